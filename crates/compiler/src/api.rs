@@ -1,0 +1,225 @@
+//! What goes into the compiler and what comes out.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use theorycraft_ir::{Diagnostic, Num, Program, Shape, Span, Value};
+
+/// Where rules and tables come from: the disk, a served folder, a task's own copies, or the binary.
+pub trait Files: Send + Sync {
+    /// The folder of the bundled pack `name`, as the other methods take it.
+    fn bundled(&self, name: &str) -> Option<PathBuf>;
+    fn bundled_names(&self) -> Vec<String>;
+    /// One spelling for each file or folder, so that it is loaded once.
+    fn canonical(&self, path: &Path) -> io::Result<PathBuf>;
+    /// The paths of the `.rules` files directly in a folder, or `None` if `path` is not a folder.
+    fn rules_in(&self, path: &Path) -> io::Result<Option<Vec<PathBuf>>>;
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+}
+
+/// `-r`, `--set` and `--table`.
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    /// Bundled names, files or folders.
+    pub rules: Vec<String>,
+    /// A constant's name and an expression.
+    pub settings: Vec<(String, String)>,
+    /// A table's name and a file.
+    pub tables: Vec<(String, String)>,
+}
+
+/// An expression to compile.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub expression: String,
+    /// A strategy's name, or its lines.
+    pub strategy: Option<String>,
+    /// Keep each `choose` as `Offer` and `Choose` instructions. Otherwise the strategy is compiled in.
+    pub open_choices: bool,
+    /// Keep each `say`, as an `Emit` of one of the program's messages.
+    pub keep_log: bool,
+    /// Names and domains. Their scalars become the program's parameters, in this order.
+    pub vary: Vec<(String, String)>,
+    /// A condition over the varied names.
+    pub filter: Option<String>,
+}
+
+/// A program as lowered, before the optimiser.
+#[derive(Clone, Debug)]
+pub struct Compiled {
+    pub program: Program,
+    pub axes: Vec<Axis>,
+    /// Gives a `Bool` from the same parameters, and does not roll.
+    pub filter: Option<Program>,
+    /// The places that take their first legal option because no strategy covers them, as `function.variable`.
+    pub unguided_choices: Vec<String>,
+    pub assumptions: Vec<Setting>,
+    /// A varied constant sets an array's size, a pattern or a table, so the program is right for its present value
+    /// alone. Load the rules again for each build, with that build's values as settings.
+    pub needs_reload: bool,
+}
+
+/// A varied name and its values, each as scalars.
+#[derive(Clone, Debug)]
+pub struct Axis {
+    pub name: String,
+    pub shape: Shape,
+    pub values: Vec<Vec<Num>>,
+    /// It is a constant of the rules, and not a new name.
+    pub is_constant: bool,
+}
+
+/// A constant of the rules.
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub name: String,
+    pub doc: String,
+    pub shape: Shape,
+    pub value: Value,
+    pub assumed: bool,
+}
+
+/// What a set of rules offers, for lists and home pages.
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    /// The `##` text at the top of the first file, or of a folder's `main.rules`.
+    pub doc: String,
+    pub calculators: Vec<Entry>,
+    /// Functions that reach a `choose` and need no arguments.
+    pub fights: Vec<Entry>,
+    pub strategies: Vec<Entry>,
+    /// The constants that hold one scalar.
+    pub settings: Vec<Setting>,
+    pub claims: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: String,
+    pub doc: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub label: String,
+    pub erratum: bool,
+    pub because: Option<String>,
+    /// The figure after `is`; without one, the statement is a `Bool`.
+    pub printed: Option<String>,
+    /// The statement's source text.
+    pub formula: String,
+    pub span: Span,
+    /// The names after `for`. Their scalars are the parameters of `statement`.
+    pub names: Vec<(String, Shape)>,
+    /// Emits each list of arguments in domain order (one empty list, without a `for`), and does not roll.
+    pub cases: Program,
+    pub statement: Program,
+}
+
+/// One flag, or one field of a form.
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// In snake case, with its struct's prefix if it needs one.
+    pub name: String,
+    pub doc: String,
+    /// The struct parameter that it is a field of.
+    pub group: Option<String>,
+    /// A scalar, an optional scalar, or an array of numbers with keys.
+    pub shape: Shape,
+    /// Both ends are included.
+    pub limits: Option<(Num, Num)>,
+    pub required: bool,
+    /// Its value when nothing at all is given; `None` where another input is required first.
+    pub default: Option<Value>,
+    /// Its default rests on an assumed constant.
+    pub assumed: bool,
+}
+
+/// A calculator's body, run. What needs `odds`, `sim` or a search is left as a [`Job`].
+#[derive(Clone, Debug, Default)]
+pub struct Calculation {
+    /// Every input's value, given or default. Empty if one could not be read.
+    pub inputs: Vec<(String, Value)>,
+    /// If there are any, `parts` is empty.
+    pub faults: Vec<InputFault>,
+    pub parts: Vec<Part>,
+    pub assumptions: Vec<Setting>,
+}
+
+#[derive(Clone, Debug)]
+pub struct InputFault {
+    /// The name of the [`Input`] to blame.
+    pub input: Option<String>,
+    pub message: String,
+}
+
+#[derive(Clone, Debug)]
+pub enum Part {
+    Note(String),
+    Single(Cell),
+    /// A column is a label, in order of first appearance; a row may lack some.
+    Table {
+        label: String,
+        curve: bool,
+        rank: Option<Goal>,
+        top: Option<usize>,
+        rows: Vec<Vec<Cell>>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Cell {
+    pub label: String,
+    pub format: Format,
+    pub content: Content,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Plain,
+    Percent,
+    Whole,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    Value(Value),
+    Job(Box<Job>),
+}
+
+/// `max: name` or `min: name`.
+#[derive(Clone, Debug)]
+pub struct Goal {
+    pub name: String,
+    pub maximise: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    /// A rolled value with no command named: exact if that is cheap, and otherwise sampled.
+    Auto,
+    Odds,
+    Sim,
+    Solve,
+    Optimize,
+    Weights,
+}
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub verb: Verb,
+    /// Shared by every job from one place in the calculator. Its parameters are `args`, then the axes' scalars.
+    /// Only for [`Verb::Solve`] are its choices open.
+    pub program: Arc<Program>,
+    pub args: Vec<Num>,
+    pub axes: Vec<Axis>,
+    /// Gives a `Bool` from the axes' scalars alone.
+    pub filter: Option<Program>,
+    pub goal: Option<Goal>,
+    pub runs: Option<u64>,
+    pub span: Span,
+}
+
+/// At least one error, and any warnings beside it.
+pub type Errors = Vec<Diagnostic>;

@@ -1,0 +1,245 @@
+//! The control-flow graph. Calls are inlined, and structs and arrays are flattened to scalar slots.
+//!
+//! Slots may be assigned many times, and each is assigned before it is read on every path that a run can take.
+
+use crate::{BinaryOp, Kind, Num, Question, Roll, Shape, Span, Template, UnaryOp};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Slot(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BlockId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    Slot(Slot),
+    Const(Num),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    /// A run starts at block 0, which nothing jumps to.
+    pub blocks: Vec<Block>,
+    pub slots: Vec<SlotInfo>,
+    /// Set from the arguments before a run.
+    pub params: Vec<Slot>,
+    pub result: Shape,
+    pub tallies: Vec<TallyCell>,
+    pub sites: Vec<ChoiceSite>,
+    /// The text of each [`Instr::Emit`] event, in a program that keeps its log.
+    pub messages: Vec<Template>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SlotInfo {
+    pub kind: Kind,
+    /// For a part of a `var` or a loop's variable: its name in the rules, such as `me.hp`.
+    pub name: Option<Arc<str>>,
+}
+
+/// One counter. A keyed tally has a cell for each key, one after another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TallyCell {
+    pub name: String,
+    pub key: Option<String>,
+}
+
+/// A `choose` in the rules. Inlining may make several instructions of one site.
+#[derive(Clone, Debug)]
+pub struct ChoiceSite {
+    pub function: String,
+    pub variable: String,
+    pub option: Shape,
+    /// The variables in scope, whose scalars make up the `view`.
+    pub scope: Vec<(String, Shape)>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub instrs: Vec<Instr>,
+    pub exit: Exit,
+}
+
+#[derive(Clone, Debug)]
+pub enum Instr {
+    Copy {
+        to: Slot,
+        from: Operand,
+    },
+    Unary {
+        to: Slot,
+        op: UnaryOp,
+        kind: Kind,
+        arg: Operand,
+        span: Span,
+    },
+    Binary {
+        to: Slot,
+        op: BinaryOp,
+        kind: Kind,
+        left: Operand,
+        right: Operand,
+        span: Span,
+    },
+    /// Fails unless `0 <= index < len`. The three instructions below trust their index.
+    CheckIndex {
+        index: Operand,
+        len: usize,
+        span: Span,
+    },
+    /// `to = options[index]`. With two options and a `Bool` index, this is a conditional move.
+    Select {
+        to: Slot,
+        index: Operand,
+        options: Vec<Operand>,
+    },
+    /// `to = column[index]`
+    Lookup {
+        to: Slot,
+        index: Operand,
+        column: Arc<[Num]>,
+    },
+    /// `slots[index] = from`; the other slots keep their values.
+    Store {
+        slots: Vec<Slot>,
+        index: Operand,
+        from: Operand,
+    },
+    Roll {
+        to: Slot,
+        roll: Roll<Operand>,
+        span: Span,
+    },
+    /// Adds a legal option to the next `Choose`, in the domain's order. Nothing rolls between the two.
+    /// `key` is the option itself, or its index where the domain is an array; `value` is only for showing it.
+    Offer {
+        key: Operand,
+        value: Vec<Operand>,
+    },
+    /// Takes the key of one offer, and fails if there is none.
+    ///
+    /// `advised` is the key that the strategy in force, or else the first legal option, would take.
+    /// `view` holds the scalars of the site's scope. It keeps no slot alive: a pass that cannot keep an entry's
+    /// value, or finds that the rest of the run does not depend on it, makes it `None`.
+    Choose {
+        to: Slot,
+        site: usize,
+        advised: Operand,
+        view: Vec<Option<Operand>>,
+    },
+    /// Adds to the cell `first + key`.
+    Tally {
+        first: usize,
+        key: Operand,
+        amount: Operand,
+    },
+    Ask {
+        to: Slot,
+        question: Arc<Question>,
+        args: Vec<Operand>,
+    },
+    /// Hands values to whoever runs the program: a line of the log, or a calculator's output.
+    /// Only the interpreter acts on it.
+    Emit {
+        event: usize,
+        args: Vec<Operand>,
+    },
+    /// Counts one iteration. Every cycle of the graph passes one. `bounded` marks a `for`, which is sure to end.
+    Step {
+        bounded: bool,
+        span: Span,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Exit {
+    Jump(BlockId),
+    /// `condition` is 0 or 1.
+    Branch {
+        condition: Operand,
+        then: BlockId,
+        otherwise: BlockId,
+    },
+    /// `index` is always within `targets`.
+    Switch {
+        index: Operand,
+        targets: Vec<BlockId>,
+    },
+    Return(Vec<Operand>),
+    Fail {
+        message: Template,
+        args: Vec<Operand>,
+        span: Span,
+    },
+}
+
+impl Slot {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl BlockId {
+    pub const ENTRY: BlockId = BlockId(0);
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Operand {
+    pub const fn int(value: i64) -> Operand {
+        Operand::Const(Num::int(value))
+    }
+
+    pub fn slot(self) -> Option<Slot> {
+        if let Operand::Slot(slot) = self { Some(slot) } else { None }
+    }
+
+    pub fn constant(self) -> Option<Num> {
+        if let Operand::Const(value) = self { Some(value) } else { None }
+    }
+}
+
+impl From<Slot> for Operand {
+    fn from(slot: Slot) -> Operand {
+        Operand::Slot(slot)
+    }
+}
+
+impl From<Num> for Operand {
+    fn from(value: Num) -> Operand {
+        Operand::Const(value)
+    }
+}
+
+impl Program {
+    pub fn kind_of(&self, operand: Operand) -> Kind {
+        match operand {
+            Operand::Slot(slot) => self.slots[slot.index()].kind,
+            Operand::Const(value) if value.is_int() => Kind::Int,
+            Operand::Const(_) => Kind::Num,
+        }
+    }
+
+    pub fn instrs(&self) -> impl Iterator<Item = &Instr> {
+        self.blocks.iter().flat_map(|block| &block.instrs)
+    }
+
+    /// The same program with its first parameters fixed, so that they can be folded in.
+    pub fn bind(&self, args: &[Num]) -> Program {
+        let mut bound: Program = self.clone();
+        let copies: Vec<Instr> = bound
+            .params
+            .drain(..args.len())
+            .zip(args)
+            .map(|(to, &value)| Instr::Copy { to, from: value.into() })
+            .collect();
+        bound.blocks[0].instrs.splice(0..0, copies);
+        bound
+    }
+}

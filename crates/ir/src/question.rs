@@ -1,0 +1,37 @@
+//! Questions such as `mean(e)`, which any back end hands to the exact engine.
+
+use crate::{Control, Diagnostic, Num, Program, Span};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum QuestionKind {
+    /// `prob` is the mean of a `Bool`.
+    Mean,
+    Stddev,
+    /// The level `q` is the program's last parameter.
+    Quantile,
+    Least,
+    Most,
+}
+
+#[derive(Debug)]
+pub struct Question {
+    pub kind: QuestionKind,
+    /// Gives one scalar. It has no `Choose`, `Tally` or `Emit`.
+    pub program: Program,
+    pub span: Span,
+}
+
+/// Answers questions. The exact engine implements it, which keeps the crates' dependencies one-way.
+pub trait Oracle: Send + Sync {
+    fn answer(&self, question: &Arc<Question>, args: &[Num], control: &Control) -> Result<Num, Diagnostic>;
+}
+
+/// For programs that ask nothing.
+pub struct NoQuestions;
+
+impl Oracle for NoQuestions {
+    fn answer(&self, question: &Arc<Question>, _: &[Num], _: &Control) -> Result<Num, Diagnostic> {
+        Err(Diagnostic::error(question.span, "a question cannot be asked here"))
+    }
+}

@@ -1,0 +1,169 @@
+//! How a row of scalars reads as a value of the language.
+
+use crate::{Kind, Num, Value};
+use indexmap::IndexSet;
+use std::fmt;
+use std::sync::{Arc, PoisonError, RwLock};
+
+/// The variants of an enum or the keys of a table, in order.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Names {
+    pub type_name: String,
+    pub is_table: bool,
+    pub names: Vec<String>,
+}
+
+impl Names {
+    /// How rules write the name at `index`.
+    pub fn source(&self, index: usize) -> String {
+        if self.is_table { format!("\"{}\"", self.names[index]) } else { self.names[index].clone() }
+    }
+}
+
+/// Every `Text` of a set of rules; a scalar holds an index into it. Index 0 is the empty text.
+#[derive(Clone)]
+pub struct Texts(Arc<RwLock<IndexSet<String>>>);
+
+impl Default for Texts {
+    fn default() -> Texts {
+        Texts(Arc::new(RwLock::new(IndexSet::from([String::new()]))))
+    }
+}
+
+impl Texts {
+    pub fn intern(&self, text: &str) -> i64 {
+        self.0.write().unwrap_or_else(PoisonError::into_inner).insert_full(text.to_owned()).0 as i64
+    }
+
+    pub fn get(&self, index: i64) -> String {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)[index as usize].clone()
+    }
+
+    pub fn all(&self) -> Vec<String> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    }
+}
+
+impl fmt::Debug for Texts {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("Texts")
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Shape {
+    /// No value, and no scalars.
+    #[default]
+    Unit,
+    Int,
+    Num,
+    Bool,
+    Text(Texts),
+    /// A variant or a table's row.
+    Named(Arc<Names>),
+    Struct(Arc<[(String, Shape)]>),
+    /// `keys` names the indexes where the size is an enum or a table.
+    Array {
+        element: Arc<Shape>,
+        len: usize,
+        keys: Option<Arc<Names>>,
+    },
+    /// A flag, then the value, which is all zeros when the flag is 0.
+    Optional(Arc<Shape>),
+}
+
+impl Shape {
+    /// How many scalars hold a value.
+    pub fn width(&self) -> usize {
+        match self {
+            Shape::Unit => 0,
+            Shape::Struct(fields) => fields.iter().map(|(_, field)| field.width()).sum(),
+            Shape::Array { element, len, .. } => element.width() * len,
+            Shape::Optional(inner) => 1 + inner.width(),
+            _ => 1,
+        }
+    }
+
+    /// The kind of slot that holds a scalar of this shape.
+    pub fn kind(&self) -> Kind {
+        if matches!(self, Shape::Num) { Kind::Num } else { Kind::Int }
+    }
+
+    /// Whether a value has a mean.
+    pub fn is_numeric(&self) -> bool {
+        matches!(self, Shape::Int | Shape::Num | Shape::Bool)
+    }
+
+    /// Each scalar's shape, and the expression that reads it from a variable called `path`.
+    /// With an empty `path`, fields go by their bare names.
+    pub fn leaves(&self, path: &str) -> Vec<(String, Shape)> {
+        match self {
+            Shape::Unit => Vec::new(),
+            Shape::Struct(fields) => {
+                let dot: &str = if path.is_empty() { "" } else { "." };
+                fields.iter().flat_map(|(name, field)| field.leaves(&format!("{path}{dot}{name}"))).collect()
+            }
+            Shape::Array { element, len, keys } => (0..*len)
+                .map(|index| keys.as_ref().map_or_else(|| index.to_string(), |keys| keys.source(index)))
+                .flat_map(|key| element.leaves(&format!("{path}[{key}]")))
+                .collect(),
+            Shape::Optional(inner) => [(format!("({path} != none)"), Shape::Bool)]
+                .into_iter()
+                .chain(inner.leaves(&format!("{path}?")))
+                .collect(),
+            scalar => vec![(path.to_owned(), scalar.clone())],
+        }
+    }
+
+    /// Reads the first [`Shape::width`] scalars.
+    pub fn decode(&self, scalars: &[Num]) -> Value {
+        self.take(&mut &scalars[..])
+    }
+
+    fn take(&self, rest: &mut &[Num]) -> Value {
+        let mut next = || -> Num { rest.split_off_first().copied().unwrap_or(Num::ZERO) };
+        match self {
+            Shape::Unit => Value::None,
+            Shape::Int | Shape::Num => Value::Number(next()),
+            Shape::Bool => Value::Bool(next().as_int() != 0),
+            Shape::Text(texts) => Value::Name(texts.get(next().as_int())),
+            Shape::Named(names) => names.names.get(next().as_int() as usize).cloned().map_or(Value::None, Value::Name),
+            Shape::Struct(fields) => {
+                Value::Record(fields.iter().map(|(name, field)| (name.clone(), field.take(rest))).collect())
+            }
+            Shape::Array { element, len, keys: None } => Value::List((0..*len).map(|_| element.take(rest)).collect()),
+            Shape::Array { element, keys: Some(keys), .. } => {
+                Value::Record(keys.names.iter().map(|key| (key.clone(), element.take(rest))).collect())
+            }
+            Shape::Optional(inner) => {
+                let present: bool = next().as_int() != 0;
+                Some(inner.take(rest)).filter(|_| present).unwrap_or(Value::None)
+            }
+        }
+    }
+}
+
+/// Text with values in it.
+#[derive(Clone, Debug, Default)]
+pub struct Template(pub Vec<TemplatePart>);
+
+#[derive(Clone, Debug)]
+pub enum TemplatePart {
+    Literal(String),
+    Value(Shape),
+}
+
+impl Template {
+    pub fn literal(text: impl Into<String>) -> Template {
+        Template(vec![TemplatePart::Literal(text.into())])
+    }
+
+    /// `scalars` holds the values one after another.
+    pub fn render(&self, mut scalars: &[Num]) -> String {
+        let render_part = |part: &TemplatePart| match part {
+            TemplatePart::Literal(text) => text.clone(),
+            TemplatePart::Value(shape) => shape.take(&mut scalars).to_string(),
+        };
+        self.0.iter().map(render_part).collect()
+    }
+}

@@ -1,0 +1,1 @@
+//! Exact odds, simulation, best play and audits for a game's rules.

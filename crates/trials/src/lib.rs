@@ -1,0 +1,1 @@
+//! Simulation, sweeps, build search and strategy search.

@@ -1,0 +1,1 @@
+//! The workbench in a browser, and reports as single pages.
