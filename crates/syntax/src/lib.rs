@@ -1,10 +1,20 @@
 //! Reads rules text and table files, and reports faults in them.
 
 pub mod ast;
+mod decode;
 mod diagnostic;
+mod lexer;
+mod limits;
+mod parser;
+mod pasted;
+mod render;
 mod source;
 mod suggest;
+mod token;
 
+pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity};
+pub use limits::{MAX_CHAIN, MAX_ERRORS, MAX_FILE_BYTES, MAX_HEIGHT, MAX_NESTING, MAX_TOKENS};
+pub use parser::{parse_expression, parse_file, parse_strategy_lines};
 pub use source::{FileId, SourceFile, Sources, Span};
 pub use suggest::{did_you_mean, loose_name, nearest};

@@ -42,6 +42,10 @@ impl Sources {
         &self.files[id.0 as usize]
     }
 
+    pub(crate) fn get(&self, id: FileId) -> Option<&SourceFile> {
+        self.files.get(id.0 as usize).map(Arc::as_ref)
+    }
+
     pub fn text(&self, span: Span) -> &str {
         &self.file(span.file).text[span.start as usize..span.end as usize]
     }
@@ -49,7 +53,8 @@ impl Sources {
     /// The line and column, both from 1, of the byte `offset`. Columns count characters.
     pub fn position(&self, file: FileId, offset: u32) -> (usize, usize) {
         let before: &str = &self.file(file).text[..offset as usize];
-        let line_start: usize = before.rfind('\n').map_or(0, |at| at + 1);
-        (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+        let line_start: usize = before.rfind(['\n', '\r']).map_or(0, |at| at + 1);
+        let breaks: usize = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+        (breaks + 1, before[line_start..].chars().count() + 1)
     }
 }

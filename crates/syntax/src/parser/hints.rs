@@ -1,0 +1,248 @@
+//! Explaining an unexpected token, above all the habits of other languages and of guides.
+
+use super::expression::operator;
+use super::{Parser, Reported};
+use crate::token::{Kind, Token};
+use crate::{Diagnostic, Severity, Span, did_you_mean};
+
+// What the parser may expect, where that bears on the hint.
+pub const A_NAME: &str = "a name";
+pub const A_VALUE: &str = "a value";
+pub const A_TYPE: &str = "a type";
+pub const A_BODY: &str = "`->` or `{`";
+pub const A_FIGURE: &str = "the printed figure";
+pub const AN_ARROW: &str = "`=>`";
+pub const AN_AMOUNT: &str = "`+=`";
+pub const AN_ITEM: &str = "an item such as `fn`, `let` or `struct`";
+pub const END_OF_ENTRY: &str = "`,` or a new line";
+pub const END_OF_FIGURE: &str = "the end of the claim";
+
+const COMMENT: &str = "a comment starts with `#`";
+const ITEMS: [&str; 12] =
+    ["fn", "let", "struct", "enum", "table", "strategy", "claim", "erratum", "calc", "use", "override", "assumed"];
+
+/// The error for a sign whose meaning is clear, but which this language spells otherwise.
+pub fn misspelled(kind: Kind, written: &str) -> Option<Diagnostic> {
+    let ours: &str = match (kind, written) {
+        (Kind::And, "&&" | "&") => "and",
+        (Kind::Or, "||") => "or",
+        (Kind::Not, "!") => "not",
+        (Kind::Caret, "**") => "^",
+        (Kind::Equal, "===") => "==",
+        (Kind::NotEqual, "!==" | "<>" | "~=") => "!=",
+        (Kind::LessOrEqual, "=<") => "<=",
+        (Kind::Assign, ":=") => "=",
+        (Kind::Dot, "::") => ".",
+        (Kind::Through, "..." | "..=" | "…") => "..",
+        (Kind::OpenText, "'" | "‘" | "’") => {
+            return Some(Diagnostic::new(Severity::Error, "text needs double quotes").hint("write it like `\"this\"`"));
+        }
+        _ => return None,
+    };
+    Some(Diagnostic::new(Severity::Error, format!("there is no `{written}`")).hint(format!("write `{ours}`")))
+}
+
+/// What to write for a word that begins a statement or an item in another language.
+fn foreign_word(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "def" | "func" | "function" | "fun" => "a function is written `fn name(a: Int) { … }`",
+        "const" | "val" | "local" | "int" | "float" | "double" | "bool" => "write `let x = …`, or `var` if it changes",
+        "import" | "include" | "require" => "write `use std` or `use \"file.rules\"`",
+        "class" | "record" | "type" => "write `struct Name { field: Int }`",
+        "pub" | "public" | "export" => "every item is public: leave this word out",
+        "switch" | "case" => "write `match x { A => …, _ => … }`",
+        "loop" | "do" | "repeat" => "write `while true { … }`, or `for _ in 1..3 { … }`",
+        "print" | "echo" => "write `say \"…\"`",
+        "output" => "write the expression by itself",
+        "elif" | "elsif" | "elseif" => "write `else if`",
+        _ => return None,
+    })
+}
+
+fn bad_number(written: &str) -> &'static str {
+    let letters: &str = written.trim_start_matches(|c: char| c.is_ascii_digit() || c == '_');
+    match letters.as_bytes() {
+        [b'D', b'0'..=b'9', ..] => "dice take a small `d`, as in `3d6`",
+        [b'd', b'0'..=b'9', ..] => "to keep some of the dice, write `highest(3, 4, 6)` or `lowest(1, 2, 20)`",
+        [b'd', ..] => "write dice like `3d6`, or `dice(count, sides)`",
+        [b'k' | b'K' | b'm' | b'M'] => "write the number out, like `10_000`",
+        _ => "to multiply, write `2 * x`; a name cannot start with a digit",
+    }
+}
+
+fn unknown_character(c: char) -> Option<&'static str> {
+    Some(match c {
+        '\'' | '‘' | '’' | '`' | '«' | '»' => {
+            "text goes in double quotes, and a name has only letters, digits and `_`"
+        }
+        '²' | '³' => "write a power like `x ^ 2`",
+        '½' | '¼' | '¾' | '⅓' | '⅔' => "write a fraction like `1/2`",
+        '√' => "write `sqrt(x)`",
+        '⌊' | '⌈' => "write `floor(x)` or `ceil(x)`",
+        '—' => "write `-` to subtract",
+        '·' => "write `*` to multiply",
+        '\\' => "a line goes on by itself after an operator, and inside `( )`",
+        '\u{ff01}'..='\u{ff5e}' => "this is a full-width sign: type the ordinary one",
+        _ => return None,
+    })
+}
+
+impl Parser<'_> {
+    /// Reports that the next token is not what was `expected`.
+    pub(super) fn unexpected(&mut self, expected: &str) -> Reported {
+        let error: Diagnostic = self.faulty_token(expected).unwrap_or_else(|| self.mismatch(expected));
+        self.fail(error)
+    }
+
+    /// The error for a token that is wrong whatever was expected.
+    fn faulty_token(&self, expected: &str) -> Option<Diagnostic> {
+        let token: Token = self.peek();
+        let written: &str = self.slice(token);
+        let first: char = written.chars().next()?;
+        let is_word: bool = first.is_ascii_alphabetic() && !token.starts_line;
+        let (message, hint): (String, Option<&str>) = match token.kind {
+            Kind::UnclosedText => ("this text is never closed".into(), Some("end it with `\"` on the same line")),
+            Kind::UnclosedValue => {
+                ("this `{` in a text is never closed".into(), Some("end the value with `}`, or write `{{` for a brace"))
+            }
+            Kind::BadNumber => (format!("{} is not a number", self.describe(token)), Some(bad_number(written))),
+            Kind::Unknown if first.is_control() => (format!("unexpected character U+{:04X}", first as u32), None),
+            Kind::Unknown => (format!("unexpected character `{first}`"), unknown_character(first)),
+            Kind::ForeignComment => ("there is no `/*`".into(), Some(COMMENT)),
+            Kind::SlashSlash if token.starts_line => ("`//` divides and rounds down".into(), Some(COMMENT)),
+            Kind::ForeignAssign if written == "++" => ("there is no `++`".into(), Some("write `x += 1`")),
+            Kind::ForeignAssign => {
+                let sign: &str = if first == '%' { "mod" } else { written.trim_end_matches('=') };
+                let error = Diagnostic::error(self.span(token), format!("there is no `{written}`"));
+                return Some(error.hint(format!("write `x = x {sign} y`")));
+            }
+            Kind::Dice if expected == A_NAME => {
+                (format!("{} means dice", self.describe(token)), Some("pick another name"))
+            }
+            _ if expected == A_NAME && is_word => {
+                (format!("`{written}` is a reserved word"), Some("pick another name"))
+            }
+            _ => return None,
+        };
+        let comment: Option<&str> = self.follows_slashes().then_some(COMMENT);
+        Some(Diagnostic::error(self.span(token), message).maybe_hint(comment.or(hint).map(String::from)))
+    }
+
+    fn mismatch(&self, expected: &str) -> Diagnostic {
+        let (token, previous): (Token, Token) = (self.peek(), self.previous());
+        let leads_on: bool = operator(previous.kind).is_some() || matches!(previous.kind, Kind::Assign | Kind::Colon);
+        let starts_entry: bool = match expected {
+            A_VALUE | A_NAME => !leads_on && token.kind != Kind::End,
+            _ => expected == AN_ITEM,
+        };
+        let error: Diagnostic = if token.starts_line && self.at > 0 && !starts_entry {
+            let end = Span { start: previous.end, ..self.span(previous) };
+            Diagnostic::error(end, format!("expected {expected} after {}", self.describe(previous)))
+        } else if token.kind.closes() && (expected == AN_ITEM || self.open.is_empty()) {
+            return Diagnostic::error(self.span(token), format!("this {} closes nothing", self.describe(token)));
+        } else {
+            Diagnostic::error(self.span(token), format!("expected {expected}, found {}", self.describe(token)))
+        };
+        let hint: Option<String> = self.hint(expected).map(String::from);
+        let is_item_word: bool = expected == AN_ITEM && token.kind == Kind::Name;
+        error.maybe_hint(hint.or_else(|| did_you_mean(self.slice(token), ITEMS).filter(|_| is_item_word)))
+    }
+
+    fn describe(&self, token: Token) -> String {
+        const LONGEST: usize = 40;
+        let written: &str = self.slice(token);
+        match token.kind {
+            Kind::End => "nothing".into(),
+            Kind::OpenText | Kind::CloseText | Kind::Letters => "a text".into(),
+            _ if written.len() > LONGEST => format!("`{}…`", &written[..written.floor_char_boundary(LONGEST)]),
+            _ => format!("`{written}`"),
+        }
+    }
+
+    /// Whether a `//` earlier on the line looks as if it began a comment.
+    fn follows_slashes(&self) -> bool {
+        let back = |count: usize| self.at.checked_sub(count).map(|at| self.tokens[at]);
+        let is_slashes = |token: Token| token.kind == Kind::SlashSlash && token.spaced;
+        let after_word: bool = self.previous().kind == Kind::Name && back(2).is_some_and(is_slashes);
+        let token: Token = self.peek();
+        !token.starts_line && (is_slashes(token) || back(1).is_some_and(is_slashes) || after_word)
+    }
+
+    fn hint(&self, expected: &str) -> Option<&'static str> {
+        let (token, previous): (Token, Token) = (self.peek(), self.previous());
+        if self.follows_slashes() {
+            return Some(COMMENT);
+        }
+        let word: Token = if expected == AN_ITEM || token.starts_line { token } else { previous };
+        foreign_word(self.slice(word))
+            .or_else(|| self.hint_by_place(expected))
+            .or_else(|| (expected != A_VALUE && !token.starts_line).then(|| self.hint_after_value())?)
+    }
+
+    fn hint_by_place(&self, expected: &str) -> Option<&'static str> {
+        let (token, previous): (Token, Token) = (self.peek(), self.previous());
+        let is_operator: bool = operator(token.kind).is_some() || token.kind == Kind::Dot;
+        Some(match (expected, token.kind) {
+            (A_FIGURE | END_OF_FIGURE, _) => "`is` takes one figure as the guide prints it; compare the rest with `==`",
+            (AN_AMOUNT, _) => "a tally only adds up: write `tally name += 1`",
+            (A_VALUE | AN_ITEM, _) if is_operator && token.starts_line && self.at > 0 => {
+                "to go on from the line above, end that line with the operator, or put the whole in `( )`"
+            }
+            (AN_ITEM, Kind::Var) => "only constants stand outside a function: write `let`",
+            (AN_ITEM, Kind::Name) if self.ahead(1).kind == Kind::Assign => "a constant is written `let name = …`",
+            (AN_ITEM, Kind::If | Kind::While | Kind::For | Kind::Number | Kind::Dice) => "put this inside a `fn`",
+            (A_VALUE, Kind::Plus) => "leave out the `+`",
+            (A_VALUE, Kind::Mut) => "`mut` stands where the parameter is declared, and not in a call",
+            (A_VALUE, Kind::Else) => "`else` follows the `}` of an `if`; the last arm of a `match` is `_ => …`",
+            (A_VALUE, Kind::CloseValue) if previous.kind == Kind::OpenValue => "write `{{` and `}}` for braces",
+            (A_VALUE, Kind::Greater) if previous.kind == Kind::Greater => "there are no shifts: write `x // 2 ^ n`",
+            (A_VALUE, Kind::Less) if previous.kind == Kind::Less => "there are no shifts: write `x * 2 ^ n`",
+            (A_VALUE, Kind::FatArrow) if previous.kind == Kind::Through => "a range needs both of its ends",
+            (A_TYPE, Kind::Mut | Kind::And) => "to change the caller's variable, write `mut name: Type`",
+            (A_TYPE, _) => "a type is like `Int` or `[Int; 5]`, and a default value follows `=`",
+            (A_BODY, _) => "a function is written `fn name(a: Int) -> Int { … }`",
+            (AN_ARROW, Kind::Comma) => "join the patterns of one arm with `|`",
+            (AN_ARROW, Kind::If) => "an arm has no guard: put the `if` after the `=>`",
+            (AN_ARROW, _) => "an arm is written `pattern => value`, and several statements need `{ }`",
+            (END_OF_ENTRY, Kind::Semicolon) => "several statements in one arm need `{ }`",
+            _ => return None,
+        })
+    }
+
+    /// For a token that stands where the value before it should have ended.
+    fn hint_after_value(&self) -> Option<&'static str> {
+        let (token, previous, next): (Token, Token, Token) = (self.peek(), self.previous(), self.ahead(1));
+        let in_call: bool = self.open.last().is_some_and(|opener| opener.kind == Kind::OpenParen);
+        let after_number: bool = previous.kind == Kind::Number;
+        Some(match (token.kind, self.slice(token)) {
+            (Kind::Assign, _) if in_call => "to compare, write `==`; to name an argument, write `name: value`",
+            (Kind::Assign | Kind::Is, _) => "to compare, write `==`",
+            (Kind::FatArrow, _) => "for at least, write `>=`",
+            (Kind::Bar, _) => "write `or`",
+            (Kind::Question, _) => "write `if condition { a } else { b }`",
+            (Kind::In, _) => "to test for a range, write `low <= x and x <= high`",
+            (Kind::Not, "!") => "there is no `!`: `exploding` dice are in `std`, and `not` stands before its operand",
+            (Kind::Colon, _) if self.open.last().is_some_and(|opener| opener.kind == Kind::OpenValue) => {
+                "a value in a text takes no format: use `round(x)`"
+            }
+            (Kind::Colon, _) if next.starts_line => "a block goes in `{ }`",
+            (Kind::Name, "then") => "write `if condition { a } else { b }`",
+            (Kind::Name, "x" | "X") if after_number => "to multiply, write `*`",
+            (Kind::Name, "to") => "a range is written `1..10`",
+            (Kind::Name, "AND" | "OR" | "MOD") => "write this word in small letters",
+            (Kind::Comma, _) if after_number && next.kind == Kind::Number && !next.spaced => {
+                "write decimals with a point, like `1.5`"
+            }
+            (Kind::Number, _) if after_number => "write a number without spaces, like `1_200` or `1200.5`",
+            (Kind::Dice, _) => "for a number of dice that is worked out, write `dice(count, sides)`",
+            (Kind::OpenParen, _) => "to multiply, write `*`",
+            (Kind::OpenBrace, _) if previous.kind == Kind::Name && self.ahead(2).kind == Kind::Colon => {
+                "a struct is built like a call: `Fighter(level: 12)`"
+            }
+            (Kind::Name, _) if previous.kind == Kind::Name && self.in_brackets() => {
+                "a name cannot hold a space, and a parameter is written `name: Type`"
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! Numbers and dice.
+
+use super::{Parsed, Parser};
+use crate::Diagnostic;
+use crate::ast::{ExprKind, Name};
+use crate::lexer::spelling;
+use crate::pasted::is_minus;
+use crate::token::{Kind, Token, is_digits};
+
+/// How far along a line to look for what tells a thousands separator from a comma.
+const NEARBY_TOKENS: usize = 40;
+
+fn plain(number: &str) -> String {
+    spelling(number).chars().filter(|&c| c != '_').map(|c| if is_minus(c) { '-' } else { c }).collect()
+}
+
+impl Parser<'_> {
+    pub(super) fn number(&mut self) -> Parsed<ExprKind> {
+        self.check_thousands()?;
+        let token: Token = self.bump();
+        Ok(ExprKind::Number(plain(self.slice(token))))
+    }
+
+    pub(super) fn dice(&mut self) -> Parsed<ExprKind> {
+        let token: Token = self.bump();
+        let written: String = plain(self.slice(token));
+        let (count, sides): (&str, &str) = written.split_once('d').unwrap_or_default();
+        match (if count.is_empty() { Ok(1) } else { count.parse() }, sides.parse()) {
+            (Ok(count), Ok(sides)) => Ok(ExprKind::Dice { count, sides }),
+            _ => Err(self.fail(Diagnostic::error(self.span(token), "these dice are too large for an Int"))),
+        }
+    }
+
+    /// The figure after a claim's `is`.
+    pub(super) fn printed(&mut self) -> Parsed<Name> {
+        let first: Token = self.peek();
+        let sign: &str = if matches!(first.kind, Kind::Minus | Kind::Plus) { self.slice(first) } else { "" };
+        self.bump_if(!sign.is_empty());
+        self.check_thousands()?;
+        let digits: Token = self.expect(Kind::Number, super::hints::A_FIGURE)?;
+        let percent: &str = if self.eat_on_line(Kind::Percent) { "%" } else { "" };
+        Ok(Name { text: plain(&[sign, self.slice(digits), percent].concat()).into(), span: self.since(first) })
+    }
+
+    /// Refuses `1,200` where it must be one number, and warns where it looks like one.
+    fn check_thousands(&mut self) -> Parsed<()> {
+        let Some(group) = self.thousands_group() else { return Ok(()) };
+        let (head, tail): (&str, &str) = (self.slice(self.peek()), self.slice(group));
+        let later = self.tokens[self.at + 3..].iter().take(NEARBY_TOKENS).take_while(|token| !token.starts_line);
+        let is_arm: bool = later.take_while(|token| token.kind != Kind::Comma).any(|t| t.kind == Kind::FatArrow);
+        let (before, after): (Token, Token) = (self.previous(), self.ahead(3));
+        let is_last: bool = after.kind.closes() || after.kind == Kind::Comma;
+        let is_named: bool = before.kind == Kind::Colon && is_last;
+        let others_are_spaced: bool = (before.kind == Kind::Comma && self.peek().spaced && !self.peek().starts_line)
+            || (after.kind == Kind::Comma && self.ahead(4).spaced && !self.ahead(4).starts_line);
+        let span = self.span(self.peek()).to(self.span(group));
+        let hint = || format!("write `{head}_{tail}` for one number, or put a space after the comma for two");
+        if tail.starts_with('0') || is_named || !(self.in_brackets() || is_arm) {
+            return Err(self.fail(Diagnostic::error(span, "a number cannot hold a comma").hint(hint())));
+        } else if others_are_spaced {
+            self.report(Diagnostic::warning(span, "this is read as two numbers").hint(hint()));
+        }
+        Ok(())
+    }
+
+    /// The `200`, if `1,200` comes next.
+    fn thousands_group(&self) -> Option<Token> {
+        let (head, comma, group): (Token, Token, Token) = (self.peek(), self.ahead(1), self.ahead(2));
+        if comma.kind != Kind::Comma || group.kind != Kind::Number || comma.spaced || group.spaced {
+            return None;
+        }
+        let (head, tail): (&str, &str) = (self.slice(head), self.slice(group).split('.').next()?);
+        (is_digits(head) && head.len() <= 3 && !head.starts_with('0') && is_digits(tail) && tail.len() == 3)
+            .then_some(group)
+    }
+}

@@ -1,0 +1,206 @@
+//! Blocks and statements, those of calculators included.
+
+use super::recovery::Mark;
+use super::{Parsed, Parser};
+use crate::Diagnostic;
+use crate::ast::{BinaryOp, Cell, Expr, ExprKind, Name, Over, TextPart, Type, UnaryOp};
+use crate::lexer::spelling;
+use crate::token::{Kind, Token};
+
+impl Parser<'_> {
+    pub(super) fn block(&mut self) -> Parsed<Expr> {
+        let first: Token = self.peek();
+        let statements: Vec<Expr> = self.braced(|parser| parser.statements(Kind::CloseBrace))?;
+        Ok(self.node(first, ExprKind::Block(statements)))
+    }
+
+    pub(super) fn statements(&mut self, closer: Kind) -> Vec<Expr> {
+        let mut above: Option<Token> = None;
+        self.lines(closer, Kind::Semicolon, |parser| {
+            let first: Token = parser.peek();
+            if above.replace(first).is_some_and(|above| first.indent > above.indent) {
+                parser.check_hanging_minus();
+            }
+            parser.statement()
+        })
+    }
+
+    /// An indented line that starts with `-` was meant to go on from the line above, and would silently not.
+    fn check_hanging_minus(&mut self) {
+        let sign: Token = self.peek();
+        if sign.kind == Kind::Minus && sign.starts_line && self.previous().kind != Kind::Semicolon {
+            let warning = Diagnostic::warning(self.span(sign), "this `-` starts a new statement");
+            self.report(warning.hint("to subtract, end the line above with the `-`"));
+        }
+    }
+
+    /// Whether the next token can start a statement that follows a `}` with no `;` between.
+    pub(super) fn at_statement(&self) -> bool {
+        use Kind::*;
+        matches!(self.peek().kind, Name | Number | Dice | True | False | OpenParen | OpenBracket | Minus | Not)
+            || matches!(self.peek().kind, Let | Var | If | Match | Weighted | While | For | Break | Continue | Return)
+            || matches!(self.peek().kind, Choose | Tally | Say | Require)
+    }
+
+    pub(super) fn statement(&mut self) -> Parsed<Expr> {
+        let (first, next): (Token, Token) = (self.peek(), self.ahead(1));
+        let kind: ExprKind = match first.kind {
+            Kind::Let | Kind::Var => self.variable()?,
+            Kind::While | Kind::For => self.repetition()?,
+            Kind::Choose => self.choice()?,
+            Kind::Tally => self.tally()?,
+            Kind::Say => ExprKind::Say(self.keyword_and_text()?),
+            Kind::Require => self.requirement()?,
+            _ if self.at_item() => return Err(self.misplaced_item()),
+            Kind::Name if next.kind == Kind::OpenText && !next.starts_line => match &*spelling(self.slice(first)) {
+                "show" => self.show()?,
+                "row" => self.row()?,
+                "note" => ExprKind::Note(self.keyword_and_text()?),
+                "fault" => self.fault()?,
+                _ => return self.assignment(),
+            },
+            _ => return self.assignment(),
+        };
+        Ok(self.node(first, kind))
+    }
+
+    fn variable(&mut self) -> Parsed<ExprKind> {
+        let mutable: bool = self.is(Kind::Var) || self.ahead(1).kind == Kind::Mut;
+        let (name, ty, value): (Name, Option<Type>, Expr) = self.binding()?;
+        Ok(ExprKind::Let { name, mutable, ty: ty.map(Box::new), value: Box::new(value) })
+    }
+
+    /// `let name: Type = value`, from its keyword.
+    pub(super) fn binding(&mut self) -> Parsed<(Name, Option<Type>, Expr)> {
+        let mark: Mark = self.mark();
+        let keyword: Token = self.bump();
+        if self.ahead(1).kind == Kind::Name && self.eat(Kind::Mut) {
+            let error = Diagnostic::error(self.since(keyword), "`mut` is only for parameters");
+            self.report(error.hint("write `var x = …` for a variable that changes"));
+        }
+        let name: Name = self.name()?;
+        let ty: Option<Type> = self.type_after(Kind::Colon)?;
+        self.expect(Kind::Assign, "`=` and a value")?;
+        Ok((name, ty, self.value_or_error(mark)))
+    }
+
+    /// An assignment, or just an expression.
+    fn assignment(&mut self) -> Parsed<Expr> {
+        let first: Token = self.peek();
+        let target: Expr = self.expression()?;
+        let op: Option<BinaryOp> = match self.peek().kind {
+            _ if !self.line_goes_on() => return Ok(target),
+            Kind::Assign => None,
+            Kind::PlusAssign => Some(BinaryOp::Add),
+            Kind::MinusAssign => Some(BinaryOp::Sub),
+            Kind::StarAssign => Some(BinaryOp::Mul),
+            _ => return Ok(target),
+        };
+        if !matches!(target.kind, ExprKind::Name(_) | ExprKind::Field(..) | ExprKind::Index(..)) {
+            let error = Diagnostic::error(target.span, "only a variable, a field or an element can be assigned to");
+            return Err(self.fail(error.maybe_hint(op.is_none().then(|| "to compare, write `==`".into()))));
+        }
+        self.bump();
+        let value: Box<Expr> = Box::new(self.expression()?);
+        Ok(self.node(first, ExprKind::Assign { target: Box::new(target), op, value }))
+    }
+
+    /// `name in`
+    pub(super) fn bound_name(&mut self) -> Parsed<Name> {
+        let name: Name = self.name()?;
+        self.expect(Kind::In, "`in`")?;
+        Ok(name)
+    }
+
+    fn filter(&mut self) -> Parsed<Option<Box<Expr>>> {
+        self.eat(Kind::Where).then(|| self.expression().map(Box::new)).transpose()
+    }
+
+    /// `a in D, b in D where c`, after the `for`.
+    pub(super) fn over(&mut self) -> Parsed<Over> {
+        let mut bindings: Vec<(Name, Expr)> = vec![(self.bound_name()?, self.expression()?)];
+        while self.ahead(2).kind == Kind::In && self.eat(Kind::Comma) {
+            bindings.push((self.bound_name()?, self.expression()?));
+        }
+        Ok(Over { bindings, filter: self.filter()? })
+    }
+
+    fn choice(&mut self) -> Parsed<ExprKind> {
+        self.bump();
+        Ok(ExprKind::Choose { name: self.bound_name()?, domain: Box::new(self.expression()?), filter: self.filter()? })
+    }
+
+    fn tally(&mut self) -> Parsed<ExprKind> {
+        self.bump();
+        let name: Name = self.name()?;
+        let has_key: bool = self.is(Kind::OpenBracket);
+        let key: Option<Expr> = has_key.then(|| self.bracketed(Kind::CloseBracket, Self::expression)).transpose()?;
+        let subtracts: bool = self.eat(Kind::MinusAssign);
+        if !subtracts {
+            self.expect(Kind::PlusAssign, super::hints::AN_AMOUNT)?;
+        }
+        let mut amount: Box<Expr> = Box::new(self.expression()?);
+        if subtracts {
+            amount = Box::new(Expr { span: amount.span, kind: ExprKind::Unary(UnaryOp::Negate, amount) });
+        }
+        Ok(ExprKind::Tally { name, key: key.map(Box::new), amount })
+    }
+
+    fn requirement(&mut self) -> Parsed<ExprKind> {
+        self.bump();
+        let condition: Box<Expr> = Box::new(self.expression()?);
+        // In a `match`, the comma and the text may instead begin the next arm.
+        let has_message: bool = self.after_comma_and_text().is_some_and(|k| !matches!(k, Kind::FatArrow | Kind::Bar))
+            || (self.is(Kind::Comma) && matches!(self.ahead(1).kind, Kind::UnclosedText | Kind::UnclosedValue));
+        let message: Vec<TextPart> = if has_message { self.keyword_and_text()? } else { Vec::new() };
+        Ok(ExprKind::Require { condition, message })
+    }
+
+    /// Passes over one token, and reads the text after it.
+    fn keyword_and_text(&mut self) -> Parsed<Vec<TextPart>> {
+        self.bump();
+        self.text_parts()
+    }
+
+    fn fault(&mut self) -> Parsed<ExprKind> {
+        let message: Vec<TextPart> = self.keyword_and_text()?;
+        Ok(ExprKind::Fault { message, input: self.name_after("at")? })
+    }
+
+    fn name_after(&mut self, word: &str) -> Parsed<Option<Name>> {
+        (self.line_goes_on() && self.eat_word(word)).then(|| self.name()).transpose()
+    }
+
+    fn show(&mut self) -> Parsed<ExprKind> {
+        let label: Vec<TextPart> = self.keyword_and_text()?;
+        let form: Token = self.ahead(1);
+        let value: Expr = self.after_colon()?;
+        let curve: bool = self.spells(form, "curve");
+        if (curve || self.spells(form, "table")) && self.is(Kind::OpenBrace) {
+            let options = match value.kind {
+                ExprKind::Name(_) => Vec::new(),
+                ExprKind::Call(call) if !call.is_method && call.base.is_none() => call.args,
+                _ => return Err(self.unexpected("a new line")),
+            };
+            return Ok(ExprKind::ShowTable { label, curve, options, body: Box::new(self.block()?) });
+        }
+        let over: Over = if self.at_search() && self.eat(Kind::For) { self.over()? } else { Over::default() };
+        Ok(ExprKind::Show(Box::new(Cell { label, value, over, format: self.name_after("as")? })))
+    }
+
+    /// Whether a `for` that comes next would belong to the `show` before it, and not start a loop.
+    fn at_search(&self) -> bool {
+        let mut rest_of_line = self.tokens[self.at..].iter().skip(1).take_while(|token| !token.starts_line);
+        let hangs: bool = self.is(Kind::For) && self.peek().indent > self.previous().indent;
+        self.line_goes_on() || (hangs && rest_of_line.all(|token| token.kind != Kind::OpenBrace))
+    }
+
+    fn row(&mut self) -> Parsed<ExprKind> {
+        let mut cells: Vec<Cell> = Vec::new();
+        while cells.is_empty() || self.after_comma_and_text() == Some(Kind::Colon) {
+            let (label, value): (Vec<TextPart>, Expr) = (self.keyword_and_text()?, self.after_colon()?);
+            cells.push(Cell { label, value, over: Over::default(), format: self.name_after("as")? });
+        }
+        Ok(ExprKind::Row(cells))
+    }
+}

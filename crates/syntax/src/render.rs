@@ -1,0 +1,61 @@
+//! Diagnostics as a person reads them.
+
+use crate::{Diagnostic, Severity, Sources, Span};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use std::ops::Range;
+
+/// How many bytes of a long line are shown before a place, and from its start.
+const BEFORE: usize = 80;
+const AFTER: usize = 120;
+
+impl Sources {
+    /// The message with its source line, hints and notes. It does not end in a line break.
+    pub fn render(&self, diagnostic: &Diagnostic, colour: bool) -> String {
+        let level: Level = if diagnostic.severity == Severity::Warning { Level::WARNING } else { Level::ERROR };
+        let mut main: Group = Group::with_title(level.primary_title(&diagnostic.message));
+        if let Some(span) = diagnostic.span {
+            main = self.quote(main, span);
+        }
+        let hints = diagnostic.hints.iter().map(|hint| Level::HELP.with_name("hint").message(printable(hint)));
+        let notes = diagnostic
+            .notes
+            .iter()
+            .map(|(span, note)| self.quote(Group::with_title(Level::NOTE.secondary_title(printable(note))), *span));
+        let report: Vec<Group> = std::iter::once(main.elements(hints)).chain(notes).collect();
+        let renderer: Renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        renderer.term_width(4 * (BEFORE + AFTER)).render(&report)
+    }
+
+    /// Adds the place of `span`, and the line on which it starts.
+    fn quote<'a>(&'a self, group: Group<'a>, span: Span) -> Group<'a> {
+        let Some(file) = self.get(span.file) else { return group };
+        let start: usize = file.text.floor_char_boundary(span.start as usize);
+        let (line, column): (usize, usize) = self.position(span.file, start as u32);
+        let (shown, marked): (String, Range<usize>) = window(&file.text, start, span.end as usize);
+        let is_cut: bool = shown.starts_with('…');
+        let snippet = Snippet::source(shown).line_start(line).annotation(AnnotationKind::Primary.span(marked));
+        if is_cut {
+            group.element(Origin::path(&file.name).line(line).char_column(column)).element(snippet)
+        } else {
+            group.element(snippet.path(&file.name))
+        }
+    }
+}
+
+/// The line that holds `start`, cut if it is long, and the part of it to mark.
+fn window(text: &str, start: usize, end: usize) -> (String, Range<usize>) {
+    let line_start: usize = text[..start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
+    let line_end: usize = text[start..].find(['\n', '\r']).map_or(text.len(), |at| start + at);
+    let is_short: bool = line_end - line_start <= BEFORE + AFTER;
+    let from: usize = if is_short { 0 } else { text.floor_char_boundary(start.saturating_sub(BEFORE)) }.max(line_start);
+    let to: usize = if is_short { line_end } else { text.floor_char_boundary(start + AFTER).min(line_end) };
+    let (head, tail): (&str, &str) = (if from > line_start { "…" } else { "" }, if to < line_end { "…" } else { "" });
+    let place = |offset: usize| offset - from + head.len();
+    // The line break keeps an empty line in view.
+    (format!("{head}{}{tail}\n", &text[from..to]), place(start)..place(text.floor_char_boundary(end.clamp(start, to))))
+}
+
+/// Hints and notes may quote a user's text, whose control characters must not reach the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+}
