@@ -1,0 +1,108 @@
+//! The parts that answers share.
+
+use crate::report::Report;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use theorycraft_compiler::{self as compiler, Compiled};
+use theorycraft_ir as ir;
+
+/// What every question gives back. It serialises to the JSON that `--json` prints.
+pub trait Answer: Serialize {
+    /// The answer laid out for a person.
+    fn report(&self) -> Report;
+}
+
+/// How an answer was obtained.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Method {
+    /// Every run is accounted for.
+    Exact,
+    /// Some runs are left unresolved, and the answer says how much.
+    Bounded,
+    /// From random runs, with a standard error.
+    Sampled,
+}
+
+/// A value of the rules language. In JSON it is null, a number, a Boolean, a string, an array or an object.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Value(pub(crate) ir::Value);
+
+impl Value {
+    /// A number's nearest double, or a `Bool` as 0 or 1.
+    pub fn as_f64(&self) -> Option<f64> {
+        self.0.to_f64()
+    }
+
+    /// An exact number's numerator and denominator.
+    pub fn as_fraction(&self) -> Option<(i64, i64)> {
+        if let ir::Value::Number(number) = &self.0 { number.fraction() } else { None }
+    }
+
+    /// Whether this is `none`, or no value at all.
+    pub fn is_none(&self) -> bool {
+        self.0 == ir::Value::None
+    }
+
+    /// A `Bool`.
+    pub fn as_bool(&self) -> Option<bool> {
+        if let ir::Value::Bool(flag) = self.0 { Some(flag) } else { None }
+    }
+
+    /// A text, a variant or a row's key.
+    pub fn as_name(&self) -> Option<&str> {
+        if let ir::Value::Name(name) = &self.0 { Some(name) } else { None }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+/// A constant of the rules, which `--set` can replace.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Setting {
+    /// Its name in the rules.
+    pub name: String,
+    /// Its present value.
+    pub value: Value,
+    /// Its `##` text.
+    pub doc: String,
+    /// No source gives it.
+    pub assumed: bool,
+}
+
+impl Setting {
+    pub(crate) fn list(settings: &[compiler::Setting]) -> Vec<Setting> {
+        let convert = |setting: &compiler::Setting| Setting {
+            name: setting.name.clone(),
+            value: Value(setting.value.clone()),
+            doc: setting.doc.clone(),
+            assumed: setting.assumed,
+        };
+        settings.iter().map(convert).collect()
+    }
+}
+
+/// What shaped an answer without being asked for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Caveats {
+    /// The constants behind it that no source gives.
+    pub assumptions: Vec<Setting>,
+    /// The places, as `function.variable`, that took their first legal option because no strategy covers them.
+    pub unguided_choices: Vec<String>,
+}
+
+impl Caveats {
+    pub(crate) fn of(compiled: &Compiled) -> Caveats {
+        Caveats {
+            assumptions: Setting::list(&compiled.assumptions),
+            unguided_choices: compiled.unguided_choices.clone(),
+        }
+    }
+}

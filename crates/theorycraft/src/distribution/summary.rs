@@ -1,0 +1,106 @@
+//! The outcomes of one quantity, and the figures that sum them up.
+
+use crate::Value;
+use indexmap::IndexMap;
+use serde::Serialize;
+use theorycraft_ir::{self as ir, BinaryOp, Kind, Num, Shape};
+
+const PERCENTILES: [u8; 7] = [1, 5, 25, 50, 75, 95, 99];
+
+/// One possible result.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The result.
+    pub value: Value,
+    /// Its probability, or its share of the sampled runs.
+    pub p: f64,
+    /// The probability as a reduced fraction, where it was asked for and is exact.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fraction: Option<String>,
+}
+
+/// The distribution of a result, or of one of its fields.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// A number's mean, or a `Bool`'s probability. A number has none if some runs never end.
+    pub mean: Option<f64>,
+    /// The mean as a reduced fraction, where it was asked for and is exact.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_fraction: Option<String>,
+    /// The standard deviation.
+    pub stddev: Option<f64>,
+    /// The standard error of a sampled mean.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stderr: Option<f64>,
+    /// For a number: the least value whose cumulative probability reaches 1, 5, 25, 50, 75, 95 and 99 per cent.
+    pub percentiles: IndexMap<u8, Value>,
+    /// In order of value.
+    pub outcomes: Vec<Outcome>,
+}
+
+impl Summary {
+    /// `outcomes` are in order of value. `endless` is the probability that a run never ends.
+    pub(crate) fn new(shape: &Shape, outcomes: Vec<Outcome>, endless: f64) -> Summary {
+        let mut summary = Summary { outcomes, ..Summary::default() };
+        match shape {
+            Shape::Bool => {
+                let (yes, no) = (summary.chance_of(true), summary.chance_of(false) + endless);
+                summary.mean = Some(yes);
+                summary.stddev = Some((yes * no).sqrt());
+            }
+            Shape::Int | Shape::Num => {
+                let points: Vec<(Num, f64)> = summary.points();
+                summary.percentiles = percentiles(&points);
+                (summary.mean, summary.stddev) = moments(&points).filter(|_| endless == 0.0).unzip();
+            }
+            _ => {}
+        }
+        summary
+    }
+
+    pub(crate) fn chance_of(&self, flag: bool) -> f64 {
+        self.outcomes.iter().find(|outcome| outcome.value.as_bool() == Some(flag)).map_or(0.0, |outcome| outcome.p)
+    }
+
+    /// The outcomes that are numbers.
+    pub(crate) fn points(&self) -> Vec<(Num, f64)> {
+        let point = |outcome: &Outcome| match outcome.value.0 {
+            ir::Value::Number(number) => Some((number, outcome.p)),
+            _ => None,
+        };
+        self.outcomes.iter().filter_map(point).collect()
+    }
+}
+
+fn percentiles(points: &[(Num, f64)]) -> IndexMap<u8, Value> {
+    // A sum of doubles may fall just short of a level that the true sum reaches.
+    const ROUNDING: f64 = 1e-12;
+    let reaching = |level: u8| -> Option<(u8, Value)> {
+        let mut below: f64 = ROUNDING;
+        let reaches = |point: &&(Num, f64)| -> bool {
+            below += point.1;
+            below >= f64::from(level) / 100.0
+        };
+        Some((level, Value(ir::Value::Number(points.iter().find(reaches)?.0))))
+    };
+    PERCENTILES.into_iter().filter_map(reaching).collect()
+}
+
+/// The mean and standard deviation. Both are measured from the likeliest value, exactly, so that a large offset
+/// costs no digits, and a certain value is its own mean.
+fn moments(points: &[(Num, f64)]) -> Option<(f64, f64)> {
+    let centre: Num = points.iter().max_by(|a, b| a.1.total_cmp(&b.1))?.0;
+    let offset = |value: Num| -> f64 {
+        BinaryOp::Sub.apply(Kind::Num, value, centre).map_or(value.to_f64() - centre.to_f64(), Num::to_f64)
+    };
+    let total: f64 = points.iter().map(|point| point.1).sum();
+    let shift: f64 = points.iter().map(|&(value, p)| offset(value) * p).sum::<f64>() / total;
+    let variance: f64 = points.iter().map(|&(value, p)| (offset(value) - shift).powi(2) * p).sum::<f64>() / total;
+    let (mean, stddev) = (centre.to_f64() + shift, variance.sqrt());
+    // Values of both signs that cancel leave only the rounding of their sum.
+    let cancelled: bool = points[0].0.signum() < 0
+        && mean.abs() < 1e-14 * points.iter().map(|&(value, p)| value.to_f64().abs() * p).sum::<f64>();
+    Some((if cancelled { 0.0 } else { mean }, stddev))
+}

@@ -1,0 +1,101 @@
+//! Says which rules to load, and from where.
+
+use crate::files::{Disk, Record, Store};
+use crate::{Control, Error, Result, Rules};
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+use std::sync::Arc;
+use theorycraft_compiler::Setup;
+
+/// Gathers what `-r`, `--set` and `--table` give on the command line.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Loader {
+    setup: Setup,
+    texts: Record,
+    fence: Option<PathBuf>,
+    control: Control,
+}
+
+impl Loader {
+    /// Starts from the built-ins alone.
+    pub fn new() -> Loader {
+        Loader::default()
+    }
+
+    /// Adds a bundled game, a rules file or a folder of them.
+    pub fn rules(mut self, game_or_path: impl Into<String>) -> Loader {
+        self.setup.rules.push(game_or_path.into());
+        self
+    }
+
+    /// Adds rules that are not on the disk, as if they were the file `name`. They may `use` files beside it.
+    pub fn text(mut self, name: impl Into<String>, text: impl Into<String>) -> Loader {
+        let name: String = name.into();
+        self.texts.add(name.as_ref(), text.into().into_bytes());
+        self.rules(name)
+    }
+
+    /// Replaces a constant with an expression.
+    pub fn set(mut self, name: impl Into<String>, expression: impl Into<String>) -> Loader {
+        self.setup.settings.push((name.into(), expression.into()));
+        self
+    }
+
+    /// Adds the rows of a file to a table.
+    pub fn table(mut self, name: impl Into<String>, file: impl Into<String>) -> Loader {
+        self.setup.tables.push((name.into(), file.into()));
+        self
+    }
+
+    /// Takes paths as relative to `folder`, and reads nothing outside it, through links or `..` either.
+    pub fn within(mut self, folder: impl Into<PathBuf>) -> Loader {
+        self.fence = Some(folder.into());
+        self
+    }
+
+    /// Sets the limits for working out constants, and the means to stop that.
+    pub fn control(mut self, control: &Control) -> Loader {
+        self.control = control.clone();
+        self
+    }
+
+    /// Reads and checks the rules.
+    pub fn load(self) -> Result<Rules> {
+        let disk: Disk = match &self.fence {
+            None => Disk::default(),
+            Some(folder) => Disk::within(folder)
+                .map_err(|cause| Error::fault(format!("cannot open `{}`: {cause}", folder.display()), None))?,
+        };
+        Rules::open(Arc::new(Store::new(self.texts, Some(disk))), self.setup, &self.control)
+    }
+}
+
+/// Rules with every file that they have read, from which another process loads them without the disk.
+///
+/// Answers may differ between releases, so only the release that made a snapshot loads it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Snapshot {
+    version: String,
+    rules: Vec<String>,
+    settings: Vec<(String, String)>,
+    tables: Vec<(String, String)>,
+    files: Record,
+}
+
+impl Snapshot {
+    pub(crate) fn new(setup: Setup, files: Record) -> Snapshot {
+        let Setup { rules, settings, tables } = setup;
+        Snapshot { version: crate::VERSION.into(), rules, settings, tables, files }
+    }
+
+    /// The same rules again.
+    pub fn load(self, control: &Control) -> Result<Rules> {
+        let Snapshot { version, rules, settings, tables, files } = self;
+        if version != crate::VERSION {
+            let message: String = format!("these rules were sent by theorycraft {version} to {}", crate::VERSION);
+            return Err(Error::fault(message, Some("install the same version on every machine".into())));
+        }
+        Rules::open(Arc::new(Store::new(files, None)), Setup { rules, settings, tables }, control)
+    }
+}

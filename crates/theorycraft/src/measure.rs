@@ -1,0 +1,74 @@
+//! Finds what a [`Goal`] names in a program.
+
+use crate::Goal;
+use crate::distribution::{Part, parts};
+use crate::report::Format;
+use theorycraft_exact::{Measure, Objective};
+use theorycraft_ir::{Diagnostic, Program, Severity, Shape};
+use theorycraft_syntax::did_you_mean;
+
+impl Goal {
+    pub(crate) fn from_rules(goal: Option<&theorycraft_compiler::Goal>) -> Goal {
+        goal.map_or_else(Goal::default, |goal| Goal { name: goal.name.clone(), maximise: goal.maximise })
+    }
+
+    pub(crate) fn objective(&self, program: &Program) -> Result<Objective, Diagnostic> {
+        let known: Vec<(String, Measure)> = measures(program);
+        let name: &str = self.name.trim();
+        let wanted: String = name.strip_prefix("result.").unwrap_or(name).replace('"', "");
+        if let Some((_, measure)) = known.iter().find(|(name, _)| *name == wanted) {
+            return Ok(Objective { measure: measure.clone(), maximise: self.maximise });
+        }
+        let names: Vec<&str> = known.iter().map(|(name, _)| name.as_str()).collect();
+        let plain: Vec<&str> = names.iter().copied().filter(|name| !name.contains('[')).collect();
+        let (message, slip) = match name {
+            "result" => ("the result is not a number or a Bool, so it has no best".into(), None),
+            _ => (format!("`{name}` is not a number in the result, or a tally"), did_you_mean(name, names)),
+        };
+        let hint: String = slip.unwrap_or_else(|| match plain.is_empty() {
+            true => "give a number or a Bool as the result, or keep a `tally`".into(),
+            false => format!("name one of these with --max or --min: {}", plain.join(", ")),
+        });
+        Err(Diagnostic::new(Severity::Error, message).hint(hint))
+    }
+
+    /// What the measured figure is called, such as "chance" or "mean turns".
+    pub(crate) fn noun(&self, is_chance: bool) -> String {
+        match (self.name.as_str(), is_chance) {
+            ("result", true) => "chance".into(),
+            ("result", false) => "mean".into(),
+            (name, true) => format!("chance of {name}"),
+            (name, false) => format!("mean {name}"),
+        }
+    }
+}
+
+/// How the figures of a measure are shown.
+pub(crate) fn format_of(measure: &Measure) -> Format {
+    if matches!(measure, Measure::Chance(_)) { Format::Percent } else { Format::Plain }
+}
+
+/// The result or its fields, then the tallies, then their single keys.
+fn measures(program: &Program) -> Vec<(String, Measure)> {
+    let scalar = |part: Part| -> Option<(String, Measure)> {
+        let name: String = match part.path.chars().next() {
+            None | Some('[') => format!("result{}", part.path),
+            _ => part.path,
+        };
+        match part.shape {
+            Shape::Bool => Some((name, Measure::Chance(part.start))),
+            Shape::Int | Shape::Num => Some((name, Measure::Number(part.start))),
+            _ => None,
+        }
+    };
+    let mut found: Vec<(String, Measure)> = parts(&program.result).into_iter().filter_map(scalar).collect();
+    let mut start: usize = 0;
+    for cells in program.tallies.chunk_by(|a, b| a.name == b.name) {
+        found.push((cells[0].name.clone(), Measure::Tally(start..start + cells.len())));
+        start += cells.len();
+    }
+    found.extend(program.tallies.iter().enumerate().filter_map(|(index, cell)| {
+        Some((format!("{}[{}]", cell.name, cell.key.as_ref()?), Measure::Tally(index..index + 1)))
+    }));
+    found
+}

@@ -1,0 +1,174 @@
+//! A value with its text. Every number that a person reads is formatted here.
+
+use super::Format;
+use super::digits::{fixed, significant, supported, telling, whole};
+use crate::Value;
+use serde::Serialize;
+use theorycraft_ir::{self as ir, Num};
+
+const DIGITS: i32 = 6;
+const PERCENT_DIGITS: i32 = 4;
+/// A probability in doubles is not known any closer to 1 than this.
+const NEAREST_TO_CERTAIN: f64 = 1e-9;
+
+/// A value as it is shown, with the number behind it for charts and sorting.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Cell {
+    /// What to show, with its error if it has one.
+    pub text: String,
+    /// The number in full. For a percentage it is the share, so 1 for 100%.
+    pub number: Option<f64>,
+    /// The standard error of a sampled number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<f64>,
+    /// It is shown as a percentage.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub percent: bool,
+    /// How it should stand out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tone: Option<Tone>,
+}
+
+/// Why a [`Cell`] stands out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Tone {
+    /// It is right, or the best.
+    Good,
+    /// It deserves a look.
+    Notable,
+    /// It is a failure.
+    Bad,
+}
+
+impl Cell {
+    pub(crate) fn text(text: impl Into<String>) -> Cell {
+        Cell { text: text.into(), ..Cell::default() }
+    }
+
+    fn showing(text: String, number: f64, format: Format) -> Cell {
+        Cell { number: Some(number), percent: format == Format::Percent, ..Cell::text(text) }
+    }
+
+    pub(crate) fn toned(self, tone: Tone) -> Cell {
+        Cell { tone: Some(tone), ..self }
+    }
+
+    /// A figure that was worked out, not sampled.
+    pub(crate) fn number(number: f64, format: Format) -> Cell {
+        let text: String = match format {
+            _ if number.is_nan() => return Cell::text("undefined"),
+            Format::Percent => percentage(number),
+            Format::Whole if number.is_finite() => fixed(number, 0),
+            _ => significant(number, DIGITS),
+        };
+        Cell::showing(text, number, format)
+    }
+
+    /// A mean, with no more digits than its standard error supports, if it has one.
+    pub(crate) fn estimate(mean: f64, stderr: Option<f64>, format: Format) -> Cell {
+        // An error this small is the rounding of a sum of equal values.
+        let Some(error) = stderr.filter(|error| error.is_finite() && *error > mean.abs() * 1e-13) else {
+            return Cell { error: stderr, ..Cell::number(mean, format) };
+        };
+        let (scale, unit) = if format == Format::Percent { (100.0, "%") } else { (1.0, "") };
+        let decimals: i32 = match format {
+            Format::Percent => supported(error * scale).max(telling(mean * scale)),
+            Format::Whole => supported(error).min(0),
+            Format::Plain => supported(error),
+        };
+        let margin: String = fixed(error * scale, decimals.max(supported(error * scale)));
+        let text: String = format!("{}{unit} ± {margin}{unit}", fixed(mean * scale, decimals));
+        Cell { error: stderr, ..Cell::showing(text, mean, format) }
+    }
+
+    /// A standard deviation, to the digits that the error of the mean beside it supports.
+    pub(crate) fn spread(stddev: f64, stderr: Option<f64>, format: Format) -> Cell {
+        match stderr {
+            Some(_) => Cell::estimate(stddev, stderr, format).without_margin(),
+            None if format == Format::Plain => Cell::showing(significant(stddev, PERCENT_DIGITS), stddev, format),
+            None => Cell::number(stddev, format),
+        }
+    }
+
+    /// A probability. `rest` is that of everything else, which tells a certainty from what only rounds to one.
+    pub(crate) fn chance(p: f64, rest: f64) -> Cell {
+        match rest == 0.0 {
+            true => Cell::number(1.0, Format::Percent),
+            false => Cell { number: Some(p), ..Cell::number(p.min(1.0 - f64::EPSILON), Format::Percent) },
+        }
+    }
+
+    /// A share of sampled runs. What was always or never seen gets its 95% bound, by the rule of three.
+    pub(crate) fn sampled_chance(p: f64, runs: u64) -> Cell {
+        let unseen: f64 = 0.5 / runs as f64;
+        if p > unseen && p < 1.0 - unseen {
+            return Cell::estimate(p, Some((p * (1.0 - p) / (runs as f64 - 1.0)).sqrt()), Format::Percent);
+        }
+        let bound: f64 = (300.0 / runs as f64).min(95.0);
+        let unit: f64 = 10f64.powi(-supported(bound).max(0));
+        let bound: f64 = (bound / unit - 1e-9).ceil() * unit;
+        let (sign, percent) = if p > 0.5 { ('>', 100.0 - bound) } else { ('<', bound) };
+        let text: String = format!("{sign} {}%", significant(percent, 12));
+        Cell { error: Some(0.0), ..Cell::showing(text, p, Format::Percent) }
+    }
+
+    /// A value of the rules, with long decimals rounded.
+    pub(crate) fn value(value: &Value, format: Format) -> Cell {
+        match &value.0 {
+            ir::Value::Number(number) => Cell::scalar(*number, format),
+            ir::Value::List(items) => {
+                let items: Vec<String> =
+                    items.iter().map(|item| Cell::value(&Value(item.clone()), format).text).collect();
+                Cell::text(format!("[{}]", items.join(", ")))
+            }
+            other => Cell::text(other.to_string()),
+        }
+    }
+
+    pub(crate) fn scalar(number: Num, format: Format) -> Cell {
+        let cell: Cell = Cell::number(number.to_f64(), format);
+        match number.fraction() {
+            None if format != Format::Whole => Cell { text: format!("≈{}", cell.text), ..cell },
+            Some((integer, 1)) if format != Format::Percent => Cell { text: whole(integer), ..cell },
+            _ => cell,
+        }
+    }
+
+    /// A value of the rules with all its digits.
+    pub(crate) fn in_full(value: &Value, format: Format) -> Cell {
+        let (cell, full) = (Cell::value(value, format), value.to_string());
+        match value.0 {
+            ir::Value::Number(number) if format == Format::Plain && !number.is_int() => match full.contains('/') {
+                true => cell.with_fraction(Some(&full)),
+                false => Cell { text: full, ..cell },
+            },
+            _ => cell,
+        }
+    }
+
+    /// Adds the exact fraction, where it says more than the text does.
+    pub(crate) fn with_fraction(self, fraction: Option<&str>) -> Cell {
+        match fraction.filter(|fraction| fraction.contains('/')) {
+            Some(fraction) => Cell { text: format!("{} = {fraction}", self.text), ..self },
+            None => self,
+        }
+    }
+
+    /// The same digits, for places where the error would be clutter.
+    pub(crate) fn without_margin(mut self) -> Cell {
+        self.text.truncate(self.text.find(" ±").unwrap_or(self.text.len()));
+        self
+    }
+}
+
+fn percentage(share: f64) -> String {
+    if share < 1.0 && 1.0 - share < NEAREST_TO_CERTAIN {
+        return format!("> {}", percentage(1.0 - 1.0001 * NEAREST_TO_CERTAIN));
+    }
+    let percent: f64 = share * 100.0;
+    let digits: i32 = if (99.0..100.0).contains(&percent) { 3 + telling(percent) } else { 0 };
+    format!("{}%", significant(percent, digits.clamp(PERCENT_DIGITS, 9)))
+}

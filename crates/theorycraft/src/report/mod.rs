@@ -1,0 +1,165 @@
+//! One layout of every answer, which the terminal, the workbench and notebooks each draw in their own way.
+//!
+//! All text in a report is plain text. It may come from a user's rules, so whoever draws it must escape it.
+
+mod cell;
+mod digits;
+mod histogram;
+
+pub use cell::{Cell, Tone};
+pub use histogram::{Bar, Histogram};
+
+pub(crate) use digits::whole;
+pub(crate) use theorycraft_compiler::Format;
+
+use crate::{Caveats, Setting};
+use serde::Serialize;
+
+/// An answer laid out for a person, in the order of these fields.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The figure that was asked for.
+    pub headline: Option<Figure>,
+    /// How it was obtained, such as "exact".
+    pub method: Option<String>,
+    /// The body.
+    pub blocks: Vec<Block>,
+    /// Sentences that qualify the answer.
+    pub notes: Vec<String>,
+    /// The constants behind it that no source gives.
+    pub assumptions: Vec<Setting>,
+}
+
+/// One part of a report.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Block {
+    /// Its heading.
+    pub title: Option<String>,
+    /// In JSON, the fields `kind` and `content`.
+    #[serde(flatten)]
+    pub content: Content,
+}
+
+/// What a [`Block`] shows.
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "kind", content = "content", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Content {
+    /// A paragraph.
+    Text(String),
+    /// Labelled values, one a line.
+    Figures(Vec<Figure>),
+    /// Labelled values, with a bar in proportion to each.
+    Bars(Vec<Figure>),
+    /// The distribution of a number.
+    Histogram(Histogram),
+    /// Rows and columns.
+    Table(Table),
+    /// A table drawn as lines: the first column is the x axis, and each other column a line.
+    Curve(Table),
+    /// A table whose cells are shaded by their numbers. The first column labels the rows.
+    HeatMap(Table),
+    /// Text to be shown exactly as it is, for copying.
+    Code(String),
+    /// What happened in one run.
+    Log(Vec<LogLine>),
+    /// A whole answer inside another, as a calculator shows them.
+    Section(Box<Report>),
+}
+
+/// A labelled value.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Figure {
+    /// What it is.
+    pub label: String,
+    /// Its value.
+    #[serde(flatten)]
+    pub cell: Cell,
+}
+
+/// Rows of cells under headings.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Table {
+    /// The headings.
+    pub columns: Vec<String>,
+    /// Each has a cell for every column.
+    pub rows: Vec<Vec<Cell>>,
+}
+
+/// One line of a run's log.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct LogLine {
+    /// Where it comes from.
+    pub kind: LogKind,
+    /// The line.
+    pub text: String,
+}
+
+/// The kinds of [`LogLine`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum LogKind {
+    /// A `say` in the rules.
+    Say,
+    /// A roll and its outcome.
+    Roll,
+    /// The option taken at a `choose`.
+    Choice,
+}
+
+impl Report {
+    pub(crate) fn with_caveats(mut self, caveats: &Caveats) -> Report {
+        if !caveats.unguided_choices.is_empty() {
+            let places: String = caveats.unguided_choices.join(", ");
+            self.notes.push(format!("No strategy covers {places}, so the first legal option is taken."));
+        }
+        Report { assumptions: caveats.assumptions.clone(), ..self }
+    }
+
+    pub(crate) fn sampled_method(runs: u64, seed: u64) -> String {
+        format!("sampled: {}, seed {seed}, ± one standard error", count(runs, "run"))
+    }
+}
+
+impl Block {
+    pub(crate) fn new(content: Content) -> Block {
+        Block { title: None, content }
+    }
+
+    pub(crate) fn titled(title: impl Into<String>, content: Content) -> Block {
+        Block { title: Some(title.into()), content }
+    }
+}
+
+impl Figure {
+    pub(crate) fn new(label: impl Into<String>, cell: Cell) -> Figure {
+        Figure { label: label.into(), cell }
+    }
+}
+
+impl Table {
+    pub(crate) fn new(columns: impl IntoIterator<Item = impl Into<String>>) -> Table {
+        Table { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new() }
+    }
+
+    pub(crate) fn without_empty_columns(mut self) -> Table {
+        for column in (0..self.columns.len()).rev() {
+            if self.rows.iter().all(|row| row[column].text.is_empty()) {
+                self.columns.remove(column);
+                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
+            }
+        }
+        self
+    }
+}
+
+/// Such as "1 run" or "20,000 runs".
+pub(crate) fn count(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", whole(number), if number == 1 { "" } else { "s" })
+}

@@ -1,0 +1,111 @@
+//! Loaded rules, to which every question is put.
+
+use crate::files::Store;
+use crate::pending as compiler;
+use crate::{Control, Diagnostic, Error, Loader, Result, Snapshot};
+use atomic_write_file::AtomicWriteFile;
+use std::fmt;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use theorycraft_compiler::{Compiled, Errors, Request, Setup};
+use theorycraft_exact::Questions;
+use theorycraft_ir::Oracle;
+use theorycraft_syntax as syntax;
+
+/// A game's rules, loaded and checked. Clones share them, and threads may ask questions at the same time.
+#[derive(Clone)]
+pub struct Rules {
+    compiler: Arc<Mutex<compiler::Rules>>,
+    oracle: Arc<dyn Oracle>,
+    store: Arc<Store>,
+    setup: Arc<Setup>,
+}
+
+impl Rules {
+    /// Loads one bundled game, file or folder. A [`Loader`] does more.
+    pub fn load(game_or_path: impl Into<String>) -> Result<Rules> {
+        Loader::new().rules(game_or_path).load()
+    }
+
+    pub(crate) fn open(store: Arc<Store>, setup: Setup, control: &Control) -> Result<Rules> {
+        let oracle: Arc<dyn Oracle> = Arc::new(Questions::default());
+        let compiler = Arc::new(Mutex::new(compiler::Rules::new(store.clone(), oracle.clone())));
+        let rules = Rules { compiler, oracle, store, setup: Arc::new(setup) };
+        rules.with_compiler(|compiler| compiler.load(&rules.setup, control))?;
+        Ok(rules)
+    }
+
+    /// The same rules, loaded again with more constants replaced.
+    pub(crate) fn with_settings(&self, settings: Vec<(String, String)>, control: &Control) -> Result<Rules> {
+        let mut setup: Setup = Setup::clone(&self.setup);
+        setup.settings.retain(|(name, _)| settings.iter().all(|(replaced, _)| replaced != name));
+        setup.settings.extend(settings);
+        Rules::open(self.store.clone(), setup, control)
+    }
+
+    /// The warnings found so far.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let compiler = self.compiler();
+        compiler.warnings().iter().map(|warning| Diagnostic::new(warning, compiler.sources())).collect()
+    }
+
+    /// These rules, in a form that can be sent to another process.
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot::new(Setup::clone(&self.setup), self.store.record().clone())
+    }
+
+    /// Writes a file whole or not at all. It refuses to replace a file that these rules have read.
+    pub fn save(&self, path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Result<()> {
+        let path: &Path = path.as_ref();
+        let refuse = |cause: &dyn fmt::Display| -> Error {
+            Error::fault(format!("cannot write `{}`: {cause}", path.display()), Some("choose another file".into()))
+        };
+        if self.store.has_read(path) {
+            return Err(refuse(&"it is one of the inputs"));
+        }
+        if path.exists() && !path.is_file() {
+            return Err(refuse(&"it is not a regular file"));
+        }
+        let write = || -> io::Result<()> {
+            let mut file = AtomicWriteFile::open(path)?;
+            file.write_all(contents.as_ref())?;
+            file.commit()
+        };
+        write().map_err(|cause| refuse(&cause))
+    }
+
+    /// Hold it briefly: other threads' questions wait for it.
+    pub(crate) fn compiler(&self) -> MutexGuard<'_, compiler::Rules> {
+        self.compiler.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn with_compiler<T>(
+        &self,
+        work: impl FnOnce(&mut compiler::Rules) -> std::result::Result<T, Errors>,
+    ) -> Result<T> {
+        let mut compiler = self.compiler();
+        work(&mut compiler).map_err(|found| Error::new(&found, compiler.sources()))
+    }
+
+    /// The program as lowered, before the optimiser.
+    pub(crate) fn compile(&self, request: &Request, control: &Control) -> Result<Compiled> {
+        self.with_compiler(|compiler| compiler.compile(request, control))
+    }
+
+    /// Answers the questions that programs ask as they run.
+    pub(crate) fn oracle(&self) -> &Arc<dyn Oracle> {
+        &self.oracle
+    }
+
+    /// An engine's fault, with its source line.
+    pub(crate) fn error(&self, found: syntax::Diagnostic) -> Error {
+        Error::new(&[found], self.compiler().sources())
+    }
+}
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_tuple("Rules").field(&self.setup.rules).finish()
+    }
+}

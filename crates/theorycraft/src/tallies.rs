@@ -1,0 +1,99 @@
+//! The mean of each `tally` per run.
+
+use crate::report::{Block, Cell, Content, Figure, Format};
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value as Json};
+use theorycraft_ir::TallyCell;
+
+/// One counter: a plain tally, or one key of a keyed one.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// Its name in the rules.
+    pub name: String,
+    /// The variant or row, for a keyed tally.
+    pub key: Option<String>,
+    /// Per run. It is infinite where the tally diverges.
+    pub mean: f64,
+    /// The standard error of a sampled mean.
+    pub stderr: Option<f64>,
+    /// The mean as a reduced fraction, where it was asked for and is exact.
+    pub fraction: Option<String>,
+}
+
+/// An answer's tallies. In JSON they are its fields `tallies`, `tally_stderrs` and `tally_fractions`,
+/// which each map a name to a figure or to `{key: figure}`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tallies(pub(crate) Vec<Tally>);
+
+impl Tallies {
+    pub(crate) fn new(cells: &[TallyCell], means: impl IntoIterator<Item = f64>) -> Tallies {
+        let tally = |(cell, mean): (&TallyCell, f64)| -> Tally {
+            Tally { name: cell.name.clone(), key: cell.key.clone(), mean, stderr: None, fraction: None }
+        };
+        Tallies(cells.iter().zip(means).map(tally).collect())
+    }
+
+    pub(crate) fn with_stderrs(mut self, stderrs: impl IntoIterator<Item = f64>) -> Tallies {
+        self.0.iter_mut().zip(stderrs).for_each(|(tally, stderr)| tally.stderr = Some(stderr));
+        self
+    }
+
+    /// Every counter; those of one tally are next to each other.
+    pub fn all(&self) -> &[Tally] {
+        &self.0
+    }
+
+    /// The mean of a tally, over all its keys.
+    pub fn mean(&self, name: &str) -> Option<f64> {
+        self.0.iter().filter(|tally| tally.name == name).map(|tally| tally.mean).reduce(|sum, mean| sum + mean)
+    }
+
+    /// The plain tallies as figures, then a breakdown of each keyed one, largest first.
+    pub(crate) fn blocks(&self) -> Vec<Block> {
+        let figure = |tally: &Tally| -> Figure {
+            let cell: Cell = Cell::estimate(tally.mean, tally.stderr, Format::Plain);
+            Figure::new(tally.key.as_ref().unwrap_or(&tally.name), cell.with_fraction(tally.fraction.as_deref()))
+        };
+        let plain: Vec<Figure> = self.0.iter().filter(|tally| tally.key.is_none()).map(figure).collect();
+        let breakdown = |keys: &[Tally]| -> Option<Block> {
+            let mut used: Vec<&Tally> = keys.iter().filter(|tally| tally.key.is_some() && tally.mean != 0.0).collect();
+            used.sort_by(|a, b| b.mean.total_cmp(&a.mean));
+            let title: String = format!("{} per run", used.first()?.name);
+            Some(Block::titled(title, Content::Bars(used.into_iter().map(figure).collect())))
+        };
+        let totals = (!plain.is_empty()).then(|| Block::titled("Tallies per run", Content::Figures(plain)));
+        totals.into_iter().chain(self.0.chunk_by(|a, b| a.name == b.name).filter_map(breakdown)).collect()
+    }
+
+    fn nested(&self, figure: impl Fn(&Tally) -> Option<Json>) -> Map<String, Json> {
+        let mut names: Map<String, Json> = Map::new();
+        for (tally, figure) in self.0.iter().filter_map(|tally| Some((tally, figure(tally)?))) {
+            let entry: &mut Json = names.entry(&tally.name).or_insert(Json::Null);
+            match &tally.key {
+                Some(key) => entry[key] = figure,
+                None => *entry = figure,
+            }
+        }
+        names
+    }
+}
+
+impl Serialize for Tallies {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let mean = |tally: &Tally| -> Option<Json> {
+            Some(if tally.mean.is_infinite() { tally.mean.to_string().into() } else { tally.mean.into() })
+        };
+        let mut fields = out.serialize_map(None)?;
+        fields.serialize_entry("tallies", &self.nested(mean))?;
+        let stderrs = self.nested(|tally| tally.stderr.map(Json::from));
+        let fractions = self.nested(|tally| tally.fraction.clone().map(Json::from));
+        for (name, figures) in [("tally_stderrs", stderrs), ("tally_fractions", fractions)] {
+            if !figures.is_empty() {
+                fields.serialize_entry(name, &figures)?;
+            }
+        }
+        fields.end()
+    }
+}
