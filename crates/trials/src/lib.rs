@@ -1,1 +1,37 @@
 //! Simulation, sweeps, build search and strategy search.
+//!
+//! Everything here runs on the current rayon pool, and gives the same answer with any number of threads.
+
+mod counts;
+mod dyadic;
+mod measure;
+mod moments;
+mod moves;
+mod optimize;
+mod plan;
+mod race;
+mod sample;
+mod score;
+mod space;
+mod spread;
+mod study;
+mod sweep;
+mod totals;
+mod trial;
+mod weights;
+mod work;
+
+pub use counts::Histogram;
+pub use measure::{measure, measures};
+pub use moments::Estimate;
+pub use optimize::Optimum;
+pub use plan::{Approach, Plan};
+pub use sample::{Ending, Sample, Until};
+pub use score::{Basis, Scored};
+pub use space::{Build, Dimension, Space};
+pub use study::{Reload, Study};
+pub use sweep::OnRow;
+pub use totals::FailedRun;
+pub use trial::Trial;
+pub use weights::{Weight, Weights};
+pub use work::{Deliver, Partial, Task, Work, Workers};

@@ -1,0 +1,176 @@
+//! The best build: of all of them where they can be listed, and otherwise the best that a search finds.
+
+use crate::moves::Explorer;
+use crate::race::{Ranking, Stakes, rank_exact};
+use crate::score::GROUPS;
+use crate::{Basis, Build, Plan, Scored, Work};
+use rustc_hash::FxHashSet;
+use theorycraft_ir::{Diagnostic, Severity};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Optimum {
+    /// If sampled, its figures come from runs that had no part in choosing it.
+    pub best: Scored,
+    /// The builds that are equal to the best, or that sampling cannot tell from it.
+    pub ties: Vec<Scored>,
+    /// The next best that do not tie.
+    pub runners_up: Vec<Scored>,
+    /// Every build was tried.
+    pub exhaustive: bool,
+    /// How many different builds were tried.
+    pub tried: u64,
+    /// The work was stopped, so this is the best so far.
+    pub stopped: bool,
+}
+
+/// How builds are compared.
+#[derive(Clone, Copy)]
+enum Judge {
+    /// With this many states for each.
+    Exact(u64),
+    Sampled,
+}
+
+const RUNNERS_UP: usize = 5;
+/// How many of the first builds are sampled afresh.
+const RESCORED: usize = 11;
+/// How many good builds a search climbs from.
+const CLIMBS: usize = 3;
+
+impl Work<'_> {
+    pub fn optimize(&self, plan: &Plan) -> Result<Optimum, Diagnostic> {
+        const MOST_PLAIN: usize = 1_000_000;
+        const MOST_EXACT: usize = 100_000;
+        const MOST_SAMPLED: usize = 20_000;
+        let most: usize = match (&self.study.reload, self.study.trial.rolls) {
+            (Some(_), _) => 2_000,
+            (None, true) => MOST_EXACT,
+            (None, false) => MOST_PLAIN,
+        };
+        let listed: Option<Vec<Build>> = self.study.space.list(most, self.control)?;
+        let exact: Option<Judge> = plan.states_for(listed.as_ref().map_or(MOST_EXACT, Vec::len)).map(Judge::Exact);
+        for judge in exact.into_iter().chain([Judge::Sampled]) {
+            let found: Option<(Ranking, u64, bool)> = match &listed {
+                Some(builds) if matches!(judge, Judge::Exact(_)) || builds.len() <= MOST_SAMPLED => {
+                    let ranking: Option<Ranking> = self.rank(plan, judge, builds.clone(), final_stakes(plan))?;
+                    ranking.map(|ranking| (ranking, builds.len() as u64, true))
+                }
+                _ => self.search(plan, judge)?.map(|(ranking, tried)| (ranking, tried, false)),
+            };
+            if let Some((ranking, tried, exhaustive)) = found {
+                return self.conclude(plan, ranking, tried, exhaustive);
+            }
+        }
+        unreachable!("sampling ranks any builds")
+    }
+
+    /// Gives `None` if a build is too large for an exact judge.
+    fn rank(
+        &self,
+        plan: &Plan,
+        judge: Judge,
+        builds: Vec<Build>,
+        stakes: Stakes,
+    ) -> Result<Option<Ranking>, Diagnostic> {
+        /// Means that the exact engine reaches by different sums differ in their last digits.
+        const ROUNDING: f64 = 1e-12;
+        let tolerance: f64 = if self.study.trial.rolls { ROUNDING } else { 0.0 };
+        match judge {
+            Judge::Exact(states) => {
+                Ok(self.all_exact(plan, &builds, states)?.map(|all| rank_exact(plan, all, tolerance)))
+            }
+            Judge::Sampled => self.race(plan, builds, stakes).map(Some),
+        }
+    }
+
+    /// Scatters builds over the space, climbs from the best few, and ranks the tops with their neighbours.
+    fn search(&self, plan: &Plan, judge: Judge) -> Result<Option<(Ranking, u64)>, Diagnostic> {
+        let (width, climbs) = match (&self.study.reload, self.study.trial.rolls) {
+            (Some(_), _) => (50, 1),
+            (None, true) => (400, CLIMBS),
+            (None, false) => (10_000, 4 * CLIMBS),
+        };
+        let most_runs: u64 =
+            (plan.runs / 16).clamp(400.min(plan.runs), plan.runs).max(1).next_multiple_of(GROUPS as u64);
+        let stakes = Stakes { most_runs, round_runs: 20 * most_runs };
+        let explorer: Explorer<'_> = Explorer::new(&self.study.space, plan.seed, self.control);
+        let mut search = Search { work: self, plan, judge, stakes, width, explorer, tried: FxHashSet::default() };
+        let scattered: Vec<Build> = search.explorer.scatter(4 * width)?;
+        let Some(mut ranking) = search.rank(scattered, stakes)? else { return Ok(None) };
+        let mut finalists: Vec<Build> = Vec::new();
+        let starts: Vec<Build> = ranking.order.iter().take(climbs).map(|start| start.build.clone()).collect();
+        let climb_all = || -> Result<bool, Diagnostic> {
+            for start in starts {
+                let Some(top) = search.climb(start)? else { return Ok(false) };
+                finalists.extend(top.order.iter().take(top.tied.clamp(RUNNERS_UP + 1, 30)).map(|it| it.build.clone()));
+                if plan.merit(top.order[0].figures[0].mean) > plan.merit(ranking.order[0].figures[0].mean) {
+                    ranking = top;
+                }
+            }
+            finalists.sort_unstable();
+            finalists.dedup();
+            Ok(search.rank(finalists, final_stakes(plan))?.map(|last| ranking = last).is_some())
+        };
+        match { climb_all }() {
+            Ok(false) => Ok(None),
+            Err(error) if error.severity != Severity::Cancelled => Err(error),
+            _ => Ok(Some((ranking, search.tried.len() as u64))),
+        }
+    }
+
+    fn conclude(&self, plan: &Plan, ranking: Ranking, tried: u64, exhaustive: bool) -> Result<Optimum, Diagnostic> {
+        let Ranking { mut order, tied } = ranking;
+        order.truncate(tied + RUNNERS_UP);
+        let mut stopped: bool = self.control.is_stopped();
+        if matches!(order[0].basis, Basis::Sampled { .. }) && !stopped {
+            let (runs, first) = (plan.grouped_runs(), &mut order[..tied.min(RESCORED)]);
+            match self.all_sampled(plan, first.iter().map(|scored| &scored.build), runs..2 * runs) {
+                Err(error) if error.severity == Severity::Cancelled => stopped = true,
+                fresh => first.iter_mut().zip(fresh?).for_each(|(it, sums)| *it = sums.scored(it.build.clone())),
+            }
+        }
+        let runners_up: Vec<Scored> = order.split_off(tied);
+        Ok(Optimum { best: order.remove(0), ties: order, runners_up, exhaustive, tried, stopped })
+    }
+}
+
+fn final_stakes(plan: &Plan) -> Stakes {
+    Stakes { most_runs: plan.grouped_runs(), round_runs: plan.grouped_runs().saturating_mul(50) }
+}
+
+struct Search<'a> {
+    work: &'a Work<'a>,
+    plan: &'a Plan,
+    judge: Judge,
+    stakes: Stakes,
+    /// How many neighbours are tried in one step.
+    width: usize,
+    explorer: Explorer<'a>,
+    tried: FxHashSet<Build>,
+}
+
+impl Search<'_> {
+    fn rank(&mut self, builds: Vec<Build>, stakes: Stakes) -> Result<Option<Ranking>, Diagnostic> {
+        self.tried.extend(builds.iter().cloned());
+        self.work.rank(self.plan, self.judge, builds, stakes)
+    }
+
+    /// Moves to the best neighbour until that stops helping, and gives the last ranking.
+    fn climb(&mut self, mut centre: Build) -> Result<Option<Ranking>, Diagnostic> {
+        const MOST_STEPS: usize = 200;
+        /// Neighbours are drawn at random, so one step without a clear gain does not end the climb.
+        const PATIENCE: usize = 3;
+        let (mut steps, mut idle) = (0, 0);
+        loop {
+            let mut builds: Vec<Build> = self.explorer.neighbours(&centre, self.width)?;
+            builds.insert(0, centre.clone());
+            let Some(ranking) = self.rank(builds, self.stakes)? else { return Ok(None) };
+            let no_clear_gain: bool = ranking.order[..ranking.tied].iter().any(|scored| scored.build == centre);
+            (steps, idle) = (steps + 1, if no_clear_gain { idle + 1 } else { 0 });
+            if idle == PATIENCE || steps == MOST_STEPS {
+                return Ok(Some(ranking));
+            }
+            centre = ranking.order[0].build.clone();
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! How builds are scored: the choice between exact and sampled figures, and sampling with shared luck.
+
+use crate::score::{Effort, GROUPS, Score, Sums, Unit};
+use crate::study::Scoring;
+use crate::{Build, Scored, Work};
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+use theorycraft_ir::Diagnostic;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Approach {
+    /// Exact where that takes few states, which no clock or thread count has a say in.
+    #[default]
+    Auto,
+    Exact,
+    Sampled,
+}
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// At least one name, as [`crate::measure`] takes them. The first is the goal.
+    pub measures: Vec<String>,
+    pub maximise: bool,
+    pub approach: Approach,
+    /// For each sampled build; in a search, the most for any.
+    pub runs: u64,
+    pub seed: u64,
+}
+
+impl Plan {
+    pub(crate) fn scoring(&self) -> Scoring {
+        Scoring { measures: self.measures.clone(), seed: self.seed }
+    }
+
+    /// A goal's value, turned so that more is better. A mean that does not exist is the worst of all.
+    pub fn merit(&self, value: f64) -> f64 {
+        if value.is_nan() {
+            f64::NEG_INFINITY
+        } else if self.maximise {
+            value
+        } else {
+            -value
+        }
+    }
+
+    /// The runs, rounded up to fill every group.
+    pub(crate) fn grouped_runs(&self) -> u64 {
+        self.runs.max(1).next_multiple_of(GROUPS as u64)
+    }
+
+    /// The states that each of `builds` may take, unless all are to be sampled.
+    pub(crate) fn states_for(&self, builds: usize) -> Option<u64> {
+        match self.approach {
+            Approach::Auto => Some((50_000_000 / builds.max(1) as u64).clamp(10_000, 500_000)),
+            Approach::Exact => Some(u64::MAX),
+            Approach::Sampled => None,
+        }
+    }
+}
+
+pub(crate) fn exact_units<'a>(builds: impl IntoIterator<Item = &'a Build>, states: u64) -> Vec<Unit> {
+    builds.into_iter().map(|build| Unit { build: build.clone(), effort: Effort::States(states) }).collect()
+}
+
+/// The same number of units for each build, one after another. A long range is split, so that few builds still keep
+/// every core busy.
+pub(crate) fn sampled_units<'a>(builds: impl IntoIterator<Item = &'a Build>, runs: Range<u64>) -> (Vec<Unit>, usize) {
+    let size: u64 = ((runs.end - runs.start) / 16).next_multiple_of(25_000).max(25_000);
+    let pieces = runs.clone().step_by(size as usize).map(|start| start..runs.end.min(start + size));
+    let units = |build: &'a Build| pieces.clone().map(|runs| Unit { build: build.clone(), effort: Effort::Runs(runs) });
+    (builds.into_iter().flat_map(units).collect(), pieces.clone().count())
+}
+
+impl Work<'_> {
+    /// Every build's exact figures, or `None` if one of them needs more than `states`.
+    pub(crate) fn all_exact(
+        &self,
+        plan: &Plan,
+        builds: &[Build],
+        states: u64,
+    ) -> Result<Option<Vec<Scored>>, Diagnostic> {
+        if self.study.trial.rolls && builds.len() > 3 && self.probe(plan, builds, states)?.contains(&false) {
+            return Ok(None);
+        }
+        let scores: Vec<Score> = self.scores(&plan.scoring(), &exact_units(builds, states))?;
+        Ok(scores.iter().zip(builds).map(|(score, build)| score.exact(build)).collect())
+    }
+
+    /// Whether the first, the middle and the last build fit in `states`.
+    pub(crate) fn probe(&self, plan: &Plan, builds: &[Build], states: u64) -> Result<Vec<bool>, Diagnostic> {
+        let mut indexes: Vec<usize> = vec![0, builds.len() / 2, builds.len() - 1];
+        indexes.dedup();
+        let units: Vec<Unit> = exact_units(indexes.iter().map(|&index| &builds[index]), states);
+        let scores: Vec<Score> = Work { workers: None, ..*self }.scores(&plan.scoring(), &units)?;
+        Ok(scores.iter().map(|score| !matches!(score, Score::TooLarge)).collect())
+    }
+
+    /// Samples each build on the same runs.
+    pub(crate) fn all_sampled<'b>(
+        &self,
+        plan: &Plan,
+        builds: impl IntoIterator<Item = &'b Build>,
+        runs: Range<u64>,
+    ) -> Result<Vec<Sums>, Diagnostic> {
+        let (units, pieces) = sampled_units(builds, runs);
+        let mut all: Vec<Sums> = vec![Sums::default(); units.len() / pieces];
+        for (index, score) in self.scores(&plan.scoring(), &units)?.into_iter().enumerate() {
+            if let Score::Sampled(sums) = score {
+                all[index / pieces].merge(sums);
+            }
+        }
+        Ok(all)
+    }
+}
