@@ -8,13 +8,14 @@ mod limits;
 mod parser;
 mod pasted;
 mod render;
+pub mod sheet;
 mod source;
 mod suggest;
 mod token;
 
 pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity};
-pub use limits::{MAX_CHAIN, MAX_ERRORS, MAX_FILE_BYTES, MAX_HEIGHT, MAX_NESTING, MAX_TOKENS};
+pub use limits::{MAX_CELLS, MAX_CHAIN, MAX_ERRORS, MAX_FILE_BYTES, MAX_HEIGHT, MAX_NESTING, MAX_TOKENS};
 pub use parser::{parse_expression, parse_file, parse_strategy_lines};
 pub use source::{FileId, SourceFile, Sources, Span};
 pub use suggest::{did_you_mean, loose_name, nearest};

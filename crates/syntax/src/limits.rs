@@ -12,3 +12,5 @@ pub const MAX_CHAIN: usize = 1_000;
 pub const MAX_HEIGHT: usize = 1_500;
 /// Errors reported for one file.
 pub const MAX_ERRORS: usize = 100;
+/// Cells in one table file.
+pub const MAX_CELLS: usize = 2_000_000;

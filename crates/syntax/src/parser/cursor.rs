@@ -7,6 +7,9 @@ use crate::limits::{MAX_CHAIN, MAX_HEIGHT, MAX_NESTING};
 use crate::token::{Kind, Token};
 use crate::{Diagnostic, Span};
 
+const STACK_PER_LEVEL: usize = 128 << 10;
+const NEW_STACK: usize = 1 << 20;
+
 impl<'a> Parser<'a> {
     pub(super) fn ahead(&self, count: usize) -> Token {
         self.tokens[(self.at + count).min(self.tokens.len() - 1)]
@@ -101,7 +104,8 @@ impl<'a> Parser<'a> {
             return Err(self.too_much(format!("this is nested too deeply: the limit is {MAX_NESTING} levels")));
         }
         self.nesting += 1;
-        let result: Parsed<T> = self.measured(|parser| read(parser).and_then(|tree| parser.grow(1).map(|()| tree)));
+        let deeper = |parser: &mut Self| read(parser).and_then(|tree| parser.grow(1).map(|()| tree));
+        let result: Parsed<T> = stacker::maybe_grow(STACK_PER_LEVEL, NEW_STACK, || self.measured(deeper));
         self.nesting -= 1;
         result
     }

@@ -56,6 +56,10 @@ impl Parser<'_> {
         let span = self.span(self.peek()).to(self.span(group));
         let hint = || format!("write `{head}_{tail}` for one number, or put a space after the comma for two");
         if tail.starts_with('0') || is_named || !(self.in_brackets() || is_arm) {
+            // Past its groups, so that recovery does not take their commas for separators.
+            while self.thousands_group().is_some() {
+                self.at += 2;
+            }
             return Err(self.fail(Diagnostic::error(span, "a number cannot hold a comma").hint(hint())));
         } else if others_are_spaced {
             self.report(Diagnostic::warning(span, "this is read as two numbers").hint(hint()));

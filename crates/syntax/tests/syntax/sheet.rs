@@ -1,0 +1,133 @@
+//! Table files as people save them.
+
+use theorycraft_syntax::sheet::{self, Column, Sheet, typed_number};
+
+fn read(bytes: &[u8]) -> Result<Sheet, String> {
+    let columns = [("name", true), ("max_hp", true), ("rate", false)];
+    let columns = columns.map(|(name, required)| Column { name: name.into(), required });
+    sheet::read("m.csv", bytes, &columns).map_err(|error| format!("{} / {}", error.message, error.hints.join(" ")))
+}
+
+/// Each row as `name hp rate`, with the hit points read as an `Int` and the rate as a `Num`.
+fn values(bytes: &[u8]) -> Result<String, String> {
+    let sheet = read(bytes)?;
+    let row = |cells: &[String]| -> Result<String, String> {
+        let rate = if cells[2].is_empty() { "-".into() } else { sheet.number(2, &cells[2])? };
+        Ok(format!("{} {} {rate}", cells[0], sheet.whole_number(1, &cells[1])?))
+    };
+    Ok(sheet.rows.iter().map(|entry| row(&entry.cells)).collect::<Result<Vec<_>, _>>()?.join("; "))
+}
+
+#[test]
+fn every_way_of_saving_gives_the_same_rows() {
+    for text in [
+        "name,max_hp,rate\nRed Snail,1200,1.125\nImp,8,-0.5\n",
+        "\u{feff}name,max_hp,rate\r\nRed\u{a0}Snail,\"1,200\",1.125\r\nImp\u{200b},8,−.5",
+        "name,max_hp,rate\rRed Snail,1 200,1125e-3\rImp,+8,–0.5\r",
+        "Rate;NAME;Max. HP;notes, if any\n1,125;Red Snail;1.200;\"a\nb\"\n-0,5;Imp;8;\n",
+        "sep=;\nname;max_hp;rate\nRed Snail;1'200;1.125\nImp;8;-0.5\n",
+        "Monsters, by name\n\n;;\nname;max_hp;rate\n\nRed Snail;1200;1,125\n;;\nImp;8;-0,5\n",
+        "Name\n\tname\tMax HP\trate\n\tRed Snail\t1,200\t1.125\n\tImp\t8\t-0.5\n",
+        "name , max_hp , rate\n \"Red Snail\" , 1200 , 1.125\n# small ones\nname,max_hp,rate\n\"Imp\" , 8 , -0.5\n",
+        "name,max_hp,rate\nRed Snail,1200,1.125,\nImp,8,-0.5,\n",
+        "name,max_hp,max hp %,rate\nRed Snail,1200,1,\"1,125\"\nImp,8,1,\"-0,5\"\n",
+        "| name | max_hp | rate |\n|---|---|---|\n| Red Snail | 1200 | 1.125 |\n| Imp | 8 | -0.5 |\n",
+    ] {
+        assert_eq!(values(text.as_bytes()).as_deref(), Ok("Red Snail 1200 1.125; Imp 8 -0.5"), "{text}");
+    }
+}
+
+#[test]
+fn a_mark_is_settled_by_the_column_then_the_file() {
+    for (text, rows) in [
+        ("name,max_hp,rate\na,1,1.200", "a 1 1.200"),
+        ("name,max_hp,rate\na,\"1,200\",1", "a 1200 1"),
+        ("name;max_hp;rate\na;1.200;1", "a 1200 1"),
+        ("name;max_hp;rate;other\na;1;1,200;0,5", "a 1 1.200"),
+        ("name;max_hp;rate;other\na;1;1,200;0.5", "a 1 1200"),
+        ("name;max_hp;rate;other\na;1;1.200;0.5\nb;1;1.000.000;0.5", "a 1 1200; b 1 1000000"),
+    ] {
+        assert_eq!(values(text.as_bytes()).as_deref(), Ok(rows), "{text}");
+    }
+}
+
+#[test]
+fn what_could_be_misread_is_refused() {
+    for (text, words) in [
+        ("name,max_hp,rate\na,1,\"1,200\"", "write `1200` or `1.2`"),
+        ("name;max_hp;rate\na;1;1.125", "write `1125` or `1.1250`"),
+        ("name;max_hp;rate\na;1;1,200\nb;1;0,5\nc;1;0.5", "ambiguous"),
+        ("name;max_hp;rate;notes\na;1;1,200;1,2\nb;1;1;none", "ambiguous"),
+        ("name,max_hp\na,\"2,000\"\nb,\"5,000\"", "ambiguous"),
+        ("name,max_hp,rate\n\na,1,200,5", "m.csv: line 3 has 4 cells, but the header has 3"),
+        ("name,max_hp,rate\na,1,200,\nb,8,", "line 2 has 4 cells"),
+        ("name,max_hp,Max HP\na,1,2", "columns 2 and 3 are both headed `max_hp`"),
+        ("name;max_hp\n\"a;1\nb;2\n", "line 2, column 1: a quote is never closed"),
+        ("max_hp,name\n1,\"a\n2,\"b\"\n", "line 2, column 2: a quote is never closed"),
+        (
+            "name,max_hp\r\n\"a\r\nb\",1\r\n\r\nc,#DIV/0!",
+            "line 5, column `max_hp`: the cell holds the spreadsheet error",
+        ),
+        ("name;max_hpp\na;1", "no column `max_hp` / the nearest is `max_hpp`"),
+        ("a,1\nb,2", "one row must name the columns"),
+        ("name,max_hp\na,1/2/2024", "date"),
+        ("\n,,\n", "empty"),
+        ("PK\u{3}\u{4}", "not an xlsx workbook"),
+    ] {
+        let error = values(text.as_bytes()).unwrap_err();
+        assert!(error.contains(words), "{text} gave {error}");
+    }
+}
+
+#[test]
+fn a_missing_optional_column_is_empty_and_a_near_miss_is_pointed_out() {
+    let sheet = read(b"Title\nname,max_hp,rtae\n\na\n").unwrap();
+    assert_eq!(sheet.present, [true, true, false]);
+    assert_eq!((sheet.rows[0].line, &sheet.rows[0].cells[..]), (4, &["a", "", ""].map(String::from)[..]));
+    assert_eq!(sheet.warnings[0].message, "m.csv: line 2: the column `rtae` is ignored");
+}
+
+#[test]
+fn a_workbook_gives_its_shortest_decimals() {
+    // Under a sheet of notes and a title: a rate of 1.125 merged over two rows, and one formatted as 29%.
+    let rows = values(include_bytes!("workbooks/monsters.xlsx"));
+    assert_eq!(rows.as_deref(), Ok("Red Snail 1200 1.125; Imp 8 1.125; Ogre 2500 0.29"));
+}
+
+#[test]
+fn a_workbook_is_refused_where_it_could_be_misread() {
+    for (bytes, words) in [
+        (&include_bytes!("workbooks/date.xlsx")[..], "line 2, column `rate`: the cell holds a date"),
+        (include_bytes!("workbooks/error.xlsx"), "spreadsheet error `#N/A`"),
+        (include_bytes!("workbooks/unsaved-formula.xlsx"), "no saved result"),
+        (include_bytes!("workbooks/two-sheets.xlsx"), "`Old` and `New`"),
+    ] {
+        assert!(values(bytes).unwrap_err().contains(words), "{words}");
+    }
+}
+
+#[test]
+fn a_typed_number_is_made_plain() {
+    for (typed, plain) in [
+        (" 007 ", "7"),
+        ("−1,200.5", "-1200.5"),
+        ("1.200,5", "1200.5"),
+        ("1\u{202f}200,5", "1200.5"),
+        ("12,00,000", "1200000"),
+        ("1_000", "1000"),
+        ("0,125", "0.125"),
+        ("1.125", "1.125"),
+        ("12,5\u{a0}%", "12.5%"),
+        ("-2 / 3", "-2/3"),
+        ("1,5E+03", "1500"),
+        ("1.25e1", "12.5"),
+        ("5e−3", "0.005"),
+    ] {
+        assert_eq!(typed_number(typed).as_deref(), Ok(plain), "{typed}");
+    }
+    for typed in
+        ["", "1,200", "1,2,3", "1 2", "1 1/2", "$5", "(5)", "5-", "--5", "1e999", "NaN", ".", "%", "1.2.3", "e5"]
+    {
+        assert!(typed_number(typed).is_err(), "{typed}");
+    }
+}
