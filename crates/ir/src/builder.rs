@@ -14,6 +14,7 @@ impl Default for Builder {
     fn default() -> Builder {
         let mut builder = Builder { program: Program::default(), current: Some(BlockId::ENTRY), reached: Vec::new() };
         builder.block();
+        builder.reached[0] = true;
         builder
     }
 }
@@ -39,6 +40,11 @@ impl Builder {
     pub fn enter(&mut self, block: BlockId) -> bool {
         self.current = self.reached[block.index()].then_some(block);
         self.current.is_some()
+    }
+
+    /// Sets the current block aside, unfinished, to be entered again later.
+    pub fn leave(&mut self) -> Option<BlockId> {
+        self.current.take()
     }
 
     pub fn push(&mut self, instr: Instr) {
@@ -102,7 +108,6 @@ impl Builder {
 
     /// The program without the blocks that nothing jumps to.
     pub fn finish(mut self) -> Program {
-        self.reached[0] = true;
         let count_before =
             |kept: &mut u32, &reached: &bool| Some(BlockId(std::mem::replace(kept, *kept + u32::from(reached))));
         let renumbered: Vec<BlockId> = self.reached.iter().scan(0, count_before).collect();

@@ -1,0 +1,141 @@
+//! Runs a calculator's program, and gathers what it emits.
+
+use crate::limits::MAX_CELLS;
+use crate::lower::{CellPlan, ContentPlan, Event, JobPlan, Lowered};
+use crate::request::{add_axis_value, empty_domain};
+use crate::world::World;
+use crate::{Axis, Cell, Content, InputFault, Job, Part};
+use theorycraft_ir::{Diagnostic, Machine, Num, Pause, Severity, Shape, Span, Value};
+use theorycraft_syntax::did_you_mean;
+
+#[derive(Default)]
+struct Collector {
+    parts: Vec<Part>,
+    faults: Vec<InputFault>,
+    label: String,
+    /// The table being filled, and its place among the parts.
+    table: Option<(usize, Span)>,
+    row: Option<Vec<Cell>>,
+    axes: Vec<Vec<Vec<Num>>>,
+    shown: usize,
+}
+
+/// The parts, or else the faults.
+pub fn run(
+    Lowered { program, events, .. }: &Lowered,
+    world: &World,
+) -> Result<(Vec<Part>, Vec<InputFault>), Diagnostic> {
+    let mut machine = Machine::new(program, &[]);
+    let mut collector = Collector::default();
+    loop {
+        let has_faults: bool = !collector.faults.is_empty();
+        match machine.advance(program, &*world.oracle, &world.control) {
+            Ok(Pause::Emit { event, .. }) if has_faults && matches!(events[event], Event::Label(_)) => break,
+            Ok(Pause::Emit { event, args }) => collector.take(&events[event], args)?,
+            // What goes wrong after a fault in the input is most likely that fault's doing.
+            Err(error) if !has_faults || error.severity == Severity::Cancelled => return Err(error),
+            _ => break,
+        }
+    }
+    let Collector { parts, faults, .. } = collector;
+    Ok((if faults.is_empty() { parts } else { Vec::new() }, faults))
+}
+
+impl Collector {
+    fn take(&mut self, event: &Event, args: Vec<Num>) -> Result<(), Diagnostic> {
+        self.shown += usize::from(matches!(event, Event::Label(_) | Event::Note(_) | Event::Fault(..)));
+        if self.shown > MAX_CELLS {
+            let error = Diagnostic::limit(format!("this calculator shows too much: the limit is {MAX_CELLS} figures"));
+            return Err(Diagnostic { span: self.table.map(|table| table.1), ..error });
+        }
+        match event {
+            Event::Note(note) => self.parts.push(Part::Note(note.render(&args))),
+            Event::Fault(message, input) => {
+                let fault = InputFault { input: input.as_deref().map(str::to_owned), message: message.render(&args) };
+                if self.faults.iter().all(|known| known.message != fault.message) {
+                    self.faults.push(fault);
+                }
+            }
+            Event::Label(label) => self.label = label.render(&args),
+            Event::TableStart { curve, rank, span } => {
+                if self.table.replace((self.parts.len(), *span)).is_some() {
+                    return Err(Diagnostic::error(*span, "a table cannot stand inside another"));
+                }
+                let (label, top) = (self.label.clone(), args.first().map(|top| top.as_int().max(0) as usize));
+                self.parts.push(Part::Table { label, curve: *curve, rank: rank.clone(), top, rows: Vec::new() });
+            }
+            Event::TableEnd => self.end_table()?,
+            Event::RowStart(span) if self.table.is_none() => {
+                return Err(
+                    Diagnostic::error(*span, "a row needs a table").hint("put it inside `show \"label\": table { … }`")
+                );
+            }
+            Event::RowStart(_) => self.row = Some(Vec::new()),
+            Event::RowEnd => {
+                if let Some(Part::Table { rows, .. }) = self.table.map(|table| &mut self.parts[table.0]) {
+                    rows.extend(self.row.take());
+                }
+            }
+            Event::AxisValue(axis, span) => {
+                self.axes.resize(self.axes.len().max(axis + 1), Vec::new());
+                add_axis_value(&mut self.axes[*axis], args, *span)?;
+            }
+            Event::Cell(plan) => {
+                let cell: Cell = self.cell(plan, &args)?;
+                match &mut self.row {
+                    Some(row) => row.push(cell),
+                    None => self.parts.push(Part::Single(cell)),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn end_table(&mut self) -> Result<(), Diagnostic> {
+        let Some((place, span)) = self.table.take() else { return Ok(()) };
+        let Part::Table { rank: Some(rank), rows, .. } = &self.parts[place] else { return Ok(()) };
+        let labels = || rows.iter().flatten().map(|cell| cell.label.as_str());
+        if rows.is_empty() || labels().any(|label| label == rank.name) {
+            return Ok(());
+        }
+        Err(Diagnostic::error(span, format!("this table has no column \"{}\" to rank by", rank.name))
+            .maybe_hint(did_you_mean(&rank.name, labels())))
+    }
+
+    fn cell(&mut self, CellPlan { format, content }: &CellPlan, args: &[Num]) -> Result<Cell, Diagnostic> {
+        let content: Content = match content {
+            ContentPlan::Value(shape) => Content::Value(shape.decode(args)),
+            ContentPlan::Text(text) => Content::Value(Value::Name(text.render(args))),
+            ContentPlan::Job(plan) => Content::Job(Box::new(self.job(plan, args)?)),
+        };
+        Ok(Cell { label: self.label.clone(), format: *format, content })
+    }
+
+    fn job(&mut self, plan: &JobPlan, values: &[Num]) -> Result<Job, Diagnostic> {
+        let (args, rest) = values.split_at(plan.args);
+        let (filter_args, runs) = rest.split_at(plan.filter.as_ref().map_or(0, |filter| filter.1));
+        let axis = |((name, shape), values): (&(String, Shape), Vec<Vec<Num>>)| Axis {
+            name: name.clone(),
+            shape: shape.clone(),
+            values,
+            is_constant: false,
+        };
+        let axes: Vec<Axis> =
+            plan.axes.iter().zip(self.axes.drain(..)).map(axis).filter(|axis| !axis.values.is_empty()).collect();
+        if axes.len() < plan.axes.len() {
+            return Err(empty_domain(plan.span));
+        } else if runs.first().is_some_and(|runs| runs.as_int() < 1) {
+            return Err(Diagnostic::error(plan.span, "`runs:` must be at least 1"));
+        }
+        Ok(Job {
+            verb: plan.verb,
+            program: plan.program.clone(),
+            args: args.to_vec(),
+            axes,
+            filter: plan.filter.as_ref().map(|filter| filter.0.bind(filter_args)),
+            goal: plan.goal.clone(),
+            runs: runs.first().map(|runs| runs.as_int() as u64),
+            span: plan.span,
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! Calculators: their inputs, and running their bodies.
+
+mod collect;
+mod form;
+mod typed_in;
+
+use crate::lower::{Lowered, Lowerer, Mode};
+use crate::names::{Decl, DeclId, Namespace, Scope};
+use crate::typed::Body;
+use crate::types::Type;
+use crate::world::World;
+use crate::{Calculation, Input, InputFault};
+use form::Form;
+use std::sync::Arc;
+use theorycraft_ir::Diagnostic;
+use theorycraft_syntax::loose_name;
+
+impl World {
+    /// Those of the given files and of what they import, in the order written.
+    pub fn calculators(&self) -> Vec<DeclId> {
+        let scope: Scope = self.command_scope();
+        let is_visible =
+            |id: &DeclId| self.visible(&scope, Namespace::Calculator, &self.decls[id.0].name.text).first() == Some(id);
+        (0..self.decls.len()).map(DeclId).filter(is_visible).collect()
+    }
+
+    fn calculator(&mut self, typed: &str) -> Option<DeclId> {
+        let all: Vec<DeclId> = self.calculators();
+        let name_of = |id: &DeclId| &*self.decls[id.0].name.text;
+        let exact: Option<&DeclId> = all.iter().find(|id| name_of(id) == typed);
+        if let Some(&found) = exact.or_else(|| all.iter().find(|id| loose_name(name_of(id)) == loose_name(typed))) {
+            return Some(found);
+        }
+        let names: Vec<&str> = all.iter().map(name_of).collect();
+        let listed: String =
+            if names.is_empty() { "these rules have none".into() } else { format!("there are: {}", names.join(", ")) };
+        let name = self.argument_name("calculator", typed);
+        self.accept(Err(self
+            .unknown("calculator", &name, &self.command_scope(), &[Namespace::Calculator], &[])
+            .hint(listed)))
+    }
+
+    fn calculator_body(&mut self, id: DeclId) -> Option<Arc<Body>> {
+        let decl: Arc<Decl> = self.decl(id);
+        if let Some(param) = decl.params().iter().find(|param| param.mutable) {
+            return self.accept(Err(Diagnostic::error(param.name.span, "a calculator's input cannot be `mut`")));
+        }
+        let types: Vec<Type> = self.settled_types(id)?;
+        let body: Arc<Body> = self.function_body(id, types, decl.name.span)?;
+        let Some(span) = body.effects.rolls.or(body.effects.chooses) else { return Some(body) };
+        let error = Diagnostic::error(span, "a calculator can roll or choose only in what it shows");
+        self.accept(Err(error.hint("write `show \"label\": …`, or ask for a plain number with `mean(…)` or `prob(…)`")))
+    }
+
+    pub fn check_calculator(&mut self, id: DeclId) -> Option<()> {
+        self.calculator_body(id).zip(Form::fill(self, id, &[])).map(drop)
+    }
+
+    pub fn inputs(&mut self, name: &str) -> Option<Vec<Input>> {
+        let id: DeclId = self.calculator(name)?;
+        Some(Form::fill(self, id, &[])?.inputs)
+    }
+
+    pub fn calculate(&mut self, name: &str, given: &[(String, String)]) -> Option<Calculation> {
+        let id: DeclId = self.calculator(name)?;
+        let body: Arc<Body> = self.calculator_body(id)?;
+        let Form { inputs, args, faults, mut uses, .. } = Form::fill(self, id, given)?;
+        let Some(args) = args.filter(|_| faults.is_empty()) else {
+            return Some(Calculation { faults, ..Calculation::default() });
+        };
+        let lowered: Lowered =
+            Lowerer::new(self, Mode { calculator: true, ..Mode::default() }).with_values(&body, &args)?;
+        uses.extend(&lowered.uses);
+        let (parts, mut faults) = self.accept(collect::run(&lowered, self))?;
+        for InputFault { input, .. } in &mut faults {
+            *input = input.take().and_then(|blamed| input_named(&inputs, &blamed));
+        }
+        let values = inputs.into_iter().filter_map(|input| Some((input.name, input.default?)));
+        Some(Calculation { inputs: values.collect(), faults, parts, assumptions: self.assumptions(&uses) })
+    }
+}
+
+/// A fault may name a field without its struct's prefix, if only one input fits.
+fn input_named(inputs: &[Input], blamed: &str) -> Option<String> {
+    let suffix: String = format!("_{blamed}");
+    let prefixed: Vec<&Input> =
+        inputs.iter().filter(|input| input.group.is_some() && input.name.ends_with(&suffix)).collect();
+    let only: Option<&Input> = prefixed.first().copied().filter(|_| prefixed.len() == 1);
+    inputs.iter().find(|input| input.name == blamed).or(only).map(|input| input.name.clone())
+}

@@ -1,0 +1,73 @@
+//! Reads what a player typed for one input.
+
+use crate::items::read_scalar;
+use crate::types::{NamedType, Size, Type};
+use std::sync::Arc;
+use theorycraft_ir::{Num, Texts};
+use theorycraft_syntax::sheet::typed_number;
+
+type Limits = Option<(Num, Num)>;
+
+pub fn is_input_type(ty: &Type) -> bool {
+    match ty {
+        Type::Array(element, Size::Keyed(_)) => element.is_number(),
+        other => other.present().is_scalar(),
+    }
+}
+
+pub fn read_input(text: &str, ty: &Type, limits: Limits, texts: &Texts) -> Result<Vec<Num>, String> {
+    let means_nothing: bool = text.eq_ignore_ascii_case("none");
+    match ty {
+        Type::Array(..) if means_nothing => Ok(vec![Num::ZERO; ty.width()]),
+        Type::Array(element, Size::Keyed(keys)) => read_list(text, keys, element, limits, texts),
+        Type::Optional(inner) => match read_one(text, inner, limits, texts) {
+            Ok(value) if !(means_nothing && **inner == Type::Text) => Ok(vec![Num::ONE, value]),
+            Err(cause) if !means_nothing => Err(cause),
+            _ => Ok(vec![Num::ZERO; 2]),
+        },
+        _ => read_one(text, ty, limits, texts).map(|value| vec![value]),
+    }
+}
+
+fn read_one(text: &str, ty: &Type, limits: Limits, texts: &Texts) -> Result<Num, String> {
+    let value: Num = read_scalar(text, ty, &typed_number, texts)?;
+    match limits {
+        Some((low, high)) if value.compare(low).is_lt() || value.compare(high).is_gt() => {
+            Err(format!("{value} is out of range; it must be from {low} to {high}"))
+        }
+        _ => Ok(value),
+    }
+}
+
+/// `Key=value, Key=value`. A key may hold commas, as it runs up to its `=`.
+fn read_list(
+    text: &str,
+    keys: &Arc<NamedType>,
+    element: &Type,
+    limits: Limits,
+    texts: &Texts,
+) -> Result<Vec<Num>, String> {
+    const SEPARATORS: [char; 3] = [',', ';', '\n'];
+    let mut values: Vec<Option<Num>> = vec![None; keys.len()];
+    let mut faults: Vec<String> = Vec::new();
+    let mut rest: &str = text;
+    while !rest.is_empty() {
+        let (key, after) =
+            rest.split_once('=').ok_or_else(|| format!("`{rest}` has no value; write `name=number, name=number`"))?;
+        let (value, next) = after.split_once(SEPARATORS).unwrap_or((after, ""));
+        let index: Result<Num, String> = read_one(key.trim(), &Type::Named(keys.clone()), None, texts);
+        let value: Result<Num, String> =
+            read_one(value.trim(), element, limits, texts).map_err(|cause| format!("{}: {cause}", key.trim()));
+        match index.and_then(|index| Ok(values[index.as_int() as usize].replace(value?))) {
+            Ok(None) => {}
+            Ok(Some(_)) => faults.push(format!("`{}` is given twice", key.trim())),
+            Err(cause) => faults.push(cause),
+        }
+        rest = next.trim_matches(|c: char| c.is_whitespace() || SEPARATORS.contains(&c));
+    }
+    if faults.is_empty() {
+        Ok(values.into_iter().map(|value| value.unwrap_or(Num::ZERO)).collect())
+    } else {
+        Err(faults.join("; and "))
+    }
+}

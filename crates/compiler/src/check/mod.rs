@@ -1,0 +1,273 @@
+//! The type checker: syntax in, a checked tree out. It reports every fault that it finds and goes on.
+
+mod arrays;
+mod branches;
+mod builtins;
+mod calls;
+mod fit;
+mod loops;
+mod operators;
+mod output;
+mod overloads;
+mod references;
+mod regions;
+mod statements;
+mod written_types;
+
+use crate::limits::with_stack;
+use crate::names::{DeclId, Scope};
+use crate::typed::{Body, Effects, Expr, Local, LocalId, Node};
+use crate::types::Type;
+use crate::world::World;
+use std::sync::Arc;
+use theorycraft_ir::{Diagnostic, Num, Span};
+use theorycraft_syntax::ast::{self, ExprKind, Name};
+
+/// Checks one body.
+pub struct Checker<'w> {
+    world: &'w mut World,
+    scope: Scope,
+    item: Option<DeclId>,
+    variables: Vec<Variable>,
+    params: usize,
+    /// The variables in scope, the innermost last.
+    visible: Vec<LocalId>,
+    effects: Effects,
+    /// Every read and every assignment so far, so that a part can tell what it touched.
+    reads: Vec<LocalId>,
+    writes: Vec<(LocalId, Span)>,
+    size: usize,
+    exits: Exits,
+}
+
+struct Variable {
+    local: Local,
+    /// Where to warn if nothing uses it.
+    unused_at: Option<Span>,
+    /// The value of a `let` that is a plain literal, which may then be an array's size.
+    literal: Option<Num>,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Parameter,
+    Let,
+    Bound,
+}
+
+/// Where `return`, `break` and `continue` may go.
+#[derive(Default)]
+struct Exits {
+    /// What they cannot leave, such as "a question".
+    barrier: Option<&'static str>,
+    declared_result: Option<Type>,
+    returned: Vec<(Type, Span)>,
+    /// For each loop around, whether it has a `break`.
+    loops: Vec<bool>,
+}
+
+impl<'w> Checker<'w> {
+    pub fn new(world: &'w mut World, scope: Scope) -> Self {
+        Checker {
+            world,
+            scope,
+            item: None,
+            variables: Vec::new(),
+            params: 0,
+            visible: Vec::new(),
+            effects: Effects::default(),
+            reads: Vec::new(),
+            writes: Vec::new(),
+            size: 0,
+            exits: Exits::default(),
+        }
+    }
+
+    pub fn for_item(world: &'w mut World, item: DeclId) -> Self {
+        let scope: Scope = world.scope_of(item);
+        Checker { item: Some(item), ..Checker::new(world, scope) }
+    }
+
+    /// Adds parameters that the body need not use.
+    pub fn given(mut self, params: impl IntoIterator<Item = (Arc<str>, Type)>) -> Self {
+        for (name, ty) in params {
+            let local: Local = self.declare(&Name { text: name, span: Span::default() }, ty, false, Role::Bound);
+            self.variables[local.id.0].unused_at = None;
+            self.params += 1;
+        }
+        self
+    }
+
+    pub fn function(mut self, function: &ast::Function, types: &[Type], result: Option<Type>) -> Body {
+        for (param, ty) in function.params.iter().zip(types) {
+            let local: Local = self.declare(&param.name, ty.clone(), param.mutable, Role::Parameter);
+            let later_default_uses = |other: &ast::Param| {
+                other
+                    .default
+                    .as_ref()
+                    .is_some_and(|default| self.world.sources.text(default.span).contains(&*local.name))
+            };
+            // An overload or an override must take its parameters whether or not it needs them.
+            let imposed: bool = function.overrides || (self.params == 0 && ty.is_declared());
+            if imposed || function.params.iter().any(later_default_uses) {
+                self.variables[local.id.0].unused_at = None;
+            }
+            self.params += 1;
+        }
+        self.exits.declared_result = result;
+        self.returning_body(&function.body)
+    }
+
+    /// A body that may `return`, and may have no value.
+    pub fn returning_body(mut self, body: &ast::Expr) -> Body {
+        let declared: Option<Type> = self.exits.declared_result.clone();
+        let expr: Expr = self.infer(body, declared.as_ref());
+        let (expr, result) = match declared {
+            Some(result) => (self.fit_result(expr, &result), result),
+            None => {
+                let result: Type = self.inferred_result(&expr);
+                (expr, result)
+            }
+        };
+        self.finish(expr, result)
+    }
+
+    pub fn value_body(mut self, value: &ast::Expr, wanted: Option<&Type>) -> Body {
+        self.exits.barrier = Some("this value");
+        let expr: Expr = self.stored_value(value, wanted);
+        let result: Type = expr.ty.clone();
+        self.finish(expr, result)
+    }
+
+    /// A value that cannot roll, choose or tally. `what` names it in errors.
+    pub fn fixed_body(mut self, value: &ast::Expr, wanted: Option<&Type>, what: &'static str) -> Body {
+        let expr: Expr = self.fixed(what, |checker| checker.stored_value(value, wanted));
+        let result: Type = expr.ty.clone();
+        self.finish(expr, result)
+    }
+
+    fn finish(mut self, expr: Expr, result: Type) -> Body {
+        if !self.effects.broken {
+            self.warn_of_unused();
+        }
+        let params: Vec<Local> = self.variables[..self.params].iter().map(|variable| variable.local.clone()).collect();
+        let reads_param: Vec<bool> = params.iter().map(|param| self.reads.contains(&param.id)).collect();
+        Body { params, reads_param, locals: self.variables.len(), expr, result, effects: self.effects }
+    }
+
+    fn warn_of_unused(&mut self) {
+        for read in &self.reads {
+            self.variables[read.0].unused_at = None;
+        }
+        for Variable { local: Local { name, .. }, unused_at, .. } in &self.variables {
+            let Some(span) = unused_at.filter(|_| !name.starts_with('_')) else { continue };
+            let for_strategy =
+                |item: DeclId| self.effects.chooses.is_some() && self.world.strategies_mention(item, name);
+            if !self.item.is_some_and(for_strategy) {
+                let warning = Diagnostic::warning(span, format!("`{name}` is never used"));
+                self.world.report(warning.hint(format!("remove it, or call it `_{name}`")));
+            }
+        }
+    }
+
+    pub fn report(&mut self, error: Diagnostic) {
+        self.effects.broken |= error.is_error();
+        self.world.report(error);
+    }
+
+    /// Reports an error, and gives the expression that stands in.
+    fn fail(&mut self, error: Diagnostic) -> Expr {
+        let span: Span = error.span.unwrap_or_default();
+        self.report(error);
+        Expr::error(span)
+    }
+
+    fn refuse<T>(&mut self, error: Diagnostic) -> Option<T> {
+        self.report(error);
+        None
+    }
+
+    fn declare(&mut self, name: &Name, ty: Type, mutable: bool, role: Role) -> Local {
+        let local = Local { id: LocalId(self.variables.len()), name: name.text.clone(), ty, mutable };
+        self.visible.push(local.id);
+        self.variables.push(Variable { local: local.clone(), unused_at: Some(name.span), literal: None, role });
+        local
+    }
+
+    fn variable(&self, name: &str) -> Option<&Variable> {
+        self.visible.iter().rev().map(|id| &self.variables[id.0]).find(|variable| &*variable.local.name == name)
+    }
+
+    /// Runs `check`, and then takes the variables that it declared out of scope.
+    fn nested<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer: usize = self.visible.len();
+        let result: T = check(self);
+        self.visible.truncate(outer);
+        result
+    }
+
+    /// Checks an expression that may have no value. `hint` only settles what a variant, a text or `none` means.
+    fn infer(&mut self, expr: &ast::Expr, hint: Option<&Type>) -> Expr {
+        let (writes, size) = (self.writes.len(), self.size);
+        self.size = size.saturating_add(1);
+        let checked: Option<Expr> = with_stack(|| self.dispatch(expr, hint));
+        let checked: Expr = checked.unwrap_or_else(|| Expr::error(expr.span));
+        self.effects.broken |= checked.ty == Type::Error;
+        Expr {
+            span: expr.span,
+            mutates: self.writes.len() > writes,
+            size: self.size.saturating_sub(size).max(1),
+            ..checked
+        }
+    }
+
+    fn dispatch(&mut self, expr: &ast::Expr, hint: Option<&Type>) -> Option<Expr> {
+        let span: Span = expr.span;
+        let statement = |node: Node| Some(Expr::new(node, Type::Unit, span));
+        match &expr.kind {
+            ExprKind::Error => None,
+            ExprKind::Number(digits) => self.number(digits, span),
+            ExprKind::Bool(value) => Some(Expr::scalar(*value, Type::Bool, span)),
+            ExprKind::Text(parts) => self.text_literal(parts, hint, span),
+            ExprKind::Dice { count, sides } => Some(self.dice_literal(*count, *sides, span)),
+            ExprKind::Name(name) => self.name(name, hint),
+            ExprKind::Unary(op, operand) => self.unary(*op, operand, span),
+            ExprKind::Binary(op, left, right) => self.binary(*op, left, right, hint, span),
+            ExprKind::Range { .. } => self
+                .refuse(Diagnostic::error(span, "a range is not a value").hint(
+                    "ranges go in `for`, `choose`, `match` and `claim`; to roll one, write `uniform(low, high)`",
+                )),
+            ExprKind::Field(base, name) => self.field(base, name),
+            ExprKind::Index(base, indexes) => self.index(base, indexes, span),
+            ExprKind::Call(call) => self.call(call, span),
+            ExprKind::Array(elements) => self.array(elements, hint, span),
+            ExprKind::Repeat { value, size } => self.repeat(value, size, hint, span),
+            ExprKind::Keyed(entries) => self.keyed_array(entries, hint, span),
+            ExprKind::Block(statements) => Some(self.block(statements, hint, span)),
+            ExprKind::If { binding, condition, then, otherwise } => {
+                self.conditional(binding.as_ref(), condition, then, otherwise.as_deref(), hint)
+            }
+            ExprKind::Match { subject, arms } => self.match_arms(subject, arms, hint),
+            ExprKind::Weighted(arms) => self.weighted(arms, hint, span),
+            ExprKind::Let { name, mutable, ty, value } => statement(self.binding(name, *mutable, ty.as_deref(), value)),
+            ExprKind::Assign { target, op, value } => statement(self.assignment(target, *op, value)?),
+            ExprKind::While { condition, body } => Some(self.while_loop(condition, body)),
+            ExprKind::For { name, domain, filter, body } => {
+                statement(self.for_loop(name, domain, filter.as_deref(), body, span))
+            }
+            ExprKind::Break => self.leave_loop(Node::Break, span),
+            ExprKind::Continue => self.leave_loop(Node::Continue, span),
+            ExprKind::Return(value) => self.return_from(value.as_deref(), span),
+            ExprKind::Choose { name, domain, filter } => statement(self.choose(name, domain, filter.as_deref(), span)),
+            ExprKind::Tally { name, key, amount } => statement(self.tally(name, key.as_deref(), amount)?),
+            ExprKind::Say(parts) => statement(Node::Say(self.message(parts, "`say`"))),
+            ExprKind::Require { condition, message } => Some(self.require(condition, message)),
+            ExprKind::Show(_)
+            | ExprKind::ShowTable { .. }
+            | ExprKind::Row(_)
+            | ExprKind::Note(_)
+            | ExprKind::Fault { .. } => statement(Node::Output(Box::new(self.output(&expr.kind)?))),
+        }
+    }
+}

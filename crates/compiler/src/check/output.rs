@@ -1,0 +1,157 @@
+//! A calculator's statements: what it shows, and the commands that it runs.
+
+use super::Checker;
+use crate::names::Namespace;
+use crate::typed::{Cell, Content, Expr, Guide, Inner, Iteration, Job, Output};
+use crate::types::Type;
+use crate::{Format, Goal, Verb};
+use std::sync::Arc;
+use theorycraft_ir::Diagnostic;
+use theorycraft_syntax::ast::{self, ExprKind, TextPart};
+
+const VERBS: [(&str, Verb, &[&str]); 5] = [
+    ("odds", Verb::Odds, &["e", "strategy"]),
+    ("sim", Verb::Sim, &["e", "strategy", "runs"]),
+    ("solve", Verb::Solve, &["e", "max", "min", "strategy"]),
+    ("optimize", Verb::Optimize, &["e", "max", "min", "strategy", "runs"]),
+    ("weights", Verb::Weights, &["e", "max", "min", "strategy", "runs"]),
+];
+
+impl Checker<'_> {
+    pub(super) fn output(&mut self, statement: &ExprKind) -> Option<Output> {
+        Some(match statement {
+            ExprKind::Note(parts) => Output::Note(self.message(parts, "a note")),
+            ExprKind::Fault { message, input } => {
+                Output::Fault(self.message(message, "a message"), input.as_ref().map(|name| name.text.clone()))
+            }
+            ExprKind::Show(cell) => Output::Show(self.cell(cell)?),
+            ExprKind::Row(cells) => {
+                let cells: Vec<Option<Cell>> = cells.iter().map(|cell| self.cell(cell)).collect();
+                Output::Row(cells.into_iter().collect::<Option<_>>()?)
+            }
+            ExprKind::ShowTable { label, curve, options, body } => {
+                let (mut rank, mut top) = (None, None);
+                for ast::Argument { name, value } in options {
+                    match name.as_ref().map(|name| &*name.text) {
+                        Some("top") => top = Some(self.expect(value, &Type::Int)),
+                        Some(end @ ("max" | "min")) => rank = Some(self.goal(end, value)?),
+                        _ => {
+                            return self
+                                .refuse(Diagnostic::error(value.span, "a table takes `max:`, `min:` and `top:`"));
+                        }
+                    }
+                }
+                let label = self.message(label, "a label");
+                let (body, region) = self.region("a table", |checker| checker.infer(body, None));
+                self.effects.absorb(&region.effects, None);
+                Output::Table { label, curve: *curve, rank, top, body }
+            }
+            _ => return None,
+        })
+    }
+
+    fn goal(&mut self, end: &str, what: &ast::Expr) -> Option<Goal> {
+        let name: String = match &what.kind {
+            ExprKind::Text(parts) if let [TextPart::Literal(label)] = &parts[..] => label.clone(),
+            ExprKind::Name(_) | ExprKind::Field(..) | ExprKind::Index(..) => {
+                self.world.sources.text(what.span).to_owned()
+            }
+            _ => {
+                return self.refuse(Diagnostic::error(
+                    what.span,
+                    format!("`{end}:` takes a column's label, a field or a tally"),
+                ));
+            }
+        };
+        Some(Goal { name, maximise: end == "max" })
+    }
+
+    fn cell(&mut self, cell: &ast::Cell) -> Option<Cell> {
+        let label = self.message(&cell.label, "a label");
+        let content: Content = self.content(cell)?;
+        let format: Format = match &cell.format {
+            None => Format::Plain,
+            Some(name) if &*name.text == "percent" => Format::Percent,
+            Some(name) if &*name.text == "whole" => Format::Whole,
+            Some(name) => {
+                let error = Diagnostic::error(name.span, format!("unknown format `{}`", name.text));
+                return self.refuse(error.hint("write `as percent` or `as whole`"));
+            }
+        };
+        Some(Cell { label, format, content })
+    }
+
+    fn content(&mut self, cell: &ast::Cell) -> Option<Content> {
+        let command = match &cell.value.kind {
+            ExprKind::Call(call) if !call.is_method => {
+                VERBS.iter().find(|verb| verb.0 == &*call.name.text).map(|verb| (call, verb))
+            }
+            _ => None,
+        };
+        let command = command
+            .filter(|(call, _)| self.world.visible(&self.scope, Namespace::Function, &call.name.text).is_empty());
+        let searches: bool = command.is_some_and(|(_, verb)| matches!(verb.1, Verb::Optimize | Verb::Weights));
+        if searches == cell.over.bindings.is_empty() {
+            let error = Diagnostic::error(
+                cell.value.span,
+                "`for name in domain` goes with `optimize` and `weights`, which need it",
+            );
+            return self.refuse(error);
+        }
+        match (command, &cell.value.kind) {
+            (Some((call, (_, verb, params))), _) => self.nested(|checker| checker.job(call, *verb, params, &cell.over)),
+            (None, ExprKind::Text(parts)) => Some(Content::Text(self.message(parts, "a text"))),
+            (None, _) => {
+                let (expr, region) = self.region("`show`", |checker| checker.value(&cell.value, None));
+                if region.effects.rolls.or(region.effects.chooses).is_none() {
+                    return Some(Content::Value(expr));
+                }
+                let inner =
+                    Inner { expr, captures: region.captures, counters: region.effects.counters, guide: Arc::new([]) };
+                Some(Content::Job(Box::new(Job {
+                    verb: Verb::Auto,
+                    inner,
+                    axes: Vec::new(),
+                    filter: None,
+                    goal: None,
+                    runs: None,
+                })))
+            }
+        }
+    }
+
+    fn job(&mut self, call: &ast::Call, verb: Verb, params: &[&str], over: &ast::Over) -> Option<Content> {
+        let given: Vec<(usize, &ast::Expr)> = self.given_arguments(call, params, 1)?;
+        let option = |name: &str| given.iter().find(|arg| params[arg.0] == name).map(|arg| arg.1);
+        let goal: Option<Goal> = match (option("max"), option("min")) {
+            (Some(_), Some(second)) => {
+                return self.refuse(Diagnostic::error(second.span, "give `max:` or `min:`, not both"));
+            }
+            (Some(what), None) => Some(self.goal("max", what)?),
+            (None, Some(what)) => Some(self.goal("min", what)?),
+            (None, None) => None,
+        };
+        let runs: Option<Expr> = option("runs").map(|runs| self.expect(runs, &Type::Int));
+        let guide: Guide = self.guide(option("strategy"))?;
+        let axes: Vec<Iteration> = over
+            .bindings
+            .iter()
+            .map(|(name, domain)| self.nested(|checker| checker.iteration(name, domain, None, domain.span)))
+            .collect();
+        self.visible.extend(axes.iter().map(|axis| axis.variable.id));
+        let subject: &ast::Expr = option("e")?;
+        let inner: Inner = self.inner("a command", guide, |checker| checker.result_of(subject));
+        let filter: Option<Inner> = over.filter.as_ref().map(|filter| {
+            self.inner("`where`", Arc::new([]), |checker| {
+                checker.fixed("`where`", |checker| checker.expect(filter, &Type::Bool))
+            })
+        });
+        Some(Content::Job(Box::new(Job { verb, inner, axes, filter, goal, runs })))
+    }
+
+    /// A run may give no value and only tally, but its arms must agree.
+    fn result_of(&mut self, expr: &ast::Expr) -> Expr {
+        let checked: Expr = self.infer(expr, None);
+        if checked.ty == Type::Unit { checked } else { self.require_value(checked) }
+    }
+}

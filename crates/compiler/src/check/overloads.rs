@@ -1,0 +1,131 @@
+//! Which function a call means.
+
+use super::Checker;
+use super::builtins::BUILT_IN_NAMES;
+use crate::names::{DeclId, Namespace, Scope};
+use crate::typed::Expr;
+use crate::types::Type;
+use theorycraft_ir::{Diagnostic, Span};
+use theorycraft_syntax::ast::{self, Item, Name};
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, call: &ast::Call, span: Span) -> Option<Expr> {
+        let name: &Name = &call.name;
+        if let Some(table) = call
+            .args
+            .first()
+            .filter(|_| call.is_method && &*name.text == "has")
+            .and_then(|first| self.type_named_by(&first.value))
+        {
+            return self.find_row(table, &call.args[1..].iter().map(|arg| &arg.value).collect::<Vec<_>>(), true, span);
+        }
+        let original: Option<DeclId> =
+            self.item.filter(|_| &*name.text == "original").and_then(|item| self.world.original(item));
+        if let Some(original) = original.filter(|id| matches!(self.world.decls[id.0].item, Item::Function(_))) {
+            return self.call_function(original, call, None, span);
+        }
+        let visible: Vec<DeclId> = self.world.visible(&self.scope, Namespace::Function, &name.text);
+        if visible.is_empty() {
+            if let Some(decl) = self.world.find(&self.scope, Namespace::Type, name) {
+                return self.construct(decl, call, span);
+            } else if BUILT_IN_NAMES.contains(&&*name.text) {
+                return self.built_in(call, span);
+            }
+        }
+        let everywhere: Scope = self.world.widened(&self.scope);
+        let namesakes: Vec<DeclId> = self.world.in_tier(everywhere.last()?, Namespace::Function, &name.text);
+        let (function, first) = match visible[..] {
+            [only] if namesakes.len() == 1 => (only, None),
+            _ => self.pick_overload(call, &visible, &namesakes)?,
+        };
+        self.call_function(self.world.latest(function), call, first, span)
+    }
+
+    /// The function, and its first argument with that argument's place in the call, which is checked on the way.
+    fn pick_overload(
+        &mut self,
+        call: &ast::Call,
+        visible: &[DeclId],
+        namesakes: &[DeclId],
+    ) -> Option<(DeclId, Option<(usize, Expr)>)> {
+        let names_first = |name: &Name| {
+            let is_first =
+                |id: &DeclId| self.world.decls[id.0].params().first().is_some_and(|param| param.name.text == name.text);
+            if visible.is_empty() { namesakes } else { visible }.iter().any(is_first)
+        };
+        let place: Option<usize> = call.args.iter().position(|arg| arg.name.as_ref().is_none_or(names_first));
+        let first: Option<(usize, Expr)> = place.map(|place| {
+            let hint: Option<Type> = self.first_argument_hint(&call.args[place].value, visible);
+            (place, self.value(&call.args[place].value, hint.as_ref()))
+        });
+        let given: Type = first.as_ref().map_or(Type::Unit, |first| first.1.ty.clone());
+        if given == Type::Error {
+            return None;
+        }
+        let scope: Scope = self.world.widened(&self.scope);
+        for (index, tier) in scope.iter().enumerate() {
+            let in_tier: Vec<DeclId> = self.world.in_tier(tier, Namespace::Function, &call.name.text);
+            let types: Vec<Option<Type>> = in_tier.iter().map(|&id| self.world.first_param_type(id)).collect();
+            let having = |wanted: &dyn Fn(&Option<Type>) -> bool| -> Vec<DeclId> {
+                in_tier.iter().zip(&types).filter(|pair| wanted(pair.1)).map(|pair| *pair.0).collect()
+            };
+            let mut found: Vec<DeclId> = having(&|ty| given.is_declared() && ty.as_ref() == Some(&given));
+            // Only a function on a struct or an enum is found without an import.
+            if found.is_empty() && index < self.scope.len() {
+                found = having(&|ty| {
+                    ty.as_ref().is_none_or(|ty| given.fits(ty) || (given == Type::Unit && !ty.is_declared()))
+                });
+            }
+            if let Some(function) = self.world.only_one(&found, &call.name) {
+                return Some((function, first));
+            }
+        }
+        match visible {
+            [only] if !given.is_declared() => Some((*only, first)),
+            _ => {
+                let error: Diagnostic =
+                    self.no_overload(&call.name, &given, if given.is_declared() { namesakes } else { visible });
+                self.world.report_missing(error);
+                None
+            }
+        }
+    }
+
+    /// The type of a first parameter that gives a bare variant or a text its meaning.
+    fn first_argument_hint(&mut self, argument: &ast::Expr, visible: &[DeclId]) -> Option<Type> {
+        let mut types: Vec<Type> = visible.iter().filter_map(|&id| self.world.first_param_type(id)).collect();
+        if types.len() > 1 {
+            types.retain(|ty| match (&argument.kind, ty.named()) {
+                (ast::ExprKind::Name(name), Some(named)) => named.position(&name.text).is_some(),
+                (ast::ExprKind::Text(_), Some(named)) => named.names.is_table,
+                _ => false,
+            });
+        }
+        types.pop().filter(|_| types.is_empty())
+    }
+
+    fn no_overload(&mut self, name: &Name, given: &Type, candidates: &[DeclId]) -> Diagnostic {
+        if candidates.is_empty() {
+            let error = self.world.unknown(
+                "function",
+                name,
+                &self.scope,
+                &[Namespace::Function, Namespace::Type],
+                &BUILT_IN_NAMES,
+            );
+            let is_value: bool = self.variable(&name.text).is_some()
+                || !self.world.visible(&self.scope, Namespace::Constant, &name.text).is_empty();
+            let is_calculator: bool = !self.world.visible(&self.scope, Namespace::Calculator, &name.text).is_empty();
+            return error
+                .maybe_hint(is_value.then(|| format!("`{}` is a value; to multiply, write `*`", name.text)))
+                .maybe_hint(
+                    is_calculator.then(|| format!("`{}` is a calculator; run it with `theorycraft calc`", name.text)),
+                );
+        }
+        let taken: Vec<String> =
+            candidates.iter().filter_map(|&id| Some(self.world.first_param_type(id)?.to_string())).collect();
+        Diagnostic::error(name.span, format!("no function `{}` takes {given} first", name.text))
+            .hint(format!("there is one for: {}", taken.join(", ")))
+            .maybe_hint(given.is_declared().then(|| format!("add `fn {}(x: {given}, …)`", name.text)))
+    }
+}

@@ -1,0 +1,133 @@
+//! Variables, assignments, tallies and requirements.
+
+use super::operators::arithmetic_op;
+use super::{Checker, Role, Variable};
+use crate::typed::{Counter, Expr, Local, LocalId, Node, Text, TextPart};
+use crate::types::Type;
+use theorycraft_ir::{Diagnostic, Num, Span};
+use theorycraft_syntax::ast::{self, ExprKind, Name};
+
+impl Checker<'_> {
+    pub(super) fn binding(&mut self, name: &Name, mutable: bool, ty: Option<&ast::Type>, value: &ast::Expr) -> Node {
+        let written: Option<Type> = ty.map(|ty| self.resolve_type(ty));
+        let value: Expr = self.stored_value(value, written.as_ref());
+        let local: Local = self.declare(name, value.ty.clone(), mutable, Role::Let);
+        self.variables[local.id.0].literal = value.literal().filter(|_| !mutable);
+        Node::Let(local, Box::new(value))
+    }
+
+    pub(super) fn assignment(
+        &mut self,
+        target: &ast::Expr,
+        op: Option<ast::BinaryOp>,
+        value: &ast::Expr,
+    ) -> Option<Node> {
+        let place: Expr = self.value(target, None);
+        let place: Expr = if op.is_some() { self.require_number(place) } else { place };
+        let value: Expr = self.value(value, Some(&place.ty));
+        self.change(&place, target)?;
+        if (&place.ty, &value.ty) == (&Type::Int, &Type::Num) {
+            let name: &str = self.world.sources.text(target.span);
+            let error = Diagnostic::error(value.span, format!("`{name}` is an Int, but this is a Num"));
+            return self.refuse(error.hint("round with `floor`, `ceil` or `round`, or declare it with `: Num`"));
+        }
+        let value: Expr = self.fit(value, &place.ty);
+        Some(Node::Assign(Box::new(place), op.and_then(arithmetic_op), Box::new(value)))
+    }
+
+    /// Records that `place` is changed, if it is a variable or a part of one that may be.
+    pub(super) fn change(&mut self, place: &Expr, written: &ast::Expr) -> Option<()> {
+        let root: &Expr = root_of(place);
+        let variable: Option<&Variable> = match (&root.node, root_name(written)) {
+            (Node::Error, _) => return None,
+            (Node::Local(_) | Node::Literal(_), Some(name)) => self.variable(&name.text),
+            _ => None,
+        };
+        let (fault, hint): (String, String) = match (variable, &root.node) {
+            (Some(Variable { local: Local { mutable: true, id, .. }, .. }), _) => {
+                let id: LocalId = *id;
+                self.writes.push((id, place.span));
+                return Some(());
+            }
+            (Some(Variable { local: Local { name, .. }, role, .. }), _) => (
+                format!("`{name}` cannot be changed"),
+                match role {
+                    Role::Let => "declare it with `var` instead of `let`".into(),
+                    Role::Parameter => {
+                        format!("write `mut {name}` to change the caller's variable, or copy it: `var {name} = {name}`")
+                    }
+                    Role::Bound => format!("copy it first: `var {name} = {name}`"),
+                },
+            ),
+            (_, Node::Constant(_)) => {
+                ("a constant cannot be changed".into(), "copy it into a `var`, or replace it with --set".into())
+            }
+            (_, Node::Column(..)) => ("a table cannot be changed".into(), "copy the value into a `var`".into()),
+            _ => (
+                "only a variable, or a field or element of one, can be changed".into(),
+                "put the value in a `var` first".into(),
+            ),
+        };
+        self.refuse(Diagnostic::error(place.span, fault).hint(hint))
+    }
+
+    pub(super) fn tally(&mut self, name: &Name, key: Option<&ast::Expr>, amount: &ast::Expr) -> Option<Node> {
+        let key: Option<Expr> = key.map(|key| self.value(key, None));
+        let amount: Expr = self.number_value(amount);
+        let keys = match key.as_ref().map(|key| (&key.ty, key.span)) {
+            None => None,
+            Some((Type::Named(named), _)) => Some(named.clone()),
+            Some((Type::Error, _)) => return None,
+            Some((other, span)) => {
+                let error =
+                    Diagnostic::error(span, format!("a tally's key must be a variant or a row, but this is {other}"));
+                return self.refuse(error.hint("declare an enum with the cases to count"));
+            }
+        };
+        let counter = Counter { name: name.text.clone(), keys, span: name.span };
+        self.effects.count(counter.clone());
+        Some(Node::Tally(counter, key.map(Box::new), Box::new(amount)))
+    }
+
+    pub(super) fn require(&mut self, condition: &ast::Expr, message: &[ast::TextPart]) -> Expr {
+        let span: Span = condition.span;
+        let always_fails: bool = matches!(condition.kind, ExprKind::Bool(false));
+        let checked: Expr = self.expect(condition, &Type::Bool);
+        let message: Text = match message {
+            [] => Text(vec![TextPart::Literal(format!("this must hold: {}", self.world.sources.text(span)))]),
+            parts => self.message(parts, "a message"),
+        };
+        Expr::new(Node::Require(Box::new(checked), message), if always_fails { Type::Never } else { Type::Unit }, span)
+    }
+}
+
+fn root_of(place: &Expr) -> &Expr {
+    match &place.node {
+        Node::Field(base, _) | Node::Index(base, _) => root_of(base),
+        _ => place,
+    }
+}
+
+fn root_name(written: &ast::Expr) -> Option<&Name> {
+    match &written.kind {
+        ExprKind::Field(base, _) | ExprKind::Index(base, _) => root_name(base),
+        ExprKind::Name(name) => Some(name),
+        _ => None,
+    }
+}
+
+/// The steps from a variable to a part of it. An index that is not known here is `None`.
+fn path(place: &Expr) -> Vec<Option<Num>> {
+    let (base, step) = match &place.node {
+        Node::Field(base, offset) => (base, Some(Num::int(*offset as i64))),
+        Node::Index(base, index) => (base, index.literal()),
+        Node::Local(id) => return vec![Some(Num::int(id.0 as i64))],
+        _ => return Vec::new(),
+    };
+    [path(base), vec![step]].concat()
+}
+
+pub(super) fn may_overlap(a: &Expr, b: &Expr) -> bool {
+    let has_content: bool = a.ty.width() > 0 && b.ty.width() > 0;
+    has_content && path(a).into_iter().zip(path(b)).all(|(a, b)| a.zip(b).is_none_or(|(a, b)| a == b))
+}

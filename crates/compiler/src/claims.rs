@@ -1,0 +1,60 @@
+//! Claims, as a program for the cases and one for the statement.
+
+use crate::Claim;
+use crate::check::Checker;
+use crate::lower::{Lowerer, Mode, Varied};
+use crate::names::{Decl, DeclId};
+use crate::typed::Body;
+use crate::types::Type;
+use crate::world::World;
+use std::sync::Arc;
+use theorycraft_ir::Diagnostic;
+use theorycraft_syntax::ast::Item;
+
+impl World {
+    /// The claims of the files that were asked for, but not of what they import.
+    pub fn own_claims(&self) -> Vec<DeclId> {
+        let own = (0..self.decls.len()).map(DeclId).filter(|id| self.roots.contains(&self.decls[id.0].unit));
+        own.filter(|id| matches!(self.decls[id.0].item, Item::Claim(_))).collect()
+    }
+
+    /// The bodies of the cases and of the statement.
+    pub fn check_claim(&mut self, id: DeclId) -> Option<(Body, Body)> {
+        let decl: Arc<Decl> = self.decl(id);
+        let Item::Claim(claim) = &decl.item else { return None };
+        let (cases, names) = Checker::for_item(self, id).cases(&claim.over, None, claim.label.span);
+        let checker: Checker<'_> =
+            Checker::for_item(self, id).given(names.into_iter().map(|name| (name.name, name.ty)));
+        let statement: Body = match claim.printed {
+            Some(_) => checker.fixed_body(&claim.statement, Some(&Type::Num), "a figure that is claimed with `is`"),
+            None => checker.value_body(&claim.statement, None),
+        };
+        if claim.printed.is_none() && !statement.result.fits(&Type::Bool) {
+            let error = Diagnostic::error(
+                claim.statement.span,
+                format!("a claim must be true or false, but this is {}", statement.result),
+            );
+            return self.accept(Err(error.hint("compare it, or give the printed figure: `… is 12.5`")));
+        }
+        Some((cases, statement))
+    }
+
+    pub fn claim(&mut self, id: DeclId) -> Option<Claim> {
+        let decl: Arc<Decl> = self.decl(id);
+        let Item::Claim(claim) = &decl.item else { return None };
+        let (cases, statement) = self.check_claim(id)?;
+        let params: Vec<Varied> =
+            statement.params.iter().map(|name| Varied { constant: None, ty: name.ty.clone() }).collect();
+        Some(Claim {
+            label: claim.label.text.to_string(),
+            erratum: claim.erratum,
+            because: claim.because.clone(),
+            printed: claim.printed.as_ref().map(|printed| printed.text.to_string()),
+            formula: self.sources.text(claim.statement.span).to_owned(),
+            span: claim.label.span,
+            names: statement.params.iter().map(|name| (name.name.to_string(), name.ty.shape(&self.texts))).collect(),
+            cases: Lowerer::new(self, Mode::default()).with_params(&cases, &[])?.program,
+            statement: Lowerer::new(self, Mode::default()).with_params(&statement, &params)?.program,
+        })
+    }
+}

@@ -1,0 +1,105 @@
+//! Constants, and running any expression that has no chance in it.
+
+use crate::Setting;
+use crate::check::Checker;
+use crate::lower::{Lowered, Lowerer, Mode};
+use crate::names::{Decl, DeclId, Scope};
+use crate::typed::{Body, Expr};
+use crate::types::Type;
+use crate::world::World;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use theorycraft_ir::{Diagnostic, Luck, Machine, Num, Span};
+use theorycraft_syntax::ast::{self, Item};
+
+#[derive(Debug)]
+pub struct Constant {
+    pub decl: DeclId,
+    /// Lowered in place of the value where a constant that it uses is varied.
+    pub body: Body,
+    pub evaluated: Evaluated,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Evaluated {
+    pub scalars: Arc<[Num]>,
+    /// The constants that went into it, directly or not.
+    pub uses: BTreeSet<DeclId>,
+}
+
+impl World {
+    /// Exactly this declaration's constant; [`World::latest`] applies overrides.
+    pub fn constant(&mut self, id: DeclId, used_at: Span) -> Option<Arc<Constant>> {
+        self.memo(
+            |cache| &mut cache.constants,
+            (id, id),
+            used_at,
+            |world| {
+                let mut body: Body = world.constant_body(id)?;
+                if let Some(setting) = world.settings.get(&id).cloned() {
+                    let scope: Scope = world.command_scope().iter().chain(world.scope_of(id).iter()).cloned().collect();
+                    body = Checker::new(world, scope).fixed_body(&setting, Some(&body.result), "a constant");
+                }
+                let evaluated: Evaluated = world.evaluate(&body, &[])?;
+                Some(Arc::new(Constant { decl: id, body, evaluated }))
+            },
+        )
+    }
+
+    fn constant_body(&mut self, id: DeclId) -> Option<Body> {
+        let decl: Arc<Decl> = self.decl(id);
+        let Item::Constant(ast::Constant { ty, value, .. }) = &decl.item else { return None };
+        let replaced: Option<Type> = match self.original(id) {
+            Some(original) => Some(self.constant(original, decl.name.span)?.body.result.clone()),
+            None => None,
+        };
+        let mut checker: Checker<'_> = Checker::for_item(self, id);
+        let written: Option<Type> = ty.as_ref().map(|ty| checker.resolve_type(ty));
+        if let Some((written, replaced)) = written.as_ref().zip(replaced.as_ref()).filter(|(a, b)| !a.fits(b)) {
+            let message: String =
+                format!("this override is {written}, but the constant that it replaces is {replaced}");
+            checker.report(Diagnostic::error(decl.name.span, message));
+        }
+        Some(checker.fixed_body(value, replaced.or(written).as_ref(), "a constant"))
+    }
+
+    pub fn evaluate(&mut self, body: &Body, args: &[Arc<[Num]>]) -> Option<Evaluated> {
+        let lowered: Lowered = Lowerer::new(self, Mode::default()).with_values(body, args)?;
+        self.run(lowered)
+    }
+
+    /// The value of a part of a body that is still being checked, which has `locals` variables so far.
+    pub fn evaluate_part(&mut self, expr: &Expr, locals: usize) -> Option<Evaluated> {
+        let lowered: Lowered = Lowerer::new(self, Mode::default()).part(expr, locals)?;
+        self.run(lowered)
+    }
+
+    fn run(&mut self, Lowered { program, uses, .. }: Lowered) -> Option<Evaluated> {
+        let outcome =
+            Machine::new(&program, &[]).finish(&program, &mut Luck::for_run(0, 0), &*self.oracle, &self.control);
+        Some(Evaluated { scalars: self.accept(outcome)?.into(), uses })
+    }
+
+    pub fn setting(&mut self, id: DeclId) -> Option<Setting> {
+        let decl: Arc<Decl> = self.decl(id);
+        let constant: Arc<Constant> = self.constant(id, decl.name.span)?;
+        let shape = constant.body.result.shape(&self.texts);
+        Some(Setting {
+            name: decl.name.text.to_string(),
+            doc: decl.doc().to_owned(),
+            value: shape.decode(&constant.evaluated.scalars),
+            shape,
+            assumed: self.is_assumed(id),
+        })
+    }
+
+    pub fn is_assumed(&self, id: DeclId) -> bool {
+        matches!(&self.decls[id.0].item, Item::Constant(constant) if constant.assumed)
+            && !self.settings.contains_key(&id)
+    }
+
+    pub fn assumptions(&mut self, uses: &BTreeSet<DeclId>) -> Vec<Setting> {
+        let assumed: Vec<DeclId> = uses.iter().copied().filter(|&id| self.is_assumed(id)).collect();
+        assumed.into_iter().filter_map(|id| self.setting(id)).collect()
+    }
+}

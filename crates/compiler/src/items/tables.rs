@@ -1,0 +1,264 @@
+//! Tables: first their rows and keys, then their columns, so that a cell can name a row of its own table.
+
+use super::read_scalar;
+use crate::check::Checker;
+use crate::names::{Decl, DeclId};
+use crate::types::{NamedType, Type};
+use crate::world::World;
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use theorycraft_ir::{Diagnostic, Names, Num, Span};
+use theorycraft_syntax::ast::{self, Item};
+use theorycraft_syntax::did_you_mean;
+use theorycraft_syntax::sheet::{self, Column, Sheet};
+
+pub struct Rows {
+    pub ty: Arc<NamedType>,
+    pub key_types: Vec<Type>,
+    /// Each row's key, with a text as the index of its lower case. A key's position is its row's.
+    pub keys: IndexMap<Vec<i64>, Vec<Origin>>,
+    sheets: Vec<(String, Sheet)>,
+}
+
+/// A sheet and a row in it. A table's row has one for each file that gives it.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    sheet: usize,
+    row: usize,
+}
+
+pub struct Table {
+    pub fields: Vec<Field>,
+}
+
+pub struct Field {
+    pub name: Arc<str>,
+    pub ty: Type,
+    /// One for each scalar of the type.
+    pub columns: Vec<Arc<[Num]>>,
+}
+
+impl std::fmt::Debug for Rows {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.ty.fmt(out)
+    }
+}
+
+impl World {
+    pub fn rows(&mut self, id: DeclId, used_at: Span) -> Option<Arc<Rows>> {
+        let decl: Arc<Decl> = self.decl(id);
+        let Item::Table(table) = &decl.item else { return None };
+        self.memo(
+            |cache| &mut cache.rows,
+            (id, id),
+            used_at,
+            |world| {
+                world.require_distinct(table.fields.iter().map(|field| &field.name))?;
+                let key_fields: Vec<usize> = world.accept(key_fields(table))?;
+                let key_types: Vec<Type> =
+                    key_fields.iter().map(|&field| world.key_type(id, field)).collect::<Option<_>>()?;
+                let sheets: Vec<(String, Sheet)> = world.read_sheets(id, table, &key_fields)?;
+                let mut keys: IndexMap<Vec<i64>, Vec<Origin>> = IndexMap::new();
+                let mut names: Vec<String> = Vec::new();
+                let every_row = sheets
+                    .iter()
+                    .enumerate()
+                    .flat_map(|(sheet, found)| (0..found.1.rows.len()).map(move |row| Origin { sheet, row }));
+                for origin in every_row {
+                    let mut key: Vec<i64> = Vec::new();
+                    let mut shown: Vec<String> = Vec::new();
+                    for (&field, ty) in key_fields.iter().zip(&key_types) {
+                        let cell = CellPlace { sheets: &sheets, origin, field, table };
+                        let value: Num =
+                            world.accept(cell.read(ty, world).and_then(|value| value.ok_or_else(|| cell.empty())))?;
+                        key.push(world.key_part(value, ty));
+                        shown.push(ty.shape(&world.texts).decode(&[value]).to_string());
+                    }
+                    let origins: &mut Vec<Origin> = keys.entry(key).or_default();
+                    if let Some(earlier) = origins.last().filter(|earlier| earlier.sheet == origin.sheet) {
+                        let line: usize = sheets[earlier.sheet].1.rows[earlier.row].line;
+                        let cell = CellPlace { sheets: &sheets, origin, field: key_fields[0], table };
+                        let error = cell.fault(&format!("the key `{}` is repeated from line {line}", shown.join(", ")));
+                        return world.accept(Err(error.hint("each row needs a key of its own")));
+                    }
+                    names.extend(origins.is_empty().then(|| shown.join(", ")));
+                    origins.push(origin);
+                }
+                let ty = NamedType::new(id, Names { type_name: table.name.text.to_string(), is_table: true, names });
+                Some(Arc::new(Rows { ty, key_types, keys, sheets }))
+            },
+        )
+    }
+
+    /// A key's value as [`Rows::keys`] holds it.
+    pub fn key_part(&self, value: Num, ty: &Type) -> i64 {
+        if *ty == Type::Text {
+            self.texts.intern(&self.texts.get(value.as_int()).to_lowercase())
+        } else {
+            value.as_int()
+        }
+    }
+
+    fn key_type(&mut self, id: DeclId, field: usize) -> Option<Type> {
+        let span: Span = self.decls[id.0].params()[field].name.span;
+        let ty: Option<Type> = self.param_type(id, field)?.filter(|ty| ty.is_scalar() && *ty != Type::Num);
+        self.accept(
+            ty.ok_or_else(|| Diagnostic::error(span, "a key must be a Text, an Int, a Bool, a variant or a row")),
+        )
+    }
+
+    /// The table's own file, then those of `--table`, which need only the key's columns.
+    fn read_sheets(&mut self, id: DeclId, table: &ast::Table, key_fields: &[usize]) -> Option<Vec<(String, Sheet)>> {
+        let name: Num = Checker::for_item(self, id).constant_of(&table.path, &Type::Text)?[0];
+        let own: PathBuf = self.decls[id.0].folder.join(self.texts.get(name.as_int()).replace('\\', "/"));
+        let extra: Vec<PathBuf> =
+            self.extra_tables.iter().filter(|extra| extra.0 == id).map(|extra| extra.1.clone()).collect();
+        let read = |(index, path): (usize, PathBuf)| -> Option<(String, Sheet)> {
+            let column = |(position, field): (usize, &ast::Param)| {
+                let optional = matches!(field.ty, Some(ast::Type { kind: ast::TypeKind::Optional(_), .. }));
+                let needed: bool = index == 0 && field.default.is_none() && !optional;
+                Column { name: field.name.text.to_string(), required: needed || key_fields.contains(&position) }
+            };
+            let columns: Vec<Column> = table.fields.iter().enumerate().map(column).collect();
+            let name: String = path.display().to_string();
+            let sheet = self.read_file(&path, None).and_then(|bytes| sheet::read(&name, &bytes, &columns));
+            let place: Span = if index == 0 { table.path.span } else { table.name.span };
+            Some((name, self.accept(sheet.map_err(|error| error.at(place)))?))
+        };
+        [own].into_iter().chain(extra).enumerate().map(read).collect()
+    }
+
+    pub fn table(&mut self, id: DeclId, used_at: Span) -> Option<Arc<Table>> {
+        const MOST_FAULTS: usize = 10;
+        let decl: Arc<Decl> = self.decl(id);
+        let Item::Table(table) = &decl.item else { return None };
+        let rows: Arc<Rows> = self.rows(id, used_at)?;
+        self.memo(
+            |cache| &mut cache.tables,
+            (id, id),
+            used_at,
+            |world| {
+                let types: Vec<Type> = world.settled_types(id)?;
+                if let Some((field, _)) = table.fields.iter().zip(&types).find(|(_, ty)| !ty.present().is_scalar()) {
+                    let error =
+                        Diagnostic::error(field.name.span, "a cell holds one value, and not a struct or an array");
+                    return world.accept(Err(error.hint("give each part a column of its own")));
+                }
+                let mut filler =
+                    Filler { world, id, table, rows: &rows, types: &types, defaults: FxHashMap::default() };
+                let filled = rows.keys.values().map(|origins| filler.row(origins));
+                let mut faults: usize = 0;
+                let values: Vec<Vec<Arc<[Num]>>> = filled
+                    .map_while(|row| {
+                        faults += usize::from(row.is_none());
+                        (faults < MOST_FAULTS).then_some(row)
+                    })
+                    .flatten()
+                    .collect();
+                let field = |(index, (field, ty)): (usize, (&ast::Param, &Type))| {
+                    let column = |scalar: usize| values.iter().map(|row| row[index][scalar]).collect();
+                    Field {
+                        name: field.name.text.clone(),
+                        ty: ty.clone(),
+                        columns: (0..ty.width()).map(column).collect(),
+                    }
+                };
+                (faults == 0).then(|| {
+                    Arc::new(Table { fields: table.fields.iter().zip(&types).enumerate().map(field).collect() })
+                })
+            },
+        )
+    }
+}
+
+fn key_fields(table: &ast::Table) -> Result<Vec<usize>, Diagnostic> {
+    if table.fields.is_empty() {
+        return Err(Diagnostic::error(table.name.span, "a table needs at least one field, its key"));
+    }
+    let position = |key: &ast::Name| {
+        table.fields.iter().position(|field| field.name.text == key.text).ok_or_else(|| {
+            Diagnostic::error(key.span, format!("the key `{}` is not a field of this table", key.text))
+                .maybe_hint(did_you_mean(&key.text, table.fields.iter().map(|field| &*field.name.text)))
+        })
+    };
+    if table.keys.is_empty() { Ok(vec![0]) } else { table.keys.iter().map(position).collect() }
+}
+
+/// Turns the cells of a row into values.
+struct Filler<'a> {
+    world: &'a mut World,
+    id: DeclId,
+    table: &'a ast::Table,
+    rows: &'a Rows,
+    types: &'a [Type],
+    /// The defaults that use no other field, and so serve every row.
+    defaults: FxHashMap<usize, Arc<[Num]>>,
+}
+
+impl Filler<'_> {
+    fn row(&mut self, origins: &[Origin]) -> Option<Vec<Arc<[Num]>>> {
+        let mut values: Vec<Arc<[Num]>> = Vec::new();
+        for (field, ty) in self.types.iter().enumerate() {
+            let sheets: &[(String, Sheet)] = &self.rows.sheets;
+            let newest = origins.iter().rev().find(|origin| sheets[origin.sheet].1.present[field]).or(origins.last());
+            let cell = CellPlace { sheets, origin: *newest?, field, table: self.table };
+            let is_optional: bool = matches!(ty, Type::Optional(_));
+            values.push(match self.world.accept(cell.read(ty.present(), self.world))? {
+                Some(value) if is_optional => Arc::new([Num::ONE, value]),
+                Some(value) => Arc::new([value]),
+                None if self.table.fields[field].default.is_some() => self.default(&values)?,
+                None if is_optional => Arc::new([Num::ZERO; 2]),
+                None => return self.world.accept(Err(cell.empty())),
+            });
+        }
+        Some(values)
+    }
+
+    fn default(&mut self, earlier: &[Arc<[Num]>]) -> Option<Arc<[Num]>> {
+        let field: usize = earlier.len();
+        if let Some(shared) = self.defaults.get(&field) {
+            return Some(shared.clone());
+        }
+        let span: Span = self.table.fields[field].name.span;
+        let body = self.world.default_body(self.id, self.types[..field].to_vec(), span)?;
+        self.world.accept(body.effects.require_fixed("a table's default"))?;
+        let evaluated = self.world.evaluate(&body, earlier)?;
+        self.world.cache.structural.extend(evaluated.uses);
+        if body.expr.literal().is_some() {
+            self.defaults.insert(field, evaluated.scalars.clone());
+        }
+        Some(evaluated.scalars)
+    }
+}
+
+struct CellPlace<'a> {
+    sheets: &'a [(String, Sheet)],
+    origin: Origin,
+    field: usize,
+    table: &'a ast::Table,
+}
+
+impl CellPlace<'_> {
+    /// `None` for an empty cell.
+    fn read(&self, ty: &Type, world: &World) -> Result<Option<Num>, Diagnostic> {
+        let sheet: &Sheet = &self.sheets[self.origin.sheet].1;
+        let text: &str = &sheet.rows[self.origin.row].cells[self.field];
+        let read = || read_scalar(text, ty, &|number| sheet.number(self.field, number), &world.texts);
+        (!text.is_empty()).then(read).transpose().map_err(|cause| self.fault(&cause))
+    }
+
+    fn empty(&self) -> Diagnostic {
+        let present: bool = self.sheets[self.origin.sheet].1.present[self.field];
+        self.fault(if present { "the cell is empty" } else { "this row is new, and the file has no such column" })
+            .hint("fill it in, or give the field a default")
+    }
+
+    fn fault(&self, cause: &str) -> Diagnostic {
+        let (file, sheet) = &self.sheets[self.origin.sheet];
+        let field: &ast::Name = &self.table.fields[self.field].name;
+        let line: usize = sheet.rows[self.origin.row].line;
+        Diagnostic::error(field.span, format!("{file}, row {line}, column `{}`: {cause}", field.text))
+    }
+}

@@ -1,0 +1,19 @@
+//! What the compiler refuses, well above real use. `docs/limits.md` lists these.
+
+/// Scalars in one value.
+pub const MAX_VALUE_SIZE: usize = 100_000;
+/// Calls, constants and types that wait on one another.
+pub const MAX_DEPTH: usize = 2_000;
+/// Copies of functions, one for each list of argument types.
+pub const MAX_INSTANCES: usize = 100_000;
+/// Expressions and scalars that one program may take once every call is inlined.
+pub const MAX_CODE_SIZE: usize = 5_000_000;
+/// Values of one varied name.
+pub const MAX_AXIS_VALUES: usize = 1_000_000;
+/// Figures that one calculator shows.
+pub const MAX_CELLS: usize = 100_000;
+
+/// Runs `work` with enough stack for one more level of a deep tree.
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(512 << 10, 8 << 20, work)
+}

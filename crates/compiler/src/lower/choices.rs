@@ -1,0 +1,173 @@
+//! `choose`: the strategy in force is compiled in, and for `solve` and `play` the options are offered as well.
+
+use super::loops::Keys;
+use super::{Flow, Halt, Join, Lowerer, Scalars, View};
+use crate::items::Line;
+use crate::typed::{Choice, Iteration};
+use crate::types::Type;
+use theorycraft_ir::{BinaryOp, ChoiceSite, Diagnostic, Instr, Kind, Operand, Span, Template};
+
+/// The size, in expressions, up to which the test of each option gets its own copy, where most of it folds away.
+const UNROLLED_OPTIONS_SIZE: usize = 40_000;
+
+impl Lowerer<'_> {
+    pub(super) fn choose(&mut self, choice: &Choice) -> Flow<()> {
+        let Choice { options, visible, .. } = choice;
+        let span: Span = options.span;
+        let lines: Option<Vec<Line>> = self.lines_at(choice)?;
+        let keys: Keys = self.keys(&options.domain, span)?;
+        let scope: Vec<View> = visible.iter().map(|local| self.local(local.id, span)).collect::<Flow<_>>()?;
+        let key: Operand = self.silently(|lowerer| {
+            let advised: Operand = lowerer.advised_key(options, &keys, &lines.unwrap_or_default(), &scope)?;
+            if lowerer.out.mode.open_choices { lowerer.open_choice(choice, &keys, advised) } else { Ok(advised) }
+        })?;
+        let chosen: Scalars = self.value_at(&keys, key, span)?;
+        self.define(&options.variable, chosen);
+        Ok(())
+    }
+
+    fn lines_at(&mut self, choice: &Choice) -> Flow<Option<Vec<Line>>> {
+        let span: Span = choice.options.span;
+        let guide = self.out.mode.guide.clone();
+        let bare_lines = guide.first().filter(|advice| advice.function.is_none());
+        if let Some(&other) = self.out.choices.keys().find(|other| bare_lines.is_some() && **other != span) {
+            let error = Diagnostic::error(span, "strategy lines need a single `choose`, and this is a second");
+            return self.fail(
+                error.note(other, "this is the first").hint("say where the lines go: `strategy mine for f.x { … }`"),
+            );
+        }
+        let lines: Option<Vec<Line>> = self.world.lines_for(&guide, choice).ok_or(Halt::Failed)?;
+        let name: String = format!("{}.{}", self.world.function_name(choice), choice.options.variable.name);
+        self.out.choices.insert(span, (name.trim_start_matches('.').to_owned(), lines.is_some()));
+        Ok(lines)
+    }
+
+    /// The first line that applies, or else the first legal option.
+    fn advised_key(&mut self, options: &Iteration, keys: &Keys, lines: &[Line], scope: &[View]) -> Flow<Operand> {
+        let mut taken = Join::new(Type::Int);
+        let mut try_all = || -> Flow<()> {
+            for line in lines {
+                let mut next = Join::new(Type::Unit);
+                let key: Flow<Scalars> = self.try_line(line, options, keys, scope, &mut next);
+                self.arrive(&mut taken, key)?;
+                self.meet(next)?;
+            }
+            self.each_legal(options, keys, &mut |lowerer, key| {
+                taken.add(lowerer.out.builder.leave(), vec![key]);
+                Err(Halt::Diverged)
+            })?;
+            self.stop_with(Template::literal(Instr::NO_LEGAL_OPTION), Vec::new(), options.span)
+        };
+        if let Err(Halt::Failed) = try_all() {
+            return Err(Halt::Failed);
+        }
+        let key: Scalars = self.meet(taken)?;
+        Ok(self.snapshot(key)[0])
+    }
+
+    /// The key of a line's option. Runs to which the line does not apply go to `next`.
+    fn try_line(
+        &mut self,
+        line: &Line,
+        options: &Iteration,
+        keys: &Keys,
+        scope: &[View],
+        next: &mut Join,
+    ) -> Flow<Scalars> {
+        if let Some(condition) = &line.condition {
+            let applies: Scalars = self.inline(condition, scope.to_vec())?;
+            self.only_if(applies[0], next)?;
+        }
+        let option: Scalars = self.inline(&line.option, scope.to_vec())?;
+        let key: Operand = self.key_of(&option, options, keys, next)?;
+        self.bind(options.variable.id, View::of(option));
+        self.only_if_legal(options, next)?;
+        Ok(vec![key])
+    }
+
+    /// Runs in which `option` is outside the domain go to `outside`.
+    fn key_of(&mut self, option: &[Operand], options: &Iteration, keys: &Keys, outside: &mut Join) -> Flow<Operand> {
+        let (span, ty) = (options.span, &options.variable.ty);
+        if let Some((_, len)) = keys.array {
+            let mut key = Operand::int(-1);
+            for index in (0..len as i64).rev().map(Operand::int) {
+                let element: Scalars = self.value_at(keys, index, span)?;
+                let is_it: Operand = self.equal(&element, option, ty, span);
+                key = self.select(vec![key, index], is_it);
+            }
+            let found: Operand = self.out.builder.binary(BinaryOp::LessOrEqual, Kind::Int, Operand::int(0), key, span);
+            return self.only_if(found, outside).map(|()| key);
+        }
+        if *ty == Type::Int {
+            let within: Operand = self.between(keys.first, option[0], keys.last, span);
+            self.only_if(within, outside)?;
+        }
+        if keys.step != Operand::int(1) {
+            let distance: Operand = self.out.builder.binary(BinaryOp::Sub, Kind::Int, option[0], keys.first, span);
+            let rest: Operand = self.out.builder.binary(BinaryOp::Mod, Kind::Int, distance, keys.step, span);
+            let on_a_step: Operand = self.equal(&[rest], &[Operand::int(0)], ty, span);
+            self.only_if(on_a_step, outside)?;
+        }
+        Ok(option[0])
+    }
+
+    fn only_if_legal(&mut self, options: &Iteration, illegal: &mut Join) -> Flow<()> {
+        let Some(filter) = &options.filter else { return Ok(()) };
+        let is_legal: Operand = self.scalar(filter)?;
+        self.only_if(is_legal, illegal)
+    }
+
+    fn each_legal(
+        &mut self,
+        options: &Iteration,
+        keys: &Keys,
+        visit: &mut dyn FnMut(&mut Self, Operand) -> Flow<()>,
+    ) -> Flow<()> {
+        let size: usize = options.filter.as_ref().map_or(1, |filter| filter.size);
+        self.walk(
+            (options, keys),
+            |copies| copies.saturating_mul(size) <= UNROLLED_OPTIONS_SIZE,
+            &mut |lowerer, key| {
+                let mut next = Join::new(Type::Unit);
+                let visited: Flow<()> = lowerer.only_if_legal(options, &mut next).and_then(|()| visit(lowerer, key));
+                lowerer.arrive(&mut next, visited.map(|()| Vec::new()))?;
+                lowerer.meet(next).map(drop)
+            },
+        )
+    }
+
+    fn open_choice(&mut self, choice: &Choice, keys: &Keys, advised: Operand) -> Flow<Operand> {
+        let Choice { options, visible, .. } = choice;
+        let span: Span = options.span;
+        self.each_legal(options, keys, &mut |lowerer, key| {
+            let value: Scalars = lowerer.value_at(keys, key, span)?;
+            lowerer.out.builder.push(Instr::Offer { key, value });
+            Ok(())
+        })?;
+        let scope: Scalars = self.read_locals(visible.iter().map(|local| local.id), span)?.concat();
+        let site: usize = self.site(choice);
+        Ok(self.out.builder.define(Kind::Int, |to| Instr::Choose {
+            to,
+            site,
+            advised,
+            view: scope.into_iter().map(Some).collect(),
+        }))
+    }
+
+    /// Copies of one `choose` share a site, unless they see other types.
+    fn site(&mut self, choice: &Choice) -> usize {
+        let (variable, texts) = (&choice.options.variable, &self.world.texts);
+        let types: Vec<Type> = choice.visible.iter().chain([variable]).map(|local| local.ty.clone()).collect();
+        let (index, is_new) = self.out.sites.insert_full((choice.options.span, types));
+        if is_new {
+            self.out.builder.program.sites.push(ChoiceSite {
+                function: self.world.function_name(choice).to_string(),
+                variable: variable.name.to_string(),
+                option: variable.ty.shape(texts),
+                scope: choice.visible.iter().map(|local| (local.name.to_string(), local.ty.shape(texts))).collect(),
+                span: choice.options.span,
+            });
+        }
+        index
+    }
+}

@@ -1,0 +1,107 @@
+//! Programs within a program: those of questions, and of a calculator's jobs.
+
+use super::{Draft, Flow, Frame, Lowerer, Mode, Scalars, View};
+use crate::typed::{Expr, Inner, Local};
+use crate::types::Type;
+use std::sync::Arc;
+use theorycraft_ir::{Instr, Kind, Num, Operand, Program, Question, QuestionKind, Severity, Slot, SlotInfo, Span};
+
+impl Lowerer<'_> {
+    pub(super) fn ask(
+        &mut self,
+        kind: QuestionKind,
+        inner: &Inner,
+        level: Option<&Expr>,
+        ty: &Type,
+        span: Span,
+    ) -> Flow<Scalars> {
+        let (mut program, mut args) =
+            self.inner_program(inner, &[], Mode { guide: inner.guide.clone(), ..Mode::default() }, false)?;
+        if let Some(level) = level {
+            args = self.snapshot(args);
+            args.push(self.scalar(level)?);
+            program.params.push(Slot(program.slots.len() as u32));
+            program.slots.push(SlotInfo { kind: Kind::Num, name: None });
+        }
+        let question = Arc::new(Question { kind, program, span });
+        // An error is left for the run that reaches it, but work that hit a limit is not worth doing twice.
+        if let Some(known) = args.iter().map(|arg| arg.constant()).collect::<Option<Vec<Num>>>() {
+            match self.world.oracle.answer(&question, &known, &self.world.control) {
+                Ok(answer) => return Ok(vec![answer.into()]),
+                Err(error) if error.severity != Severity::Error => return self.fail(error),
+                Err(_) => {}
+            }
+        }
+        Ok(vec![self.out.builder.define(ty.kind(), |to| Instr::Ask { to, question, args })])
+    }
+
+    /// The program, and the arguments for its first parameters. The scalars of `own_params` are its last.
+    pub(super) fn inner_program(
+        &mut self,
+        inner: &Inner,
+        own_params: &[&Local],
+        mode: Mode,
+        counts: bool,
+    ) -> Flow<(Program, Scalars)> {
+        let span: Span = inner.expr.span;
+        let is_outer =
+            |local: &&Local| self.frame.locals[local.id.0].is_some() && own_params.iter().all(|own| own.id != local.id);
+        let captures: Vec<&Local> = inner.captures.iter().filter(is_outer).collect();
+        let values: Vec<Scalars> = self.read_locals(captures.iter().map(|local| local.id), span)?;
+        let frame = Frame { locals: vec![None; self.frame.locals.len()], ..Frame::default() };
+        let outer_frame: Frame = std::mem::replace(&mut self.frame, frame);
+        let outer: Draft = std::mem::replace(&mut self.out, Draft { mode, ..Draft::default() });
+        let copies: usize = std::mem::replace(&mut self.copies, 1);
+
+        let mut args: Scalars = Vec::new();
+        let mut pass = |lowerer: &mut Self, scalars: &[Operand]| -> Scalars {
+            let pass_one = |&scalar: &Operand| match scalar {
+                Operand::Const(_) => scalar,
+                Operand::Slot(_) => {
+                    args.push(scalar);
+                    lowerer.param(outer.builder.program.kind_of(scalar))
+                }
+            };
+            scalars.iter().map(pass_one).collect()
+        };
+        self.out.varied = outer.varied.iter().map(|(decl, scalars)| (*decl, pass(self, scalars))).collect();
+        for (local, scalars) in captures.into_iter().zip(values) {
+            let passed: Scalars = pass(self, &scalars);
+            self.define(local, passed);
+        }
+        for own in own_params {
+            let scalars: Scalars = self.params(&own.ty);
+            self.bind(own.id, View::of(scalars));
+        }
+        let counters = if counts { &inner.counters[..] } else { &[] };
+        let program: Flow<Program> = self.whole_program(counters, &inner.expr.ty, |lowerer| lowerer.lower(&inner.expr));
+        (self.frame, self.out, self.copies) = (outer_frame, outer, copies);
+        Ok(without_unread_params(program?, args))
+    }
+}
+
+/// A question that looks at one field must not keep the whole struct in the outer state.
+fn without_unread_params(mut program: Program, args: Scalars) -> (Program, Scalars) {
+    let mut is_read: Vec<bool> = vec![false; program.slots.len()];
+    let mut copies: Vec<Vec<Slot>> = vec![Vec::new(); program.slots.len()];
+    let mut pending: Vec<Slot> = Vec::new();
+    for block in &program.blocks {
+        for instr in &block.instrs {
+            match instr {
+                Instr::Copy { to, from } => copies[to.index()].extend(from.slot()),
+                _ => instr.for_each_operand(|operand| pending.extend(operand.slot())),
+            }
+        }
+        pending.extend(block.exit.operands().iter().filter_map(|operand| operand.slot()));
+    }
+    while let Some(slot) = pending.pop() {
+        is_read[slot.index()] = true;
+        pending.append(&mut copies[slot.index()]);
+    }
+    let own_params: Vec<Slot> = program.params.split_off(args.len());
+    let (unread, read): (Vec<(Slot, Operand)>, Vec<(Slot, Operand)>) =
+        program.params.drain(..).zip(args).partition(|param| !is_read[param.0.index()]);
+    program.blocks[0].instrs.splice(0..0, unread.into_iter().map(|(to, _)| Instr::Copy { to, from: Operand::int(0) }));
+    program.params = read.iter().map(|param| param.0).chain(own_params).collect();
+    (program, read.into_iter().map(|param| param.1).collect())
+}

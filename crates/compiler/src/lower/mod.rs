@@ -1,0 +1,288 @@
+//! Lowers a checked tree to one program: calls are inlined, values flattened, and constants folded on the way.
+
+mod branches;
+mod calls;
+mod choices;
+mod inner;
+mod join;
+mod loops;
+mod output;
+mod programs;
+mod row_search;
+mod view;
+
+pub use output::{CellPlan, ContentPlan, Event, JobPlan};
+pub use programs::{Lowered, Varied};
+
+use crate::items::Constant;
+use crate::limits::{MAX_CODE_SIZE, with_stack};
+use crate::names::DeclId;
+use crate::typed::{Counter, Expr, Guide, Local, LocalId, Node, Text, TextPart};
+use crate::types::Type;
+use crate::world::World;
+use indexmap::{IndexMap, IndexSet};
+use join::Join;
+use std::collections::BTreeSet;
+use theorycraft_ir::{BinaryOp, Builder, Diagnostic, Exit, Instr, Operand, Span, Template, TemplatePart};
+use view::View;
+
+/// A value's scalars. They may be a variable's own slots, so whoever keeps them past an assignment copies them.
+type Scalars = Vec<Operand>;
+
+/// Why lowering gave no value.
+enum Halt {
+    /// No run gets past this point.
+    Diverged,
+    /// An error is reported.
+    Failed,
+}
+
+type Flow<T> = Result<T, Halt>;
+
+#[derive(Clone, Default)]
+pub struct Mode {
+    pub open_choices: bool,
+    pub keep_log: bool,
+    /// `show` and its kin are allowed, and `fault` goes on.
+    pub calculator: bool,
+    pub guide: Guide,
+}
+
+pub struct Lowerer<'w> {
+    world: &'w mut World,
+    out: Draft,
+    frame: Frame,
+    uses: BTreeSet<DeclId>,
+    events: Vec<Event>,
+    code_size: usize,
+    /// How many copies of the code at hand the loops around it have made.
+    copies: usize,
+}
+
+/// The program being written. A question or a job has one of its own.
+#[derive(Default)]
+struct Draft {
+    builder: Builder,
+    mode: Mode,
+    /// Each tally's first cell. A tally that is not here is not counted.
+    counters: Vec<(Counter, usize)>,
+    varied: Vec<(DeclId, Scalars)>,
+    /// Each `choose` that was met: its name, and whether a strategy covers it.
+    choices: IndexMap<Span, (String, bool)>,
+    sites: IndexSet<(Span, Vec<Type>)>,
+}
+
+/// One inlined body.
+#[derive(Default)]
+struct Frame {
+    locals: Vec<Option<View>>,
+    returns: Option<Join>,
+    /// Where `break` and `continue` go, for each loop around.
+    loops: Vec<(Join, Join)>,
+}
+
+impl<'w> Lowerer<'w> {
+    pub fn new(world: &'w mut World, mode: Mode) -> Self {
+        let out = Draft { mode, ..Draft::default() };
+        Lowerer {
+            world,
+            out,
+            frame: Frame::default(),
+            uses: BTreeSet::new(),
+            events: Vec::new(),
+            code_size: 0,
+            copies: 1,
+        }
+    }
+
+    fn fail<T>(&mut self, error: Diagnostic) -> Flow<T> {
+        self.world.report(error);
+        Err(Halt::Failed)
+    }
+
+    fn spend(&mut self, size: usize, span: Span) -> Flow<()> {
+        self.code_size += size;
+        if let Err(stopped) = self.world.control.check() {
+            return self.fail(stopped);
+        } else if self.code_size <= MAX_CODE_SIZE {
+            return Ok(());
+        }
+        let message: String =
+            format!("the rules are too large once every call is inlined: the limit is {MAX_CODE_SIZE} parts");
+        self.fail(
+            Diagnostic::error(span, message)
+                .hint("each call is a copy: call a big function once, in a loop, instead of many times"),
+        )
+    }
+
+    fn lower(&mut self, expr: &Expr) -> Flow<Scalars> {
+        self.spend(1 + expr.ty.width(), expr.span)?;
+        let scalars: Scalars = with_stack(|| self.dispatch(expr))?;
+        self.out.builder.current().map(|_| scalars).ok_or(Halt::Diverged)
+    }
+
+    fn scalar(&mut self, expr: &Expr) -> Flow<Operand> {
+        Ok(self.lower(expr)?[0])
+    }
+
+    /// The value as the wider type `ty`, or dropped if that has none.
+    fn lower_as(&mut self, expr: &Expr, ty: &Type) -> Flow<Scalars> {
+        Ok(expr.ty.widen(self.lower(expr)?, ty))
+    }
+
+    /// Each value from left to right, copied where a later one may change it.
+    fn lower_all<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Flow<Vec<Scalars>> {
+        let exprs: Vec<&Expr> = exprs.into_iter().collect();
+        let last_change: usize = exprs.iter().rposition(|expr| expr.mutates).unwrap_or(0);
+        let lower_one = |(index, expr): (usize, &Expr)| {
+            let scalars: Scalars = self.lower(expr)?;
+            Ok(if index < last_change { self.snapshot(scalars) } else { scalars })
+        };
+        exprs.into_iter().enumerate().map(lower_one).collect()
+    }
+
+    fn dispatch(&mut self, expr: &Expr) -> Flow<Scalars> {
+        let (ty, span) = (&expr.ty, expr.span);
+        match &expr.node {
+            Node::Error => return Err(Halt::Failed),
+            Node::Literal(scalars) => return Ok(scalars.iter().map(|&scalar| scalar.into()).collect()),
+            Node::Constant(constant) => return self.constant(constant),
+            Node::Local(_) | Node::Field(..) | Node::Index(..) => {
+                let view: View = self.view(expr)?;
+                return self.read(&view, span);
+            }
+            Node::Column(row, columns) => {
+                let row: Operand = self.scalar(row)?;
+                return Ok(columns.iter().map(|column| self.lookup(column, row)).collect());
+            }
+            Node::Widen(value) => return self.lower_as(value, ty),
+            Node::Call(call) => return self.call(call, span),
+            Node::Block(statements) => {
+                return statements.iter().try_fold(Vec::new(), |_, statement| self.lower(statement));
+            }
+            Node::If(condition, then, otherwise) => return self.conditional(condition, then, otherwise.as_deref(), ty),
+            Node::IfPresent { value, then, otherwise } => {
+                return self.if_present(value, then.as_ref(), otherwise.as_deref(), ty);
+            }
+            Node::Match(subject, arms) => return self.match_arms(subject, arms, ty),
+            Node::Weighted(weights, arms) => return self.weighted(weights, arms, ty, span),
+            Node::Ask(kind, inner, level) => return self.ask(*kind, inner, level.as_deref(), ty, span),
+            Node::Break | Node::Continue | Node::Return(_) => return self.leave(&expr.node),
+            Node::Let(local, value) => {
+                let scalars: Scalars = self.lower(value)?;
+                self.define(local, scalars);
+            }
+            Node::Assign(place, op, value) => self.assign(place, *op, value, span)?,
+            Node::While(condition, body) => self.while_loop(condition, body, span)?,
+            Node::For(iteration, body) => self.for_loop(iteration, body)?,
+            Node::Choose(choice) => self.choose(choice)?,
+            Node::Tally(counter, key, amount) => self.tally(counter, key.as_deref(), amount)?,
+            Node::Say(text) => self.say(text)?,
+            Node::Require(condition, message) => self.require(condition, message, span)?,
+            Node::Yield(locals) => {
+                let args: Scalars = self.read_locals(locals.iter().copied(), span)?.concat();
+                self.out.builder.push(Instr::Emit { event: 0, args });
+            }
+            Node::Output(output) => self.output(output, span)?,
+        }
+        Ok(Vec::new())
+    }
+
+    fn constant(&mut self, constant: &Constant) -> Flow<Scalars> {
+        if let Some((_, scalars)) = self.out.varied.iter().find(|varied| varied.0 == constant.decl) {
+            return Ok(scalars.clone());
+        }
+        self.uses.insert(constant.decl);
+        if self.out.varied.iter().any(|varied| constant.evaluated.uses.contains(&varied.0)) {
+            return self.silently(|lowerer| lowerer.inline(&constant.body, Vec::new()));
+        }
+        self.uses.extend(&constant.evaluated.uses);
+        Ok(constant.evaluated.scalars.iter().map(|&scalar| scalar.into()).collect())
+    }
+
+    /// Brings a variable into being with this value.
+    fn define(&mut self, local: &Local, scalars: Scalars) {
+        let scalars: Scalars = if local.mutable {
+            let slots = self.named_slots(local);
+            slots.iter().zip(scalars).for_each(|(&slot, scalar)| self.out.builder.copy(slot, scalar));
+            slots.into_iter().map(Operand::from).collect()
+        } else {
+            self.snapshot(scalars)
+        };
+        self.bind(local.id, View::of(scalars));
+    }
+
+    fn bind(&mut self, id: LocalId, view: View) {
+        self.frame.locals[id.0] = Some(view);
+    }
+
+    fn assign(&mut self, place: &Expr, op: Option<BinaryOp>, value: &Expr, span: Span) -> Flow<()> {
+        let view: View = self.place(place)?;
+        let Some(op) = op else {
+            let scalars: Scalars = self.lower(value)?;
+            return self.write(&view, scalars, span);
+        };
+        let old: Scalars = self.read(&view, span)?;
+        let old: Operand = if value.mutates { self.snapshot(old)[0] } else { old[0] };
+        let change: Operand = self.scalar(value)?;
+        let new: Operand = self.out.builder.binary(op, place.ty.kind(), old, change, span);
+        self.write(&view, vec![new], span)
+    }
+
+    fn tally(&mut self, counter: &Counter, key: Option<&Expr>, amount: &Expr) -> Flow<()> {
+        let values: Scalars = self.lower_all(key.into_iter().chain([amount]))?.concat();
+        let (key, amount) = if key.is_some() { (values[0], values[1]) } else { (Operand::int(0), values[0]) };
+        if let Some(&(_, first)) =
+            self.out.counters.iter().find(|(known, _)| known.name == counter.name && known.keys == counter.keys)
+        {
+            self.out.builder.push(Instr::Tally { first, key, amount });
+        }
+        Ok(())
+    }
+
+    fn say(&mut self, text: &Text) -> Flow<()> {
+        if self.out.mode.keep_log {
+            let (message, args) = self.text(text)?;
+            self.out.builder.program.messages.push(message);
+            let event: usize = self.out.builder.program.messages.len() - 1;
+            self.out.builder.push(Instr::Emit { event, args });
+        }
+        Ok(())
+    }
+
+    fn require(&mut self, condition: &Expr, message: &Text, span: Span) -> Flow<()> {
+        let holds: Operand = self.scalar(condition)?;
+        self.guard(holds, |lowerer| lowerer.stop(message, span))
+    }
+
+    fn stop(&mut self, message: &Text, span: Span) -> Flow<()> {
+        let (message, args) = self.text(message)?;
+        self.stop_with(message, args, span)
+    }
+
+    fn stop_with(&mut self, message: Template, args: Scalars, span: Span) -> Flow<()> {
+        self.out.builder.exit(Exit::Fail { message, args, span });
+        Err(Halt::Diverged)
+    }
+
+    fn text(&mut self, text: &Text) -> Flow<(Template, Scalars)> {
+        let mut args: Scalars = Vec::new();
+        let lower_part = |part: &TextPart| match part {
+            TextPart::Literal(literal) => Ok(TemplatePart::Literal(literal.clone())),
+            TextPart::Value(value) => {
+                args.extend(self.silently(|lowerer| lowerer.lower(value))?);
+                Ok(TemplatePart::Value(value.ty.shape(&self.world.texts)))
+            }
+        };
+        let parts: Vec<TemplatePart> = text.0.iter().map(lower_part).collect::<Flow<_>>()?;
+        Ok((Template(parts), args))
+    }
+
+    /// Lowers something that only looks, so that what it would `say` stays out of the log.
+    fn silently<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let keep_log: bool = std::mem::take(&mut self.out.mode.keep_log);
+        let result: T = lower(self);
+        self.out.mode.keep_log = keep_log;
+        result
+    }
+}

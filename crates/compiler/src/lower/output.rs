@@ -1,0 +1,133 @@
+//! A calculator's statements become `Emit`s, each with an event that says how to read its values.
+
+use super::{Flow, Lowerer, Mode, Scalars};
+use crate::typed::{Cell, Content, Iteration, Job, Local, Output, Text};
+use crate::{Format, Goal, Verb};
+use std::sync::Arc;
+use theorycraft_ir::{Diagnostic, Instr, Operand, Program, Shape, Span, Template};
+
+/// Where an event has a text, its values are those of that text.
+pub enum Event {
+    Note(Template),
+    Fault(Template, Option<Arc<str>>),
+    /// The label of the next cell or table.
+    Label(Template),
+    /// Its value, if it has one, is `top`.
+    TableStart {
+        curve: bool,
+        rank: Option<Goal>,
+        span: Span,
+    },
+    TableEnd,
+    RowStart(Span),
+    RowEnd,
+    /// One value of the next job's axis with this index.
+    AxisValue(usize, Span),
+    Cell(CellPlan),
+}
+
+pub struct CellPlan {
+    pub format: Format,
+    pub content: ContentPlan,
+}
+
+pub enum ContentPlan {
+    Value(Shape),
+    Text(Template),
+    Job(Box<JobPlan>),
+}
+
+/// Its values are the program's arguments, then the filter's, then the number of runs if that is given.
+pub struct JobPlan {
+    pub verb: Verb,
+    pub program: Arc<Program>,
+    pub args: usize,
+    pub filter: Option<(Program, usize)>,
+    pub axes: Vec<(String, Shape)>,
+    pub goal: Option<Goal>,
+    pub span: Span,
+}
+
+impl Lowerer<'_> {
+    pub(super) fn output(&mut self, output: &Output, span: Span) -> Flow<()> {
+        match output {
+            Output::Fault(message, _) if !self.out.mode.calculator => self.stop(message, span),
+            _ if !self.out.mode.calculator => self.fail(
+                Diagnostic::error(span, "only a calculator can show anything, and not from inside what it rolls")
+                    .hint("for a line of the log, write `say`"),
+            ),
+            Output::Fault(message, input) => self.emit_text(message, |message| Event::Fault(message, input.clone())),
+            Output::Note(note) => self.emit_text(note, Event::Note),
+            Output::Show(cell) => self.cell(cell, span),
+            Output::Row(cells) => {
+                self.emit(Event::RowStart(span), Vec::new());
+                cells.iter().try_for_each(|cell| self.cell(cell, span))?;
+                self.emit(Event::RowEnd, Vec::new());
+                Ok(())
+            }
+            Output::Table { label, curve, rank, top, body } => {
+                let top: Scalars = self.lower_all(top)?.concat();
+                self.emit_text(label, Event::Label)?;
+                self.emit(Event::TableStart { curve: *curve, rank: rank.clone(), span }, top);
+                self.lower(body)?;
+                self.emit(Event::TableEnd, Vec::new());
+                Ok(())
+            }
+        }
+    }
+
+    fn emit(&mut self, event: Event, args: Scalars) {
+        self.out.builder.push(Instr::Emit { event: self.events.len(), args });
+        self.events.push(event);
+    }
+
+    fn emit_text(&mut self, text: &Text, event: impl FnOnce(Template) -> Event) -> Flow<()> {
+        let (template, args) = self.text(text)?;
+        self.emit(event(template), args);
+        Ok(())
+    }
+
+    fn cell(&mut self, cell: &Cell, span: Span) -> Flow<()> {
+        self.emit_text(&cell.label, Event::Label)?;
+        let (content, args) = match &cell.content {
+            Content::Value(value) => (ContentPlan::Value(value.ty.shape(&self.world.texts)), self.lower(value)?),
+            Content::Text(text) => self.text(text).map(|(template, args)| (ContentPlan::Text(template), args))?,
+            Content::Job(job) => self.job(job, span).map(|(plan, args)| (ContentPlan::Job(Box::new(plan)), args))?,
+        };
+        self.emit(Event::Cell(CellPlan { format: cell.format, content }), args);
+        Ok(())
+    }
+
+    fn job(&mut self, job: &Job, span: Span) -> Flow<(JobPlan, Scalars)> {
+        for (index, axis) in job.axes.iter().enumerate() {
+            self.list_axis(index, axis)?;
+        }
+        let names: Vec<&Local> = job.axes.iter().map(|axis| &axis.variable).collect();
+        let runs: Scalars = self.lower_all(&job.runs)?.concat();
+        let mode = Mode { open_choices: job.verb == Verb::Solve, guide: job.inner.guide.clone(), ..Mode::default() };
+        let (program, args) = self.inner_program(&job.inner, &names, mode, true)?;
+        let filter: Option<(Program, Scalars)> =
+            job.filter.as_ref().map(|filter| self.inner_program(filter, &names, Mode::default(), false)).transpose()?;
+        let all: Scalars =
+            args.iter().chain(filter.iter().flat_map(|filter| &filter.1)).chain(&runs).copied().collect();
+        let plan = JobPlan {
+            verb: job.verb,
+            program: Arc::new(program),
+            args: args.len(),
+            filter: filter.map(|(program, args)| (program, args.len())),
+            axes: names.iter().map(|name| (name.name.to_string(), name.ty.shape(&self.world.texts))).collect(),
+            goal: job.goal.clone(),
+            span,
+        };
+        Ok((plan, all))
+    }
+
+    fn list_axis(&mut self, index: usize, axis: &Iteration) -> Flow<()> {
+        let keys = self.keys(&axis.domain, axis.span)?;
+        self.walk((axis, &keys), |_| false, &mut |lowerer, key: Operand| {
+            let value: Scalars = lowerer.value_at(&keys, key, axis.span)?;
+            lowerer.emit(Event::AxisValue(index, axis.span), value);
+            Ok(())
+        })
+    }
+}

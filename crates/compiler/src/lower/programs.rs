@@ -1,0 +1,113 @@
+//! Whole programs: their parameters, tallies and result.
+
+use super::{Event, Flow, Halt, Lowerer, Scalars, View};
+use crate::names::DeclId;
+use crate::typed::{Body, Counter, Expr};
+use crate::types::Type;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use theorycraft_ir::{Diagnostic, Exit, Kind, Num, Operand, Program, Slot, TallyCell};
+
+pub struct Lowered {
+    pub program: Program,
+    /// The constants that shape it.
+    pub uses: BTreeSet<DeclId>,
+    /// Each `choose` in it, and whether a strategy covers it.
+    pub choices: Vec<(String, bool)>,
+    /// What each `Emit` of a calculator means.
+    pub events: Vec<Event>,
+}
+
+/// A program's parameter: a constant of the rules, or else the body's next parameter.
+pub struct Varied {
+    pub constant: Option<DeclId>,
+    pub ty: Type,
+}
+
+impl Lowerer<'_> {
+    pub fn with_values(self, body: &Body, args: &[Arc<[Num]>]) -> Option<Lowered> {
+        let views = args.iter().map(|arg| View::of(arg.iter().map(|&scalar| scalar.into()).collect()));
+        self.finish(&body.effects.counters, &body.result, |lowerer| lowerer.inline(body, views.collect()))
+    }
+
+    pub fn with_params(mut self, body: &Body, params: &[Varied]) -> Option<Lowered> {
+        let mut views: Vec<View> = Vec::new();
+        for Varied { constant, ty } in params {
+            let scalars: Scalars = self.params(ty);
+            match constant {
+                Some(constant) => self.out.varied.push((*constant, scalars)),
+                None => views.push(View::of(scalars)),
+            }
+        }
+        self.finish(&body.effects.counters, &body.result, |lowerer| lowerer.inline(body, views))
+    }
+
+    /// A part of a body with `locals` variables, of which it may use only those that it declares.
+    pub fn part(mut self, expr: &Expr, locals: usize) -> Option<Lowered> {
+        self.frame.locals = vec![None; locals];
+        self.finish(&[], &expr.ty, |lowerer| lowerer.lower(expr))
+    }
+
+    fn finish(
+        mut self,
+        counters: &[Counter],
+        result: &Type,
+        lower: impl FnOnce(&mut Self) -> Flow<Scalars>,
+    ) -> Option<Lowered> {
+        let program: Program = self.whole_program(counters, result, lower).ok()?;
+        Some(Lowered {
+            program,
+            uses: self.uses,
+            choices: self.out.choices.into_values().collect(),
+            events: self.events,
+        })
+    }
+
+    pub(super) fn whole_program(
+        &mut self,
+        counters: &[Counter],
+        result: &Type,
+        lower: impl FnOnce(&mut Self) -> Flow<Scalars>,
+    ) -> Flow<Program> {
+        for counter in counters {
+            self.add_counter(counter)?;
+        }
+        match lower(self) {
+            Ok(scalars) => self.out.builder.exit(Exit::Return(scalars)),
+            Err(Halt::Diverged) => {}
+            Err(Halt::Failed) => return Err(Halt::Failed),
+        }
+        self.out.builder.program.result = result.shape(&self.world.texts);
+        Ok(std::mem::take(&mut self.out.builder).finish())
+    }
+
+    /// Every tally that the rules could reach gets its cells, so the answer's form does not depend on the arguments.
+    fn add_counter(&mut self, counter: &Counter) -> Flow<()> {
+        let clashes = |(other, _): &&(Counter, usize)| {
+            other.name == counter.name && other.keys.is_some() != counter.keys.is_some()
+        };
+        if let Some((other, _)) = self.out.counters.iter().find(clashes) {
+            let error = Diagnostic::error(
+                counter.span,
+                format!("the tally `{}` is used both with and without a key", counter.name),
+            );
+            return self.fail(error.note(other.span, "the other use is here").hint("give one of them another name"));
+        }
+        let cells: &mut Vec<TallyCell> = &mut self.out.builder.program.tallies;
+        self.out.counters.push((counter.clone(), cells.len()));
+        let keys: Vec<Option<String>> =
+            counter.keys.as_ref().map_or(vec![None], |keys| keys.names.names.iter().cloned().map(Some).collect());
+        cells.extend(keys.into_iter().map(|key| TallyCell { name: counter.name.to_string(), key }));
+        Ok(())
+    }
+
+    pub(super) fn params(&mut self, ty: &Type) -> Scalars {
+        ty.kinds().into_iter().map(|kind| self.param(kind)).collect()
+    }
+
+    pub(super) fn param(&mut self, kind: Kind) -> Operand {
+        let slot: Slot = self.out.builder.slot(kind);
+        self.out.builder.program.params.push(slot);
+        slot.into()
+    }
+}

@@ -1,0 +1,115 @@
+//! Finds a table's row from keys that may be known only at run time.
+
+use super::{Flow, Lowerer};
+use crate::items::Rows;
+use crate::types::Type;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use theorycraft_ir::{BinaryOp, Kind, Num, Operand, Span, Template, TemplatePart};
+
+/// Stands for a key that is not there.
+const MISSING: i64 = -1;
+
+impl Lowerer<'_> {
+    pub(super) fn find_row(&mut self, rows: &Rows, keys: &[Operand], only_test: bool, span: Span) -> Flow<Operand> {
+        let known_part = |(key, ty): (&Operand, &Type)| key.constant().map(|key| self.world.key_part(key, ty));
+        let row: Operand = match keys.iter().zip(&rows.key_types).map(known_part).collect::<Option<Vec<i64>>>() {
+            Some(known) => Operand::int(rows.keys.get_index_of(&known).map_or(MISSING, |row| row as i64)),
+            None => self.search_rows(rows, keys, span)?,
+        };
+        let found: Operand = self.int_op(BinaryOp::NotEqual, row, Operand::int(MISSING), span);
+        if only_test {
+            return Ok(found);
+        }
+        self.guard(found, |lowerer| {
+            let mut parts: Vec<TemplatePart> = Vec::new();
+            for ty in &rows.key_types {
+                let before: String =
+                    if parts.is_empty() { format!("{} has no row ", rows.ty.names.type_name) } else { ", ".into() };
+                parts.extend([TemplatePart::Literal(before), TemplatePart::Value(ty.shape(&lowerer.world.texts))]);
+            }
+            let text_key = keys[0].constant().filter(|_| rows.key_types == [Type::Text]);
+            let nearest = text_key.and_then(|key| rows.ty.suggest(&lowerer.world.texts.get(key.as_int())));
+            parts.extend(nearest.map(|hint| TemplatePart::Literal(format!("; {hint}"))));
+            lowerer.stop_with(Template(parts), keys.to_vec(), span)
+        })?;
+        Ok(row)
+    }
+
+    /// Narrows key by key: after each, a run holds the number of the keys so far among those of the table.
+    fn search_rows(&mut self, rows: &Rows, keys: &[Operand], span: Span) -> Flow<Operand> {
+        let mut prefixes: Vec<i64> = vec![0; rows.keys.len()];
+        let mut prefix = Operand::int(0);
+        for (level, (&key, ty)) in keys.iter().zip(&rows.key_types).enumerate() {
+            self.spend(rows.keys.len() / 8, span)?;
+            let key: Operand = if *ty == Type::Text { self.lower_case(key) } else { key };
+            let (values, ordinals) = numbered(rows.keys.keys().map(|row| row[level]));
+            let ordinal: Operand = self.search(&values, key, span);
+            // One more than the count, so that a missing part never makes a pair that exists.
+            let radix: i64 = values.len() as i64 + 1;
+            let (pairs, longer) =
+                numbered(prefixes.iter().zip(ordinals).map(|(prefix, ordinal)| prefix * radix + ordinal));
+            let scaled: Operand = self.int_op(BinaryOp::Mul, prefix, Operand::int(radix), span);
+            let pair: Operand = self.int_op(BinaryOp::Add, scaled, ordinal, span);
+            prefix = if level == 0 { ordinal } else { self.search(&pairs, pair, span) };
+            prefixes = longer;
+        }
+        Ok(prefix)
+    }
+
+    fn lower_case(&mut self, text: Operand) -> Operand {
+        let lowered = |text: String| Num::int(self.world.texts.intern(&text.to_lowercase()));
+        let column: Arc<[Num]> = self.world.texts.all().into_iter().map(lowered).collect();
+        let last = Operand::int(column.len() as i64 - 1);
+        // A text that is first met later is spelt like no other, so it stands for itself.
+        let is_known: Operand = self.int_op(BinaryOp::LessOrEqual, text, last, Span::default());
+        let index: Operand = self.int_op(BinaryOp::Min, text, last, Span::default());
+        let lower: Operand = self.lookup(&column, index);
+        self.select(vec![text, lower], is_known)
+    }
+
+    /// `entries[key]`, or [`MISSING`], without a branch: by one lookup if the keys are dense, and else by halving.
+    fn search(&mut self, entries: &BTreeMap<i64, i64>, key: Operand, span: Span) -> Operand {
+        const SPARE_ENTRIES: u64 = 256;
+        let Some((&low, &high)) = entries.keys().next().zip(entries.keys().next_back()) else {
+            return Operand::int(MISSING);
+        };
+        let (candidate, column, index): (Operand, Arc<[Num]>, Operand);
+        if high.abs_diff(low) < 4 * entries.len() as u64 + SPARE_ENTRIES {
+            let raised: Operand = self.int_op(BinaryOp::Max, key, Operand::int(low), span);
+            candidate = self.int_op(BinaryOp::Min, raised, Operand::int(high), span);
+            index = self.int_op(BinaryOp::Sub, candidate, Operand::int(low), span);
+            column = (low..=high).map(|key| Num::int(entries.get(&key).copied().unwrap_or(MISSING))).collect();
+        } else {
+            let sorted: Arc<[Num]> = entries.keys().map(|&key| Num::int(key)).collect();
+            let (mut start, mut len) = (Operand::int(0), sorted.len() as i64);
+            while len > 1 {
+                let middle: Operand = self.int_op(BinaryOp::Add, start, Operand::int(len / 2), span);
+                let probe: Operand = self.lookup(&sorted, middle);
+                let is_later: Operand = self.int_op(BinaryOp::LessOrEqual, probe, key, span);
+                start = self.select(vec![start, middle], is_later);
+                len -= len / 2;
+            }
+            (candidate, column, index) =
+                (self.lookup(&sorted, start), entries.values().map(|&value| Num::int(value)).collect(), start);
+        }
+        let value: Operand = self.lookup(&column, index);
+        let is_it: Operand = self.int_op(BinaryOp::Equal, candidate, key, span);
+        self.select(vec![Operand::int(MISSING), value], is_it)
+    }
+
+    fn int_op(&mut self, op: BinaryOp, left: Operand, right: Operand, span: Span) -> Operand {
+        self.out.builder.binary(op, Kind::Int, left, right, span)
+    }
+}
+
+/// Numbers the distinct values in order of first appearance, and gives each value's number.
+fn numbered(values: impl Iterator<Item = i64>) -> (BTreeMap<i64, i64>, Vec<i64>) {
+    let mut numbers: BTreeMap<i64, i64> = BTreeMap::new();
+    let number = |value: i64| {
+        let next: i64 = numbers.len() as i64;
+        *numbers.entry(value).or_insert(next)
+    };
+    let each: Vec<i64> = values.map(number).collect();
+    (numbers, each)
+}

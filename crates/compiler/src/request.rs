@@ -1,0 +1,149 @@
+//! Compiles an expression from outside the rules, with its strategy and the names that vary.
+
+use crate::check::Checker;
+use crate::limits::MAX_AXIS_VALUES;
+use crate::lower::{Lowered, Lowerer, Mode, Varied};
+use crate::names::{DeclId, Namespace, Scope};
+use crate::typed::{Advice, Body, Guide};
+use crate::types::Type;
+use crate::world::World;
+use crate::{Axis, Compiled, Request};
+use std::sync::Arc;
+use theorycraft_ir::{Diagnostic, Machine, Num, Pause, Program, Span};
+use theorycraft_syntax::ast::{self, ExprKind, Name};
+
+impl World {
+    pub fn compile(&mut self, request: &Request) -> Option<Compiled> {
+        let expression: Option<ast::Expr> = self.parse_argument("expression", &request.expression);
+        let guide: Guide = request.strategy.as_ref().map_or(Some(Guide::default()), |text| self.given_guide(text))?;
+        let names: Vec<Name> = request.vary.iter().map(|vary| self.argument_name("--vary", &vary.0)).collect();
+        self.require_distinct(&names)?;
+        let varied = names.into_iter().zip(&request.vary).map(|(name, vary)| self.axis(name, &vary.1));
+        let (params, axes): (Vec<Varied>, Vec<Axis>) = varied.collect::<Option<_>>()?;
+        let new_names = params.iter().zip(&axes).filter(|(param, _)| param.constant.is_none());
+        let new_names: Vec<(Arc<str>, Type)> =
+            new_names.map(|(param, axis)| (axis.name.as_str().into(), param.ty.clone())).collect();
+        let scope: Scope = self.command_scope();
+
+        let body: Body = Checker::new(self, scope.clone()).given(new_names.clone()).returning_body(&expression?);
+        if let Type::Mixed(disagreement) = &body.result {
+            return self.accept(Err((**disagreement).clone()));
+        }
+        let mode = Mode {
+            open_choices: request.open_choices,
+            keep_log: request.keep_log,
+            calculator: false,
+            guide: guide.clone(),
+        };
+        let lowered: Option<Lowered> = Lowerer::new(self, mode).with_params(&body, &params);
+        self.check_guide_was_used(&guide, lowered.as_ref(), &body);
+        let Lowered { program, uses, choices, .. } = lowered?;
+        let filter: Option<Program> = match &request.filter {
+            None => None,
+            Some(text) => {
+                let condition: ast::Expr = self.parse_argument("--where", text)?;
+                let body: Body =
+                    Checker::new(self, scope).given(new_names).fixed_body(&condition, Some(&Type::Bool), "--where");
+                Some(Lowerer::new(self, Mode::default()).with_params(&body, &params)?.program)
+            }
+        };
+        Some(Compiled {
+            program,
+            axes,
+            filter,
+            unguided_choices: choices.into_iter().filter(|choice| !choice.1).map(|choice| choice.0).collect(),
+            assumptions: self.assumptions(&uses),
+            needs_reload: params
+                .iter()
+                .filter_map(|param| param.constant)
+                .any(|id| self.cache.structural.contains(&id)),
+        })
+    }
+
+    /// A strategy that is silently ignored would give a wrong number.
+    fn check_guide_was_used(&mut self, guide: &Guide, lowered: Option<&Lowered>, body: &Body) {
+        let Some(Advice { function, lines, .. }) = guide.first() else { return };
+        let is_unmet = |lowered: &Lowered| {
+            body.effects.chooses.is_none()
+                || (!lowered.choices.is_empty() && lowered.choices.iter().all(|choice| !choice.1))
+        };
+        let lone_word: Option<&Name> = match &lines[..] {
+            [ast::StrategyLine { option: ast::Expr { kind: ExprKind::Name(word), .. }, condition: None }] => Some(word),
+            _ => None,
+        };
+        if let Some(word) = lone_word.filter(|_| function.is_none()) {
+            let is_about_word = |error: &Diagnostic| error.span == Some(word.span);
+            if let Some(index) = self.errors.iter().position(is_about_word) {
+                let as_option: Vec<String> =
+                    self.errors.shift_remove_index(index).map(|error| error.hints).unwrap_or_default();
+                let mut error: Diagnostic = self.unknown_strategy(word);
+                error.hints.extend(as_option.into_iter().map(|hint| format!("as an option, {hint}")));
+                self.report(error);
+            } else if lowered.is_some_and(is_unmet) {
+                self.report(
+                    self.unknown_strategy(word).hint("this expression has no `choose`, so it needs no strategy"),
+                );
+            }
+        } else if let Some(function) = function
+            .as_ref()
+            .filter(|_| lowered.is_some_and(|lowered| is_unmet(lowered) && !lowered.choices.is_empty()))
+        {
+            let error = Diagnostic::error(
+                function.span,
+                format!("this strategy is for `{}`, where this expression never chooses", function.text),
+            );
+            self.report(error.hint("name a strategy for the function that is called, or leave it out"));
+        }
+    }
+
+    fn axis(&mut self, name: Name, domain: &str) -> Option<(Varied, Axis)> {
+        let scope: Scope = self.command_scope();
+        let constant: Option<DeclId> = self.find(&scope, Namespace::Constant, &name).map(|id| self.latest(id));
+        let wanted: Option<Type> = match constant {
+            Some(id) => Some(self.constant(id, name.span)?.body.result.clone()),
+            None => None,
+        };
+        let domain: ast::Expr = self.parse_argument(&format!("--vary {}", name.text), domain)?;
+        let span: Span = domain.span;
+        let over = ast::Over { bindings: vec![(name.clone(), domain)], filter: None };
+        let (cases, mut names) = Checker::new(self, scope).cases(&over, wanted.as_ref(), span);
+        let found: Type = names.pop()?.ty;
+        let ty: Type = wanted.unwrap_or_else(|| found.clone());
+        if !found.fits(&ty) {
+            return self.accept(Err(Diagnostic::error(
+                span,
+                format!("`{}` is {ty}, but these values are {found}", name.text),
+            )));
+        }
+        let program: Program = Lowerer::new(self, Mode::default()).with_params(&cases, &[])?.program;
+        let listed: Vec<Vec<Num>> = self.accept(self.list_values(&program, span))?;
+        let values: Vec<Vec<Num>> = listed.into_iter().map(|value| found.widen(value, &ty)).collect();
+        let axis =
+            Axis { name: name.text.to_string(), shape: ty.shape(&self.texts), values, is_constant: constant.is_some() };
+        Some((Varied { constant, ty }, axis))
+    }
+
+    fn list_values(&self, cases: &Program, span: Span) -> Result<Vec<Vec<Num>>, Diagnostic> {
+        let mut machine = Machine::new(cases, &[]);
+        let mut values: Vec<Vec<Num>> = Vec::new();
+        // `--max-steps` is about one run, and this is none.
+        let control = self.control.part(Default::default());
+        while let Pause::Emit { args, .. } = machine.advance(cases, &*self.oracle, &control)? {
+            add_axis_value(&mut values, args, span)?;
+        }
+        if values.is_empty() { Err(empty_domain(span)) } else { Ok(values) }
+    }
+}
+
+pub fn add_axis_value(values: &mut Vec<Vec<Num>>, value: Vec<Num>, span: Span) -> Result<(), Diagnostic> {
+    if (values.len() + 1).saturating_mul(value.len().max(1)) > MAX_AXIS_VALUES {
+        let error = Diagnostic::error(span, format!("this domain is too large: the limit is {MAX_AXIS_VALUES} values"));
+        return Err(error.hint("take a step, as in `0..1_000_000 by 100`"));
+    }
+    values.push(value);
+    Ok(())
+}
+
+pub fn empty_domain(span: Span) -> Diagnostic {
+    Diagnostic::error(span, "this domain is empty").hint("a range goes from low to high")
+}

@@ -1,0 +1,300 @@
+//! The checked tree: every name resolved, every type known, every call tied to one body.
+
+use crate::items::{Constant, Rows};
+use crate::names::{DeclId, Scope};
+use crate::types::{NamedType, Type};
+use crate::{Format, Goal, Verb};
+use std::sync::Arc;
+use theorycraft_ir::{BinaryOp, Kind, Num, QuestionKind, Span, UnaryOp};
+use theorycraft_syntax::ast;
+
+/// A variable of one [`Body`]. Parameters come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LocalId(pub usize);
+
+#[derive(Clone, Debug)]
+pub struct Local {
+    pub id: LocalId,
+    pub name: Arc<str>,
+    pub ty: Type,
+    pub mutable: bool,
+}
+
+/// A function for one list of argument types, or any other expression that has variables of its own.
+#[derive(Debug)]
+pub struct Body {
+    pub params: Vec<Local>,
+    /// Whether each parameter is read.
+    pub reads_param: Vec<bool>,
+    pub locals: usize,
+    pub expr: Expr,
+    pub result: Type,
+    pub effects: Effects,
+}
+
+/// What an expression may do besides giving a value, each with the first place that does it.
+#[derive(Clone, Debug, Default)]
+pub struct Effects {
+    pub rolls: Option<Span>,
+    pub chooses: Option<Span>,
+    pub counters: Vec<Counter>,
+    /// It holds a fault that is already reported, so it cannot be lowered.
+    pub broken: bool,
+}
+
+/// A tally, and the type of its keys.
+#[derive(Clone, Debug)]
+pub struct Counter {
+    pub name: Arc<str>,
+    pub keys: Option<Arc<NamedType>>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub node: Node,
+    pub ty: Type,
+    pub span: Span,
+    /// It may assign to a variable, so values read before it must be copied.
+    pub mutates: bool,
+    /// About how many expressions it has once calls are inlined.
+    pub size: usize,
+}
+
+#[derive(Debug)]
+pub enum Node {
+    Error,
+    Literal(Arc<[Num]>),
+    Constant(Arc<Constant>),
+    Local(LocalId),
+    /// The scalars from this offset on, of a struct.
+    Field(Box<Expr>, usize),
+    Index(Box<Expr>, Box<Expr>),
+    /// A field of a row: a column for each of its scalars.
+    Column(Box<Expr>, Vec<Arc<[Num]>>),
+    /// The value as this expression's wider type.
+    Widen(Box<Expr>),
+    Call(Call),
+    Block(Vec<Expr>),
+    If(Box<Expr>, Box<Expr>, Option<Box<Expr>>),
+    /// Binds the value of an optional for the first arm. Without a first arm, that value is the result.
+    IfPresent {
+        value: Box<Expr>,
+        then: Option<(LocalId, Box<Expr>)>,
+        otherwise: Option<Box<Expr>>,
+    },
+    /// An arm without tests takes whatever is left.
+    Match(Box<Expr>, Vec<(Vec<Test>, Expr)>),
+    Weighted(Vec<Expr>, Vec<Expr>),
+    Let(Local, Box<Expr>),
+    Assign(Box<Expr>, Option<BinaryOp>, Box<Expr>),
+    While(Box<Expr>, Box<Expr>),
+    For(Box<Iteration>, Box<Expr>),
+    Break,
+    Continue,
+    Return(Option<Box<Expr>>),
+    Choose(Arc<Choice>),
+    Tally(Counter, Option<Box<Expr>>, Box<Expr>),
+    Say(Text),
+    Require(Box<Expr>, Text),
+    Ask(QuestionKind, Box<Inner>, Option<Box<Expr>>),
+    /// Hands these variables to whoever runs the program.
+    Yield(Vec<LocalId>),
+    Output(Box<Output>),
+}
+
+#[derive(Debug)]
+pub struct Call {
+    pub target: Target,
+    /// In the order written, which is the order of evaluation.
+    pub args: Vec<Argument>,
+    /// Positions that were left out, in order, each worked out from those before it.
+    pub defaults: Vec<(usize, Arc<Body>)>,
+}
+
+#[derive(Debug)]
+pub struct Argument {
+    pub position: usize,
+    pub value: Expr,
+    pub by_reference: bool,
+}
+
+#[derive(Debug)]
+pub enum Target {
+    Function(Arc<Body>),
+    /// The arguments, one after another: a struct or an array.
+    Gather,
+    /// The first argument, with each other one written over it from its offset on.
+    Update(Vec<usize>),
+    /// For each element of an array, the argument that gives it.
+    Spread(Vec<usize>),
+    Unary(UnaryOp, Kind),
+    /// Folds all the scalars of all the arguments, from the left.
+    Fold(BinaryOp, Kind),
+    /// Takes the second operand first.
+    Swapped(BinaryOp, Kind),
+    Clamp(Kind),
+    /// Compares two values of this type; the flag is set for `!=`.
+    Equal(Type, bool),
+    Uniform,
+    Dice,
+    Keep {
+        highest: bool,
+    },
+    Chance,
+    /// The row with these keys, or just whether there is one.
+    FindRow {
+        rows: Arc<Rows>,
+        only_test: bool,
+    },
+}
+
+#[derive(Debug)]
+pub enum Test {
+    Equal(Arc<[Num]>),
+    /// Both ends are included.
+    Between(i64, i64),
+}
+
+/// `variable in domain where filter`
+#[derive(Debug)]
+pub struct Iteration {
+    pub variable: Local,
+    pub domain: Domain,
+    pub filter: Option<Expr>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Domain {
+    Range {
+        low: Expr,
+        high: Expr,
+        inclusive: bool,
+        step: Option<Box<Expr>>,
+    },
+    /// Every variant or row.
+    All(usize),
+    Array(Expr),
+}
+
+#[derive(Debug)]
+pub struct Choice {
+    pub options: Iteration,
+    /// The function that it stands in.
+    pub function: Option<DeclId>,
+    /// What a strategy can see.
+    pub visible: Vec<Local>,
+}
+
+#[derive(Debug, Default)]
+pub struct Text(pub Vec<TextPart>);
+
+#[derive(Debug)]
+pub enum TextPart {
+    Literal(String),
+    Value(Expr),
+}
+
+/// An expression that becomes a program of its own: that of a question, or of a calculator's job.
+#[derive(Debug)]
+pub struct Inner {
+    pub expr: Expr,
+    /// The outer variables that it uses.
+    pub captures: Vec<Local>,
+    pub counters: Vec<Counter>,
+    pub guide: Guide,
+}
+
+/// The strategy in force. Its lines are checked at each `choose` that they meet.
+pub type Guide = Arc<[Advice]>;
+
+#[derive(Clone, Debug)]
+pub struct Advice {
+    /// The function and the variable that it is for; without a function it is for any `choose`.
+    pub function: Option<ast::Name>,
+    pub variable: Option<Arc<str>>,
+    pub lines: Vec<ast::StrategyLine>,
+    pub scope: Scope,
+}
+
+/// A calculator's statement.
+#[derive(Debug)]
+pub enum Output {
+    Note(Text),
+    Fault(Text, Option<Arc<str>>),
+    Show(Cell),
+    Row(Vec<Cell>),
+    Table { label: Text, curve: bool, rank: Option<Goal>, top: Option<Expr>, body: Expr },
+}
+
+#[derive(Debug)]
+pub struct Cell {
+    pub label: Text,
+    pub format: Format,
+    pub content: Content,
+}
+
+#[derive(Debug)]
+pub enum Content {
+    Value(Expr),
+    Text(Text),
+    Job(Box<Job>),
+}
+
+#[derive(Debug)]
+pub struct Job {
+    pub verb: Verb,
+    pub inner: Inner,
+    pub axes: Vec<Iteration>,
+    pub filter: Option<Inner>,
+    pub goal: Option<Goal>,
+    pub runs: Option<Expr>,
+}
+
+impl Expr {
+    pub fn new(node: Node, ty: Type, span: Span) -> Expr {
+        Expr { node, ty, span, mutates: false, size: 1 }
+    }
+
+    pub fn error(span: Span) -> Expr {
+        Expr::new(Node::Error, Type::Error, span)
+    }
+
+    pub fn scalar(value: impl Into<Num>, ty: Type, span: Span) -> Expr {
+        Expr::new(Node::Literal(Arc::new([value.into()])), ty, span)
+    }
+
+    /// `target` over arguments that are given by position.
+    pub fn apply(target: Target, args: impl IntoIterator<Item = Expr>, ty: Type, span: Span) -> Expr {
+        let args =
+            args.into_iter().enumerate().map(|(position, value)| Argument { position, value, by_reference: false });
+        Expr::new(Node::Call(Call { target, args: args.collect(), defaults: Vec::new() }), ty, span)
+    }
+
+    /// The value of a literal that is one scalar.
+    pub fn literal(&self) -> Option<Num> {
+        match &self.node {
+            Node::Literal(scalars) if scalars.len() == 1 => Some(scalars[0]),
+            _ => None,
+        }
+    }
+}
+
+impl Effects {
+    /// Adds what a part does. With `call`, that place is blamed and not the one inside the function.
+    pub fn absorb(&mut self, part: &Effects, call: Option<Span>) {
+        self.rolls = self.rolls.or(part.rolls.map(|span| call.unwrap_or(span)));
+        self.chooses = self.chooses.or(part.chooses.map(|span| call.unwrap_or(span)));
+        self.broken |= part.broken;
+        for counter in &part.counters {
+            self.count(Counter { span: call.unwrap_or(counter.span), ..counter.clone() });
+        }
+    }
+
+    pub fn count(&mut self, counter: Counter) {
+        if !self.counters.iter().any(|known| known.name == counter.name && known.keys == counter.keys) {
+            self.counters.push(counter);
+        }
+    }
+}

@@ -1,0 +1,285 @@
+//! Types, and how one fits another.
+
+use crate::names::DeclId;
+use rustc_hash::FxHashMap;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, OnceLock};
+use theorycraft_ir::{Diagnostic, Kind, Names, Num, Shape, Texts};
+use theorycraft_syntax::{did_you_mean, loose_name};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    /// Of something whose fault is already reported. It fits everything, so that one fault gives one error.
+    Error,
+    /// Of `return`, `break` and the like.
+    Never,
+    Unit,
+    /// Of arms that disagree, which is a fault only if their value is used.
+    Mixed(Arc<Diagnostic>),
+    /// Of a bare `none`.
+    Nothing,
+    Int,
+    Num,
+    Bool,
+    Text,
+    Named(Arc<NamedType>),
+    Struct(Arc<StructType>),
+    Array(Arc<Type>, Size),
+    Optional(Arc<Type>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Size {
+    Fixed(usize),
+    Keyed(Arc<NamedType>),
+}
+
+/// An enum, or the rows of a table.
+#[derive(Debug)]
+pub struct NamedType {
+    pub decl: DeclId,
+    pub names: Arc<Names>,
+    /// Each spelling's position, or `None` where several names share it.
+    spellings: OnceLock<[FxHashMap<String, Option<usize>>; 3]>,
+}
+
+#[derive(Debug)]
+pub struct StructType {
+    pub decl: DeclId,
+    pub name: Arc<str>,
+    pub fields: Vec<(Arc<str>, Type)>,
+    width: usize,
+    bulk: usize,
+}
+
+macro_rules! identified_by_declaration {
+    ($($name:ty),*) => {$(
+        impl PartialEq for $name {
+            fn eq(&self, other: &Self) -> bool {
+                self.decl == other.decl
+            }
+        }
+        impl Eq for $name {}
+        impl Hash for $name {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.decl.hash(state);
+            }
+        }
+    )*};
+}
+identified_by_declaration!(NamedType, StructType);
+
+impl NamedType {
+    pub fn new(decl: DeclId, names: Names) -> Arc<NamedType> {
+        Arc::new(NamedType { decl, names: Arc::new(names), spellings: OnceLock::new() })
+    }
+
+    pub fn len(&self) -> usize {
+        self.names.names.len()
+    }
+
+    pub fn position(&self, exact: &str) -> Option<usize> {
+        self.names.names.iter().position(|name| name == exact)
+    }
+
+    /// The name that `text` means, whatever its case and spacing; the closest spelling wins.
+    pub fn find(&self, text: &str) -> Option<usize> {
+        const SPELLINGS: [fn(&str) -> String; 3] = [str::to_owned, str::to_lowercase, loose_name];
+        let index = |spell: fn(&str) -> String| {
+            let mut positions: FxHashMap<String, Option<usize>> = FxHashMap::default();
+            for (position, name) in self.names.names.iter().enumerate() {
+                positions.entry(spell(name)).and_modify(|shared| *shared = None).or_insert(Some(position));
+            }
+            positions
+        };
+        let indexes = self.spellings.get_or_init(|| SPELLINGS.map(index));
+        SPELLINGS.iter().zip(indexes).find_map(|(spell, positions)| *positions.get(&spell(text))?)
+    }
+
+    /// The nearest names, or all of them if they are few.
+    pub fn suggest(&self, text: &str) -> Option<String> {
+        const FEW: usize = 12;
+        let names: &[String] = &self.names.names;
+        did_you_mean(text, names.iter().map(String::as_str))
+            .or_else(|| (1..=FEW).contains(&names.len()).then(|| format!("it is one of: {}", names.join(", "))))
+    }
+}
+
+impl StructType {
+    pub fn new(decl: DeclId, name: Arc<str>, fields: Vec<(Arc<str>, Type)>) -> StructType {
+        let total = |measure: fn(&Type) -> usize| fields.iter().map(|field| measure(&field.1)).sum::<usize>();
+        StructType { decl, name, width: total(Type::width), bulk: total(Type::bulk).max(1), fields }
+    }
+
+    /// A field's first scalar and its type.
+    pub fn field(&self, name: &str) -> Option<(usize, &Type)> {
+        let index: usize = self.fields.iter().position(|field| &*field.0 == name)?;
+        Some((self.fields[..index].iter().map(|field| field.1.width()).sum(), &self.fields[index].1))
+    }
+}
+
+impl Size {
+    pub fn len(&self) -> usize {
+        match self {
+            Size::Fixed(len) => *len,
+            Size::Keyed(named) => named.len(),
+        }
+    }
+
+    pub fn index_type(&self) -> Type {
+        match self {
+            Size::Fixed(_) => Type::Int,
+            Size::Keyed(named) => Type::Named(named.clone()),
+        }
+    }
+}
+
+impl Type {
+    /// How many scalars hold a value.
+    pub fn width(&self) -> usize {
+        match self {
+            Type::Error | Type::Never | Type::Unit | Type::Mixed(_) | Type::Nothing => 0,
+            Type::Struct(layout) => layout.width,
+            Type::Array(element, size) => element.width() * size.len(),
+            Type::Optional(inner) => 1 + inner.width(),
+            _ => 1,
+        }
+    }
+
+    /// The width, but with empty parts counted too: they still cost time to walk.
+    pub fn bulk(&self) -> usize {
+        match self {
+            Type::Struct(layout) => layout.bulk,
+            Type::Array(element, size) => element.bulk().saturating_mul(size.len().max(1)),
+            Type::Optional(inner) => 1 + inner.bulk(),
+            _ => 1,
+        }
+    }
+
+    pub fn kind(&self) -> Kind {
+        if *self == Type::Num { Kind::Num } else { Kind::Int }
+    }
+
+    /// The kind of each scalar.
+    pub fn kinds(&self) -> Vec<Kind> {
+        match self {
+            Type::Struct(layout) => layout.fields.iter().flat_map(|field| field.1.kinds()).collect(),
+            Type::Array(element, size) => element.kinds().repeat(size.len()),
+            Type::Optional(inner) => [vec![Kind::Int], inner.kinds()].concat(),
+            other => vec![other.kind(); other.width()],
+        }
+    }
+
+    pub fn shape(&self, texts: &Texts) -> Shape {
+        match self {
+            Type::Error | Type::Never | Type::Unit | Type::Mixed(_) | Type::Nothing => Shape::Unit,
+            Type::Int => Shape::Int,
+            Type::Num => Shape::Num,
+            Type::Bool => Shape::Bool,
+            Type::Text => Shape::Text(texts.clone()),
+            Type::Named(named) => Shape::Named(named.names.clone()),
+            Type::Struct(layout) => {
+                Shape::Struct(layout.fields.iter().map(|(name, ty)| (name.to_string(), ty.shape(texts))).collect())
+            }
+            Type::Array(element, size) => Shape::Array {
+                element: Arc::new(element.shape(texts)),
+                len: size.len(),
+                keys: size.index_type().named().map(|named| named.names.clone()),
+            },
+            Type::Optional(inner) => Shape::Optional(Arc::new(inner.shape(texts))),
+        }
+    }
+
+    pub fn named(&self) -> Option<&Arc<NamedType>> {
+        if let Type::Named(named) = self { Some(named) } else { None }
+    }
+
+    /// The type without its `?`.
+    pub fn present(&self) -> &Type {
+        if let Type::Optional(inner) = self { inner } else { self }
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self, Type::Int | Type::Num)
+    }
+
+    pub fn is_scalar(&self) -> bool {
+        matches!(self, Type::Int | Type::Num | Type::Bool | Type::Text | Type::Named(_))
+    }
+
+    /// Whether functions may be overloaded on it.
+    pub fn is_declared(&self) -> bool {
+        matches!(self, Type::Named(_) | Type::Struct(_))
+    }
+
+    /// No value of this type ever exists, so it stands for any type.
+    pub fn is_wild(&self) -> bool {
+        matches!(self, Type::Error | Type::Never)
+    }
+
+    /// Whether a value of this type widens to `target` by itself.
+    pub fn fits(&self, target: &Type) -> bool {
+        match (self, target) {
+            (Type::Error | Type::Never, _) | (_, Type::Error) | (Type::Int, Type::Num) => true,
+            (Type::Nothing, Type::Optional(_)) => true,
+            (_, Type::Optional(inner)) => self.present().fits(inner),
+            (Type::Array(element, size), Type::Array(wanted, wanted_size)) => {
+                size == wanted_size && element.fits(wanted)
+            }
+            _ => self == target,
+        }
+    }
+
+    /// A value of this type as one of `target`, which it fits; or nothing, if `target` has no value.
+    pub fn widen<T: Copy + From<Num>>(&self, scalars: Vec<T>, target: &Type) -> Vec<T> {
+        match (self, target) {
+            (_, Type::Unit | Type::Mixed(_)) => Vec::new(),
+            (Type::Nothing, _) => vec![Num::ZERO.into(); target.width()],
+            _ if self.width() == target.width() => scalars,
+            (Type::Optional(from), Type::Optional(to)) => {
+                [vec![scalars[0]], from.widen(scalars[1..].to_vec(), to)].concat()
+            }
+            (_, Type::Optional(to)) => [vec![Num::ONE.into()], self.widen(scalars, to)].concat(),
+            (Type::Array(from, size), Type::Array(to, _)) => {
+                let width: usize = from.width();
+                (0..size.len()).flat_map(|index| from.widen(scalars[index * width..][..width].to_vec(), to)).collect()
+            }
+            _ => scalars,
+        }
+    }
+
+    /// The narrowest type that both fit.
+    pub fn join(&self, other: &Type) -> Option<Type> {
+        match (self, other) {
+            (Type::Error, _) | (_, Type::Error) => Some(Type::Error),
+            _ if other.fits(self) => Some(self.clone()),
+            _ if self.fits(other) => Some(other.clone()),
+            (Type::Unit | Type::Mixed(_), _) | (_, Type::Unit | Type::Mixed(_)) => None,
+            (Type::Nothing, value) | (value, Type::Nothing) => Some(Type::Optional(Arc::new(value.clone()))),
+            (Type::Optional(_), _) | (_, Type::Optional(_)) => {
+                Some(Type::Optional(Arc::new(self.present().join(other.present())?)))
+            }
+            (Type::Array(a, size), Type::Array(b, other_size)) if size == other_size => {
+                Some(Type::Array(Arc::new(a.join(b)?), size.clone()))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Type::Error => out.write_str("?"),
+            Type::Never | Type::Unit | Type::Mixed(_) => out.write_str("no value"),
+            Type::Nothing => out.write_str("none"),
+            Type::Int | Type::Num | Type::Bool | Type::Text => write!(out, "{self:?}"),
+            Type::Named(named) => out.write_str(&named.names.type_name),
+            Type::Struct(layout) => out.write_str(&layout.name),
+            Type::Array(element, Size::Fixed(len)) => write!(out, "[{element}; {len}]"),
+            Type::Array(element, Size::Keyed(named)) => write!(out, "[{element}; {}]", named.names.type_name),
+            Type::Optional(inner) => write!(out, "{inner}?"),
+        }
+    }
+}
