@@ -6,28 +6,49 @@
 #![warn(missing_docs)]
 
 mod answer;
+mod audit;
 mod distribution;
 mod error;
 mod files;
+mod inspect;
 mod loader;
 mod measure;
 mod odds;
+mod optimize;
 mod pending;
+mod play;
 mod query;
 pub mod report;
 mod rules;
+mod run;
+mod solve;
+mod sim;
+mod study;
+mod sweep;
 mod tallies;
+mod weights;
+mod trace;
 
 pub use answer::{Answer, Caveats, Method, Setting, Value};
+pub use audit::{Audit, Claim, Verdict};
+pub use inspect::{Check, Entry, Listing, Outline};
+pub use play::{Fight, Gauge, Group, Turn, Worths};
+pub use solve::{Decision, Mistake, Solution, Usage, Worth};
+pub use trace::Trace;
 pub use distribution::{Distribution, Outcome, Summary};
 pub use error::{Diagnostic, Error, ErrorKind, Place, Result};
 pub use files::games;
 pub use loader::{Loader, Snapshot};
 pub use odds::Precision;
+pub use optimize::Optimum;
 pub use query::{Goal, Query};
 pub use rules::Rules;
+pub use sim::Tolerance;
+pub use study::{Approach, Builds, Executor, Mean, Row, Sampling, run_task};
+pub use sweep::Sweep;
 pub use tallies::{Tallies, Tally};
 pub use theorycraft_ir::{Control, Limits};
+pub use weights::{Weight, Weights};
 
 /// The release of this library.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

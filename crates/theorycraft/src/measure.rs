@@ -12,6 +12,12 @@ impl Goal {
         goal.map_or_else(Goal::default, |goal| Goal { name: goal.name.clone(), maximise: goal.maximise })
     }
 
+    /// The first thing that can be measured in the result.
+    pub(crate) fn natural(program: &Program) -> Goal {
+        let first = measures(program).into_iter().find(|(_, measure)| !matches!(measure, Measure::Tally(_)));
+        first.map_or_else(Goal::default, |(name, _)| Goal::max(name))
+    }
+
     pub(crate) fn objective(&self, program: &Program) -> Result<Objective, Diagnostic> {
         let known: Vec<(String, Measure)> = measures(program);
         let name: &str = self.name.trim();
@@ -49,7 +55,7 @@ pub(crate) fn format_of(measure: &Measure) -> Format {
 }
 
 /// The result or its fields, then the tallies, then their single keys.
-fn measures(program: &Program) -> Vec<(String, Measure)> {
+pub(crate) fn measures(program: &Program) -> Vec<(String, Measure)> {
     let scalar = |part: Part| -> Option<(String, Measure)> {
         let name: String = match part.path.chars().next() {
             None | Some('[') => format!("result{}", part.path),

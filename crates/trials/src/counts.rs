@@ -14,8 +14,8 @@ pub struct Histogram {
     /// Each value and its count, in order.
     pub counts: Vec<(Num, u64)>,
     /// There were too many values to keep, so neighbours are counted together under the least of them.
+    /// The greatest value still stands by itself.
     pub binned: bool,
-    pub greatest: Option<Num>,
 }
 
 /// Whole results while there are few, and after that each scalar by itself.
@@ -170,7 +170,11 @@ impl ScalarCounts {
         let binned: bool = !self.bins.is_empty();
         let mut counts: Vec<(Num, u64)> = self.values.into_iter().chain(self.bins.into_values()).collect();
         counts.sort_by(|(a, _), (b, _)| order(a, b));
-        Histogram { greatest: self.greatest.or(counts.last().map(|last| last.0)), counts, binned }
+        if let Some((last, greatest)) = counts.last_mut().zip(self.greatest).filter(|(last, most)| last.0 != *most) {
+            last.1 -= 1;
+            counts.push((greatest, 1));
+        }
+        Histogram { counts, binned }
     }
 }
 
@@ -214,9 +218,9 @@ mod tests {
         let mut draw = |size: u64| Num::int((luck.word() % size) as i64 - 3);
         let results: Vec<[Num; 2]> = (0..150_000).map(|_| [draw(1 << 40), draw(6)]).collect();
         let whole = count(&results).histograms(2);
-        assert!(whole[0].binned && whole[0].counts.len() <= MOST_BINS && !whole[1].binned);
+        assert!(whole[0].binned && whole[0].counts.len() <= MOST_BINS + 1 && !whole[1].binned);
         assert_eq!(whole[0].counts.iter().map(|bin| bin.1).sum::<u64>(), 150_000);
-        assert_eq!(whole[0].greatest, results.iter().map(|result| result[0]).max_by(order));
+        assert_eq!(whole[0].counts.last().map(|bin| bin.0), results.iter().map(|result| result[0]).max_by(order));
         for split in [10, 40_000, 75_000, 149_000] {
             let mut merged = count(&results[split..]);
             merged.merge(count(&results[..split]));

@@ -4,7 +4,6 @@
 
 mod counts;
 mod dyadic;
-mod measure;
 mod moments;
 mod moves;
 mod optimize;
@@ -12,6 +11,7 @@ mod plan;
 mod race;
 mod sample;
 mod score;
+mod source;
 mod space;
 mod spread;
 mod study;
@@ -20,14 +20,15 @@ mod totals;
 mod trial;
 mod weights;
 mod work;
+mod worths;
 
 pub use counts::Histogram;
-pub use measure::{measure, measures};
 pub use moments::Estimate;
 pub use optimize::Optimum;
 pub use plan::{Approach, Plan};
 pub use sample::{Ending, Sample, Until};
 pub use score::{Basis, Scored};
+pub use source::source;
 pub use space::{Build, Dimension, Space};
 pub use study::{Reload, Study};
 pub use sweep::OnRow;

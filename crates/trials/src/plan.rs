@@ -1,7 +1,6 @@
 //! How builds are scored: the choice between exact and sampled figures, and sampling with shared luck.
 
 use crate::score::{Effort, GROUPS, Score, Sums, Unit};
-use crate::study::Scoring;
 use crate::{Build, Scored, Work};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -18,8 +17,7 @@ pub enum Approach {
 
 #[derive(Clone, Debug)]
 pub struct Plan {
-    /// At least one name, as [`crate::measure`] takes them. The first is the goal.
-    pub measures: Vec<String>,
+    /// Of the study's first measure.
     pub maximise: bool,
     pub approach: Approach,
     /// For each sampled build; in a search, the most for any.
@@ -28,10 +26,6 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub(crate) fn scoring(&self) -> Scoring {
-        Scoring { measures: self.measures.clone(), seed: self.seed }
-    }
-
     /// A goal's value, turned so that more is better. A mean that does not exist is the worst of all.
     pub fn merit(&self, value: f64) -> f64 {
         if value.is_nan() {
@@ -82,7 +76,7 @@ impl Work<'_> {
         if self.study.trial.rolls && builds.len() > 3 && self.probe(plan, builds, states)?.contains(&false) {
             return Ok(None);
         }
-        let scores: Vec<Score> = self.scores(&plan.scoring(), &exact_units(builds, states))?;
+        let scores: Vec<Score> = self.scores(plan.seed, &exact_units(builds, states))?;
         Ok(scores.iter().zip(builds).map(|(score, build)| score.exact(build)).collect())
     }
 
@@ -91,7 +85,7 @@ impl Work<'_> {
         let mut indexes: Vec<usize> = vec![0, builds.len() / 2, builds.len() - 1];
         indexes.dedup();
         let units: Vec<Unit> = exact_units(indexes.iter().map(|&index| &builds[index]), states);
-        let scores: Vec<Score> = Work { workers: None, ..*self }.scores(&plan.scoring(), &units)?;
+        let scores: Vec<Score> = Work { workers: None, ..*self }.scores(plan.seed, &units)?;
         Ok(scores.iter().map(|score| !matches!(score, Score::TooLarge)).collect())
     }
 
@@ -104,7 +98,7 @@ impl Work<'_> {
     ) -> Result<Vec<Sums>, Diagnostic> {
         let (units, pieces) = sampled_units(builds, runs);
         let mut all: Vec<Sums> = vec![Sums::default(); units.len() / pieces];
-        for (index, score) in self.scores(&plan.scoring(), &units)?.into_iter().enumerate() {
+        for (index, score) in self.scores(plan.seed, &units)?.into_iter().enumerate() {
             if let Score::Sampled(sums) = score {
                 all[index / pieces].merge(sums);
             }

@@ -1,18 +1,22 @@
 //! Sampling a program's result, for a number of runs or until its error is small.
 
+use crate::moments::Moments;
 use crate::totals::{BATCH, Totals};
-use crate::{Estimate, FailedRun, Histogram, Trial, measures};
+use crate::{Estimate, FailedRun, Histogram, Trial};
 use std::ops::Range;
 use theorycraft_exact::Measure;
 use theorycraft_ir::{Control, Num, Shape};
 
-/// When sampling ends. An error is the standard error of the result's first number, or else of the first tally.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// When sampling ends.
+#[derive(Clone, Debug, PartialEq)]
 pub enum Until {
     Runs(u64),
-    AbsoluteError(f64),
-    /// As a share of the mean.
-    RelativeError(f64),
+    /// The standard error of a scalar, or of a tally's busiest cell, is at most `absolute + relative * |mean|`.
+    Error {
+        of: Measure,
+        absolute: f64,
+        relative: f64,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,19 +51,19 @@ const MOST_RUNS_FOR_AN_ERROR: f64 = 1e10;
 
 impl Trial {
     /// Run `i` depends only on `seed` and `i`, so samples with one seed share their luck.
-    pub fn sample(&self, args: &[Num], seed: u64, until: Until, control: &Control) -> Result<Sample, FailedRun> {
+    pub fn sample(&self, args: &[Num], seed: u64, until: &Until, control: &Control) -> Result<Sample, FailedRun> {
         self.sample_by(until, control, |runs, goal| self.totals(args, seed, runs, goal, control))
     }
 
     /// `totals` takes a range of runs, and how many there may be in the end.
     pub(crate) fn sample_by(
         &self,
-        until: Until,
+        until: &Until,
         control: &Control,
         mut totals: impl FnMut(Range<u64>, u64) -> Result<Totals, FailedRun>,
     ) -> Result<Sample, FailedRun> {
         let mut all = Totals::default();
-        let mut goal: u64 = if let Until::Runs(runs) = until { runs.max(1) } else { FIRST_LOOK };
+        let mut goal: u64 = if let Until::Runs(runs) = until { (*runs).max(1) } else { FIRST_LOOK };
         let mut end: u64 = goal;
         loop {
             all.merge(totals(all.runs..end, goal)?);
@@ -83,21 +87,17 @@ impl Trial {
     }
 
     /// How many runs the error calls for, going by those so far.
-    fn runs_needed(&self, until: Until, totals: &Totals) -> f64 {
-        let (column, is_chance) = match measures(&self.program).first().map(|(_, measure)| measure) {
-            Some(Measure::Chance(scalar)) => (*scalar, true),
-            Some(Measure::Number(scalar)) => (*scalar, false),
-            Some(Measure::Tally(cells)) => (self.program.result.width() + cells.start, false),
-            None => return 0.0,
+    fn runs_needed(&self, until: &Until, totals: &Totals) -> f64 {
+        let (Until::Error { of, absolute, relative }, true) = (until, self.rolls) else { return 0.0 };
+        let columns: &[Moments] = match of {
+            Measure::Chance(scalar) | Measure::Number(scalar) => &totals.columns[*scalar..=*scalar],
+            Measure::Tally(cells) => &totals.columns[self.program.result.width()..][cells.clone()],
         };
-        let Estimate { mean, stddev, stderr } = totals.columns[column].estimate();
-        let target: f64 = match until {
-            Until::AbsoluteError(error) if self.rolls => error,
-            Until::RelativeError(share) if self.rolls => share * mean.abs(),
-            _ => return 0.0,
-        };
+        let busiest = columns.iter().map(Moments::estimate).max_by(|a, b| a.stderr.total_cmp(&b.stderr));
+        let Estimate { mean, stddev, stderr } = busiest.unwrap_or_default();
+        let target: f64 = absolute + relative * mean.abs();
         let runs: f64 = totals.runs as f64;
-        if is_chance {
+        if matches!(of, Measure::Chance(_)) {
             // An outcome that has not shown up may still have a chance of about 3 in `runs`.
             (runs * (stderr / target).powi(2)).max(3.0 / target)
         } else if stddev > 0.0 && stddev.is_finite() {
@@ -109,7 +109,7 @@ impl Trial {
 
     fn summarise(&self, totals: &Totals, ending: Ending) -> Sample {
         let leaves: Vec<(String, Shape)> = self.program.result.leaves("");
-        let mut means: Vec<Estimate> = totals.columns.iter().map(|column| column.estimate()).collect();
+        let mut means: Vec<Estimate> = totals.columns.iter().map(Moments::estimate).collect();
         let tallies: Vec<Estimate> = means.split_off(leaves.len());
         for (mean, (_, shape)) in means.iter_mut().zip(&leaves) {
             if self.rolls && matches!(shape, Shape::Bool) {

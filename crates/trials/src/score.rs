@@ -1,6 +1,5 @@
 //! One build's figures: exact, or sampled over a range of runs.
 
-use crate::measure::read;
 use crate::moments::Moments;
 use crate::totals::BATCH;
 use crate::{Build, Estimate, Trial};
@@ -91,6 +90,15 @@ impl Sums {
     }
 }
 
+/// One run's value.
+#[inline]
+pub(crate) fn read(measure: &Measure, result: &[Num], tallies: &[f64]) -> f64 {
+    match measure {
+        Measure::Chance(scalar) | Measure::Number(scalar) => result[*scalar].to_f64(),
+        Measure::Tally(cells) => tallies[cells.clone()].iter().sum(),
+    }
+}
+
 /// The mean of `a - b` over the groups, and its standard error.
 pub(crate) fn difference(a: &[f64], b: &[f64]) -> (f64, f64) {
     let count: f64 = a.len() as f64;
@@ -145,18 +153,12 @@ impl<'a> Scorer<'a> {
     fn work_out(&self, args: &[Num], states: u64) -> Result<Score, Diagnostic> {
         let limits: Limits = self.control.limits;
         let control: Control = self.control.part(Limits { max_states: states.min(limits.max_states), ..limits });
-        let (mut means, mut any_cut) = (Vec::new(), false);
-        for measure in self.measures {
-            match self.trial.exact_mean(measure, args, &control) {
-                Err(error) if error.severity == Severity::Limit && states < u64::MAX => return Ok(Score::TooLarge),
-                Err(error) => return Err(error),
-                Ok((mean, cut)) => {
-                    means.push(mean.to_bits());
-                    any_cut |= cut;
-                }
+        match self.trial.exact_means(self.measures, args, &control) {
+            Err(error) if error.severity == Severity::Limit && states < u64::MAX => Ok(Score::TooLarge),
+            found => {
+                found.map(|(means, cut)| Score::Exact { means: means.into_iter().map(f64::to_bits).collect(), cut })
             }
         }
-        Ok(Score::Exact { means, cut: any_cut })
     }
 
     fn sample(&mut self, args: &[Num], runs: Range<u64>) -> Result<Sums, Diagnostic> {

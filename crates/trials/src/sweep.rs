@@ -49,7 +49,7 @@ impl Work<'_> {
         if in_doubt && !self.probe(plan, builds, states)?.contains(&true) {
             return Ok(());
         }
-        self.score(&plan.scoring(), &exact_units(missing.iter().map(|&row| &builds[row]), states), |index, score| {
+        self.score(plan.seed, &exact_units(missing.iter().map(|&row| &builds[row]), states), |index, score| {
             let row: usize = missing[index];
             rows[row] = score.exact(&builds[row]);
             rows[row].iter().try_for_each(|scored| on_row(row, scored))
@@ -66,7 +66,7 @@ impl Work<'_> {
         let missing: Vec<usize> = missing(rows);
         let (units, pieces) = sampled_units(missing.iter().map(|&row| &builds[row]), 0..plan.runs);
         let mut unfinished: FxHashMap<usize, Sums> = FxHashMap::default();
-        self.score(&plan.scoring(), &units, |index, score| {
+        self.score(plan.seed, &units, |index, score| {
             let (row, Score::Sampled(piece)) = (missing[index / pieces], score) else { return Ok(()) };
             let mut sums: Sums = unfinished.remove(&row).unwrap_or_default();
             sums.merge(piece);

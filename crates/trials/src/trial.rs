@@ -1,5 +1,6 @@
 //! A program made ready once, for any arguments and any thread.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use theorycraft_exact::{Exact, Measure, Odds, Precision};
 use theorycraft_ir::{Control, Diagnostic, Instr, Num, Oracle, Program};
@@ -37,24 +38,32 @@ impl Trial {
         self.native().runner(&*self.oracle, control)
     }
 
-    /// The measure's mean (NaN for a number of a run that may never end), and whether a tail was cut.
-    pub(crate) fn exact_mean(
+    /// Each measure's mean (NaN for a number of a run that may never end), and whether a tail was cut.
+    pub(crate) fn exact_means(
         &self,
-        measure: &Measure,
+        measures: &[Measure],
         args: &[Num],
         control: &Control,
-    ) -> Result<(f64, bool), Diagnostic> {
-        let (engine, scalars) = match measure {
-            Measure::Chance(scalar) | Measure::Number(scalar) => (&self.exact[*scalar], *scalar..scalar + 1),
-            Measure::Tally(_) => (&self.exact[self.exact.len() - 1], 0..0),
+    ) -> Result<(Vec<f64>, bool), Diagnostic> {
+        let odds_of = |engine: usize, scalars: Range<usize>| -> Result<Odds, Diagnostic> {
+            let engine: &Exact = self.exact[engine].get_or_init(|| Exact::of_scalars(&self.program, scalars));
+            engine.odds(args, Precision::Doubles, &*self.oracle, control)
         };
-        let engine: &Exact = engine.get_or_init(|| Exact::of_scalars(&self.program, scalars));
-        let odds: Odds = engine.odds(args, Precision::Doubles, &*self.oracle, control)?;
-        let mean: f64 = match measure {
-            Measure::Number(_) if odds.never_ends.value > 0.0 => f64::NAN,
-            Measure::Chance(_) | Measure::Number(_) => odds.means[0].value,
-            Measure::Tally(cells) => odds.tallies[cells.clone()].iter().map(|cell| cell.value).sum(),
-        };
-        Ok((mean, odds.cut > 0.0))
+        let (mut means, mut cut, mut latest) = (Vec::new(), false, None);
+        for measure in measures {
+            let odds: Odds = match (measure, latest) {
+                (Measure::Chance(scalar) | Measure::Number(scalar), _) => odds_of(*scalar, *scalar..scalar + 1)?,
+                (Measure::Tally(_), Some(odds)) => odds,
+                (Measure::Tally(_), None) => odds_of(self.exact.len() - 1, 0..0)?,
+            };
+            means.push(match measure {
+                Measure::Number(_) if odds.never_ends.value > 0.0 => f64::NAN,
+                Measure::Chance(_) | Measure::Number(_) => odds.means[0].value,
+                Measure::Tally(cells) => odds.tallies[cells.clone()].iter().map(|cell| cell.value).sum(),
+            });
+            cut |= odds.cut > 0.0;
+            latest = Some(odds);
+        }
+        Ok((means, cut))
     }
 }

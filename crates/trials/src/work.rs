@@ -2,7 +2,6 @@
 //! out, their results merge to the answer of one machine.
 
 use crate::score::{Effort, Score, Unit};
-use crate::study::Scoring;
 use crate::totals::{BATCH, Totals};
 use crate::{FailedRun, Sample, Study, Until};
 use serde::{Deserialize, Serialize};
@@ -16,7 +15,7 @@ pub struct Task(TaskKind);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum TaskKind {
     Runs { seed: u64, runs: Range<u64> },
-    Builds { scoring: Scoring, units: Vec<Unit> },
+    Builds { seed: u64, units: Vec<Unit> },
 }
 
 /// What a [`Task`] gives.
@@ -49,13 +48,13 @@ impl Study {
                     Err(FailedRun { run, error }) => PartialKind::Failed(run.ok_or(*error)?),
                 }
             }
-            TaskKind::Builds { scoring, units } => {
+            TaskKind::Builds { seed, units } => {
                 let scores: Mutex<Vec<Score>> = Mutex::new(vec![Score::TooLarge; units.len()]);
                 let keep = |index: usize, score: Score| -> Result<(), Diagnostic> {
                     scores.lock().unwrap_or_else(PoisonError::into_inner)[index] = score;
                     Ok(())
                 };
-                match self.score(scoring, units, control, &keep) {
+                match self.score(*seed, units, control, &keep) {
                     Ok(()) => PartialKind::Scores(scores.into_inner().unwrap_or_else(PoisonError::into_inner)),
                     Err((index, _)) => PartialKind::Failed(index as u64),
                 }
@@ -86,7 +85,7 @@ fn disagreement() -> Diagnostic {
 
 impl Work<'_> {
     /// As [`crate::Trial::sample`], for a study without axes.
-    pub fn sample(&self, seed: u64, until: Until) -> Result<Sample, FailedRun> {
+    pub fn sample(&self, seed: u64, until: &Until) -> Result<Sample, FailedRun> {
         let Study { trial, args, .. } = self.study;
         match self.workers {
             None => trial.sample(args, seed, until, self.control),
@@ -123,7 +122,7 @@ impl Work<'_> {
     /// Hands each unit's index and score to `done`, in any order. Gives the error of the first unit that fails.
     pub(crate) fn score(
         &self,
-        scoring: &Scoring,
+        seed: u64,
         units: &[Unit],
         mut done: impl FnMut(usize, Score) -> Result<(), Diagnostic> + Send,
     ) -> Result<(), Diagnostic> {
@@ -135,17 +134,17 @@ impl Work<'_> {
         };
         let tasks: Vec<Range<usize>> = if self.workers.is_some() { self.share_out(units) } else { Vec::new() };
         if let Some(workers) = self.workers.filter(|_| tasks.len() > 1) {
-            return self.scores_from(workers, scoring, units, &tasks, &mut done);
+            return self.scores_from(workers, seed, units, &tasks, &mut done);
         }
         let done = Mutex::new(done);
         let done = |index: usize, score: Score| done.lock().unwrap_or_else(PoisonError::into_inner)(index, score);
-        self.study.score(scoring, units, self.control, &done).map_err(|(_, error)| error)
+        self.study.score(seed, units, self.control, &done).map_err(|(_, error)| error)
     }
 
     /// Each unit's score, in order.
-    pub(crate) fn scores(&self, scoring: &Scoring, units: &[Unit]) -> Result<Vec<Score>, Diagnostic> {
+    pub(crate) fn scores(&self, seed: u64, units: &[Unit]) -> Result<Vec<Score>, Diagnostic> {
         let mut scores: Vec<Score> = vec![Score::TooLarge; units.len()];
-        self.score(scoring, units, |index, score| {
+        self.score(seed, units, |index, score| {
             scores[index] = score;
             Ok(())
         })?;
@@ -176,14 +175,12 @@ impl Work<'_> {
     fn scores_from(
         &self,
         workers: &dyn Workers,
-        scoring: &Scoring,
+        seed: u64,
         units: &[Unit],
         shares: &[Range<usize>],
         done: &mut dyn FnMut(usize, Score) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
-        let task = |share: &Range<usize>| {
-            Task(TaskKind::Builds { scoring: scoring.clone(), units: units[share.clone()].to_vec() })
-        };
+        let task = |share: &Range<usize>| Task(TaskKind::Builds { seed, units: units[share.clone()].to_vec() });
         let mut failed: usize = usize::MAX;
         let mut deliver = |task: usize, partial: Partial| -> Result<(), Diagnostic> {
             match partial.0 {
@@ -199,7 +196,7 @@ impl Work<'_> {
         };
         workers.run(shares.iter().map(task).collect(), self.control, &mut deliver)?;
         let Some(unit) = units.get(failed..failed.saturating_add(1)) else { return Ok(()) };
-        let repeated = self.study.score(scoring, unit, self.control, &|_, _| Ok(()));
+        let repeated = self.study.score(seed, unit, self.control, &|_, _| Ok(()));
         Err(repeated.map_or_else(|(_, error)| error, |()| disagreement()))
     }
 }

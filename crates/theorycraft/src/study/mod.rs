@@ -1,0 +1,289 @@
+//! What `sim`, `sweep`, `optimize` and `weights` share: their options, and their way to the engines.
+
+mod row;
+mod tasks;
+
+pub use row::{Mean, Row};
+pub use tasks::{Executor, run_task};
+
+pub(crate) use row::Columns;
+
+use crate::measure::measures;
+use crate::{Caveats, Control, Error, ErrorKind, Goal, Query, Result, Rules, Snapshot};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::sync::Arc;
+use tasks::Remote;
+use theorycraft_compiler::{Axis, Compiled, Job, Request};
+use theorycraft_exact::Measure;
+use theorycraft_ir::{Diagnostic, Num, Program, Severity, Shape};
+use theorycraft_trials::{self as trials, Dimension, Plan, Space, Study, Trial, Work, Workers};
+
+/// How runs are sampled, and where. The answer does not depend on `threads` or `executor`.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Sampling {
+    /// How many runs; for builds, of each. Every question has its own default.
+    pub runs: Option<u64>,
+    /// Run number `i` depends only on this and `i`.
+    pub seed: u64,
+    /// By default, one for each core.
+    pub threads: Option<usize>,
+    /// By default the work is done in this process.
+    pub executor: Option<Arc<dyn Executor>>,
+}
+
+impl Sampling {
+    /// The seed, unless another is given.
+    pub const SEED: u64 = 1;
+    /// The most runs that can be asked for.
+    pub const MOST_RUNS: u64 = 1_000_000_000_000_000;
+
+    pub(crate) fn runs_or(&self, default: u64) -> Result<u64> {
+        let runs: u64 = self.runs.unwrap_or(default);
+        let refusal = || Error::fault(format!("cannot sample {runs} runs"), Some("ask for 1 to 10^15".into()));
+        (1..=Sampling::MOST_RUNS).contains(&runs).then_some(runs).ok_or_else(refusal)
+    }
+}
+
+impl Default for Sampling {
+    fn default() -> Sampling {
+        Sampling { runs: None, seed: Sampling::SEED, threads: None, executor: None }
+    }
+}
+
+impl fmt::Debug for Sampling {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Sampling").field("runs", &self.runs).field("seed", &self.seed).finish_non_exhaustive()
+    }
+}
+
+/// Whether figures are worked out or sampled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub enum Approach {
+    /// Exact where that is cheap, and otherwise sampled.
+    #[default]
+    Auto,
+    /// Exact, or an error if that passes a limit.
+    Exact,
+    /// Sampled, even where exact figures are cheap.
+    Sampled,
+}
+
+impl From<Approach> for trials::Approach {
+    fn from(approach: Approach) -> trials::Approach {
+        match approach {
+            Approach::Auto => trials::Approach::Auto,
+            Approach::Exact => trials::Approach::Exact,
+            Approach::Sampled => trials::Approach::Sampled,
+        }
+    }
+}
+
+/// The builds that a question ranges over, and how they are scored.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Builds {
+    /// Names and their domains, such as `dex` and `4..300`. A name is a constant of the rules, or else a new name in
+    /// the expression. The last varies fastest.
+    pub vary: Vec<(String, String)>,
+    /// A condition over the varied names.
+    pub filter: Option<String>,
+    /// By default, the highest result.
+    pub goal: Option<Goal>,
+    /// Exact or sampled.
+    pub approach: Approach,
+    /// For sampled builds, which all get the same runs.
+    pub sampling: Sampling,
+}
+
+impl Builds {
+    /// Varies one more name.
+    #[must_use]
+    pub fn vary(mut self, name: impl Into<String>, domain: impl Into<String>) -> Builds {
+        self.vary.push((name.into(), domain.into()));
+        self
+    }
+
+    pub(crate) fn plan(&self, default_runs: u64) -> Result<Plan> {
+        let maximise: bool = self.goal.as_ref().is_none_or(|goal| goal.maximise);
+        let runs: u64 = self.sampling.runs_or(default_runs)?;
+        Ok(Plan { maximise, approach: self.approach.into(), runs, seed: self.sampling.seed })
+    }
+}
+
+/// All that another process needs, besides the rules, to make the same study.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Subject {
+    expression: String,
+    strategy: Option<String>,
+    vary: Vec<(String, String)>,
+    filter: Option<String>,
+    /// The names of the figures, the goal first.
+    pub measures: Vec<String>,
+}
+
+/// A study, ready to run.
+pub(crate) struct Prepared {
+    pub subject: Subject,
+    pub study: Study,
+    pub caveats: Caveats,
+}
+
+impl Subject {
+    pub fn of(query: &Query) -> Subject {
+        Subject { expression: query.expression.clone(), strategy: query.strategy.clone(), ..Subject::default() }
+    }
+
+    pub fn over(query: &Query, builds: &Builds) -> Result<Subject> {
+        if builds.vary.is_empty() {
+            return Err(Error::fault(
+                "nothing is varied",
+                Some("name something to vary, as in `--vary x=1..10`".into()),
+            ));
+        }
+        let goal: String = builds.goal.clone().unwrap_or_default().name;
+        Ok(Subject {
+            vary: builds.vary.clone(),
+            filter: builds.filter.clone(),
+            measures: vec![goal],
+            ..Subject::of(query)
+        })
+    }
+
+    fn request(&self) -> Request {
+        let Subject { expression, strategy, vary, filter, .. } = self.clone();
+        Request { expression, strategy, vary, filter, ..Request::default() }
+    }
+}
+
+impl Rules {
+    pub(crate) fn prepare(&self, subject: Subject, control: &Control) -> Result<Prepared> {
+        self.prepare_with(subject, control, |_, _| {})
+    }
+
+    /// `name_measures` may change the subject's measures, knowing those that the program has.
+    pub(crate) fn prepare_with(
+        &self,
+        mut subject: Subject,
+        control: &Control,
+        name_measures: impl FnOnce(&mut Vec<String>, Vec<(String, Measure)>),
+    ) -> Result<Prepared> {
+        let compiled: Compiled = self.compile(&subject.request(), control)?;
+        name_measures(&mut subject.measures, measures(&compiled.program));
+        let caveats: Caveats = Caveats::of(&compiled);
+        let study = self.study(compiled.program.into(), &compiled.axes, compiled.filter, &subject.measures);
+        let mut study: Study = study.map_err(|found| self.error(found))?;
+        if compiled.needs_reload {
+            study.reload = Some(self.reloader(&subject, compiled.axes));
+        }
+        Ok(Prepared { subject, study, caveats })
+    }
+
+    /// The study and the plan of a calculator's search.
+    pub(crate) fn study_of_job(&self, job: &Job, default_runs: u64) -> Result<(Study, Goal, Plan)> {
+        let goal: Goal = Goal::from_rules(job.goal.as_ref());
+        let study = self.study(job.program.clone(), &job.axes, job.filter.clone(), std::slice::from_ref(&goal.name));
+        let study: Study = study.map_err(|found| self.error(found.at(job.span)))?;
+        let sampling = Sampling { runs: job.runs, ..Sampling::default() };
+        let plan: Plan = Builds { goal: Some(goal.clone()), sampling, ..Builds::default() }.plan(default_runs)?;
+        Ok((Study { args: job.args.clone(), ..study }, goal, plan))
+    }
+
+    fn study(
+        &self,
+        program: Arc<Program>,
+        axes: &[Axis],
+        filter: Option<Program>,
+        measures: &[String],
+    ) -> std::result::Result<Study, Diagnostic> {
+        if let Some(axis) = axes.iter().find(|axis| axis.values.is_empty()) {
+            return Err(Diagnostic::new(Severity::Error, format!("`{}` has no values", axis.name))
+                .hint("a range runs from its lower end to its higher, as in `1..10`"));
+        }
+        let measure = |name: &String| Goal::max(name).objective(&program).map(|objective| objective.measure);
+        let measures: Vec<Measure> = measures.iter().map(measure).collect::<std::result::Result<_, _>>()?;
+        let dimension = |Axis { name, shape, values, .. }: Axis| Dimension { name, shape, values };
+        let space = Space {
+            axes: axes.iter().cloned().map(dimension).collect(),
+            filter: filter.map(|filter| Trial::new(filter, self.oracle().clone())),
+        };
+        Ok(Study { trial: Trial::new(program, self.oracle().clone()), args: Vec::new(), space, measures, reload: None })
+    }
+
+    /// Loads the rules again with a build's constants as settings.
+    fn reloader(&self, subject: &Subject, axes: Vec<Axis>) -> trials::Reload {
+        let (rules, subject) = (self.clone(), subject.clone());
+        Box::new(move |build: &[u32], control: &Control| {
+            let mut own = Subject { vary: Vec::new(), filter: None, ..subject.clone() };
+            let (mut settings, mut args) = (Vec::new(), Vec::new());
+            for ((axis, &index), given) in axes.iter().zip(build).zip(&subject.vary) {
+                let scalars: &[Num] = &axis.values[index as usize];
+                if axis.is_constant {
+                    settings.push((axis.name.clone(), source(&axis.shape, scalars)?));
+                } else {
+                    own.vary.push(given.clone());
+                    args.extend(scalars);
+                }
+            }
+            let prepared = rules.with_settings(settings, control).and_then(|rules| rules.prepare(own, control));
+            Ok(Study { args, ..prepared.map_err(|error| without_places(&error))?.study })
+        })
+    }
+
+    /// The rules and the subject, as bytes that identify them.
+    pub(crate) fn question(&self, subject: &Subject, control: &Control) -> Vec<u8> {
+        let question: (Snapshot, &Subject, _) = (self.snapshot(), subject, control.limits);
+        serde_json::to_vec(&question).expect("a snapshot's keys are text")
+    }
+
+    /// Does `task` with the threads or the executor that `sampling` names.
+    pub(crate) fn work<T: Send>(
+        &self,
+        prepared: &Prepared,
+        sampling: &Sampling,
+        control: &Control,
+        task: impl FnOnce(Work<'_>) -> std::result::Result<T, Diagnostic> + Send,
+    ) -> Result<T> {
+        let remote: Option<Remote<'_>> = sampling
+            .executor
+            .as_deref()
+            .map(|executor| Remote { executor, question: self.question(&prepared.subject, control) });
+        let work = Work { study: &prepared.study, workers: remote.as_ref().map(|it| it as &dyn Workers), control };
+        on_threads(sampling.threads, || task(work))?.map_err(|found| self.error(found))
+    }
+}
+
+/// A pool of its own keeps long work from holding up the questions of other threads.
+pub(crate) fn on_threads<T: Send>(threads: Option<usize>, task: impl FnOnce() -> T + Send) -> Result<T> {
+    /// Reloading compiles on these threads, and the compiler recurses.
+    const STACK: usize = 64 << 20;
+    const MOST_THREADS: usize = 1024;
+    let threads: usize = threads.unwrap_or_else(rayon::current_num_threads).min(MOST_THREADS);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).build();
+    let refusal = |cause| Error::fault(format!("cannot start threads: {cause}"), Some("lower --threads".into()));
+    Ok(pool.map_err(refusal)?.install(task))
+}
+
+/// An error from other sources than the engine's own.
+fn without_places(error: &Error) -> Diagnostic {
+    let severity: Severity = match error.kind {
+        ErrorKind::Fault => Severity::Error,
+        ErrorKind::Limit => Severity::Limit,
+        ErrorKind::Cancelled => Severity::Cancelled,
+    };
+    let Some(first) = error.diagnostics.iter().find(|each| !each.warning) else {
+        return Diagnostic::new(severity, "failed");
+    };
+    let place: String = first.place.as_ref().map(|at| format!("{}:{}: ", at.file, at.line)).unwrap_or_default();
+    Diagnostic { hints: first.hints.clone(), ..Diagnostic::new(severity, format!("{place}{}", first.message)) }
+}
+
+/// How `--set` would give this value.
+fn source(shape: &Shape, scalars: &[Num]) -> std::result::Result<String, Diagnostic> {
+    trials::source(shape, scalars).ok_or_else(|| {
+        Diagnostic::new(Severity::Error, "a struct cannot be varied together with the size of an array or a table")
+            .hint("vary its fields as numbers")
+    })
+}

@@ -1,0 +1,125 @@
+//! One build and its figures.
+
+use crate::measure::format_of;
+use crate::report::{Cell, Format, Report, Table, count};
+use crate::{Goal, Method, Value};
+use indexmap::IndexMap;
+use serde::Serialize;
+use theorycraft_trials::{Basis, Estimate, Scored, Study};
+
+/// A build, and what it scores.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Row {
+    /// The value of each varied name.
+    pub inputs: IndexMap<String, Value>,
+    /// How its figures were obtained.
+    pub method: Method,
+    /// The goal's mean. A number has none if some runs never end.
+    pub mean: Option<f64>,
+    /// The standard error of the mean: 0 unless it is sampled.
+    pub stderr: f64,
+    /// How many runs were sampled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runs: Option<u64>,
+    /// In a sweep, the result's other fields and the tallies.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub others: IndexMap<String, Mean>,
+}
+
+/// The mean of a field or a tally.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Mean {
+    /// A number has none if some runs never end.
+    pub mean: Option<f64>,
+    /// It is 0 unless the mean is sampled.
+    pub stderr: f64,
+}
+
+impl Mean {
+    fn of(figure: &Estimate) -> Mean {
+        Mean { mean: Some(figure.mean).filter(|mean| !mean.is_nan()), stderr: figure.stderr }
+    }
+}
+
+impl Row {
+    /// The goal's mean, and then the others.
+    pub(crate) fn means(&self) -> impl Iterator<Item = Mean> {
+        [Mean { mean: self.mean, stderr: self.stderr }].into_iter().chain(self.others.values().copied())
+    }
+
+    /// Such as "dex = 148, weapon = Sword".
+    pub(crate) fn label(&self) -> String {
+        self.inputs.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<String>>().join(", ")
+    }
+
+    pub(crate) fn input_cells(&self) -> impl Iterator<Item = Cell> {
+        self.inputs.values().map(|value| Cell::value(value, Format::Plain))
+    }
+}
+
+/// The names and formats of a row's figures, the goal first.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Columns(pub Vec<(String, Format)>);
+
+impl Columns {
+    pub fn new(names: &[String], study: &Study) -> Columns {
+        Columns(names.iter().cloned().zip(study.measures.iter().map(format_of)).collect())
+    }
+
+    pub fn row(&self, scored: &Scored, study: &Study) -> Row {
+        let (method, runs) = match scored.basis {
+            Basis::Exact => (Method::Exact, None),
+            Basis::Bounded => (Method::Bounded, None),
+            Basis::Sampled { runs } => (Method::Sampled, Some(runs)),
+        };
+        let Mean { mean, stderr } = Mean::of(&scored.figures[0]);
+        let others =
+            self.0.iter().zip(&scored.figures).skip(1).map(|((name, _), figure)| (name.clone(), Mean::of(figure)));
+        let inputs = study.space.inputs(&scored.build).into_iter().map(|(name, value)| (name, Value(value)));
+        Row { inputs: inputs.collect(), method, mean, stderr, runs, others: others.collect() }
+    }
+
+    /// Such as "chance" or "mean turns".
+    pub fn noun(&self, column: usize) -> String {
+        Goal::max(&self.0[column].0).noun(self.0[column].1 == Format::Percent)
+    }
+
+    pub fn cell(&self, row: &Row, column: usize) -> Cell {
+        let (Some(Mean { mean: Some(mean), stderr }), format) = (row.means().nth(column), self.0[column].1) else {
+            return Cell::text("may never end");
+        };
+        match row.runs {
+            Some(runs) if format == Format::Percent => Cell::sampled_chance(mean, runs),
+            runs => Cell::estimate(mean, runs.map(|_| stderr), format),
+        }
+    }
+
+    /// Each row's inputs and figures. There is at least one row.
+    pub fn table(&self, rows: &[&Row]) -> Table {
+        let mut table =
+            Table::new(rows[0].inputs.keys().cloned().chain((0..self.0.len()).map(|column| self.noun(column))));
+        let cells =
+            |row: &&Row| row.input_cells().chain((0..self.0.len()).map(|column| self.cell(row, column))).collect();
+        table.rows = rows.iter().map(cells).collect();
+        table
+    }
+}
+
+impl Report {
+    /// How some rows were obtained.
+    pub(crate) fn method_of<'a>(rows: impl IntoIterator<Item = &'a Row>, seed: u64) -> String {
+        let rows: Vec<&Row> = rows.into_iter().collect();
+        let sampled: Vec<u64> = rows.iter().filter_map(|row| row.runs).collect();
+        match sampled.first() {
+            None if rows.iter().any(|row| row.method == Method::Bounded) => "bounded: exact but for a cut tail".into(),
+            None => "exact".into(),
+            Some(&runs) if sampled.len() == rows.len() => Report::sampled_method(runs, seed),
+            Some(&runs) => {
+                let exact: String = count((rows.len() - sampled.len()) as u64, "row");
+                format!("exact in {exact}, and otherwise {}", Report::sampled_method(runs, seed))
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! What each option of a choice is worth, by sampling.
+
+use crate::moments::Moments;
+use crate::score::read;
+use crate::spread::in_order;
+use crate::{Estimate, Trial};
+use theorycraft_exact::Measure;
+use theorycraft_ir::{Control, Diagnostic};
+use theorycraft_jit::{Choice, Runner};
+
+impl Trial {
+    /// For a program that starts with a choice: the measure's mean after each of `keys`, on the same luck.
+    /// Later choices take the advised option.
+    pub fn worths(
+        &self,
+        keys: &[i64],
+        measure: &Measure,
+        runs: u64,
+        seed: u64,
+        control: &Control,
+    ) -> Result<Vec<Estimate>, Diagnostic> {
+        in_order(keys, |&key| {
+            let mut runner: Runner<'_> = self.runner(control);
+            let value = |run: u64| -> Result<f64, Diagnostic> {
+                control.check()?;
+                let mut first: Option<i64> = Some(key);
+                let mut chooser = |choice: Choice<'_>| -> i64 { first.take().unwrap_or(choice.advised) };
+                runner.run_with(&[], seed, run, &mut chooser).map(|(result, tallies)| read(measure, result, tallies))
+            };
+            let mut moments = Moments::default();
+            moments.add_doubles(&(0..runs).map(value).collect::<Result<Vec<f64>, Diagnostic>>()?);
+            let is_chance: bool = self.rolls && matches!(measure, Measure::Chance(_));
+            Ok(if is_chance { moments.estimate().as_chance(runs) } else { moments.estimate() })
+        })
+    }
+}
