@@ -46,6 +46,10 @@ impl Sources {
         self.files.get(id.0 as usize).map(Arc::as_ref)
     }
 
+    pub fn files(&self) -> &[Arc<SourceFile>] {
+        &self.files
+    }
+
     pub fn text(&self, span: Span) -> &str {
         &self.file(span.file).text[span.start as usize..span.end as usize]
     }
