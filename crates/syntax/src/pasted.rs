@@ -17,6 +17,11 @@ pub fn is_minus(c: char) -> bool {
     matches!(c, '-' | '−' | '–' | '‐' | '‑' | '‒')
 }
 
+/// `5` for the `５` of an East Asian keyboard.
+pub fn half_width(c: char) -> char {
+    if ('！'..='～').contains(&c) { char::from((c as u32 - '！' as u32) as u8 + b'!') } else { c }
+}
+
 /// The text as it looks: without invisible characters, and with ordinary spaces for non-breaking ones.
 pub fn as_seen(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {

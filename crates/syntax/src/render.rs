@@ -4,9 +4,10 @@ use crate::{Diagnostic, Severity, Sources, Span};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use std::ops::Range;
 
-/// How many bytes of a long line are shown before a place, and from its start.
-const BEFORE: usize = 80;
-const AFTER: usize = 120;
+/// A line of more bytes than this is cut to a few before the place, and a few from its start.
+const LONGEST_LINE: usize = 240;
+const BEFORE: usize = 40;
+const AFTER: usize = 60;
 
 impl Sources {
     /// The message with its source line, hints and notes. It does not end in a line break.
@@ -23,7 +24,10 @@ impl Sources {
             .map(|(span, note)| self.quote(Group::with_title(Level::NOTE.secondary_title(printable(note))), *span));
         let report: Vec<Group> = std::iter::once(main.elements(hints)).chain(notes).collect();
         let renderer: Renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-        renderer.term_width(4 * (BEFORE + AFTER)).render(&report)
+        let text: String = renderer.term_width(4 * LONGEST_LINE).render(&report);
+        // A cut line has its place given apart, and the renderer then heads it with an empty one.
+        let is_empty_place = |line: &str| line.trim_end_matches("\x1b[0m").ends_with("::: ") && !line.contains('|');
+        text.lines().filter(|line| !is_empty_place(line)).collect::<Vec<&str>>().join("\n")
     }
 
     /// Adds the place of `span`, and the line on which it starts.
@@ -46,7 +50,7 @@ impl Sources {
 fn window(text: &str, start: usize, end: usize) -> (String, Range<usize>) {
     let line_start: usize = text[..start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
     let line_end: usize = text[start..].find(['\n', '\r']).map_or(text.len(), |at| start + at);
-    let is_short: bool = line_end - line_start <= BEFORE + AFTER;
+    let is_short: bool = line_end - line_start <= LONGEST_LINE;
     let from: usize = if is_short { 0 } else { text.floor_char_boundary(start.saturating_sub(BEFORE)) }.max(line_start);
     let to: usize = if is_short { line_end } else { text.floor_char_boundary(start + AFTER).min(line_end) };
     let (head, tail): (&str, &str) = (if from > line_start { "…" } else { "" }, if to < line_end { "…" } else { "" });

@@ -54,9 +54,8 @@ impl Parser<'_> {
             let has_moved: bool = token.start > mark.first.start;
             let ends_list: bool = token.kind == Kind::CloseBrace && braces == 0 && !self.open.is_empty();
             let ends_line: bool = braces == 0 && self.starts_afresh(mark, open.is_empty());
-            if ends_list || (open.is_empty() && token.kind == separator) {
-                break;
-            } else if has_moved && (ends_line || self.at_next_item()) {
+            let ends_entry: bool = open.is_empty() && token.kind == separator;
+            if ends_list || ends_entry || (has_moved && (ends_line || self.at_next_item())) {
                 break;
             } else if token.kind.opens() {
                 braces += usize::from(token.kind == Kind::OpenBrace);

@@ -36,10 +36,11 @@ impl Header {
         Ok(header)
     }
 
-    /// Whether a row is the header again, a ruled line or a `#` comment.
+    /// Whether a row is the header again, a ruled line, a code fence or a `#` comment.
     fn is_decoration(&self, record: &Record) -> bool {
         let (cells, names): (&[Cell], &[Cell]) = (&record.cells, &self.record.cells);
-        let is_rule = |cell: &Cell| cell.text.len() >= 3 && cell.text.chars().all(|c| matches!(c, '-' | '=' | ':'));
+        let is_rule =
+            |cell: &Cell| cell.text.len() >= 3 && cell.text.chars().all(|c| matches!(c, '-' | '=' | ':' | '`'));
         let is_comment: bool = cells[0].column == 0 && cells[0].text.starts_with("# ") && cells.len() == 1;
         let is_header: bool = cells.iter().map(|cell| &cell.text).eq(names.iter().map(|name| &name.text));
         names.len() > 1 && (is_header || is_comment || cells.iter().all(is_rule))

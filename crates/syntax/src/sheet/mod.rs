@@ -3,6 +3,7 @@
 mod delimited;
 mod header;
 mod number;
+mod total;
 mod workbook;
 
 use crate::limits::{MAX_CELLS, MAX_FILE_BYTES};
@@ -24,7 +25,7 @@ pub struct Sheet {
     /// For each column asked for, whether the file has it.
     pub present: Vec<bool>,
     pub rows: Vec<Row>,
-    /// Ignored headers that look like a slip for a column that is missing.
+    /// What was ignored and perhaps should not be: a misspelt header, or a row of totals.
     pub warnings: Vec<Diagnostic>,
     styles: Vec<NumberStyle>,
 }
@@ -82,7 +83,8 @@ pub fn read(name: &str, bytes: &[u8], columns: &[Column]) -> Result<Sheet, Diagn
         }
         _ => decode(bytes).and_then(|text| delimited::read(&text, columns)),
     };
-    let sheet: Sheet = grid.and_then(|grid| grid.select(columns)).map_err(named)?;
+    let mut sheet: Sheet = grid.and_then(|grid| grid.select(columns)).map_err(named)?;
+    sheet.drop_total();
     Ok(Sheet { warnings: sheet.warnings.into_iter().map(named).collect(), ..sheet })
 }
 

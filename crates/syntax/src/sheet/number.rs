@@ -1,6 +1,6 @@
 //! Numbers as they are written in different countries.
 
-use crate::pasted::is_minus;
+use crate::pasted::{half_width, is_minus};
 use crate::token::is_digits;
 
 const MAX_EXPONENT: i32 = 400;
@@ -66,6 +66,7 @@ fn not_a_number(text: &str) -> String {
     let is_date = |mark: char| text.split(mark).filter(|part| is_digits(part)).count() == 3;
     let fix: &str = match text {
         "" => return "a number is missing".into(),
+        _ if !text.contains(char::is_numeric) => "write one, or leave it empty to take the default",
         _ if text.starts_with('=') => "save the formula's result, and not the formula",
         _ if text.starts_with('(') || text.ends_with(is_minus) => "write a negative number like `-5`",
         _ if ['/', '-', '.'].into_iter().any(is_date) => "it looks like a date; format the column as text",
@@ -76,9 +77,10 @@ fn not_a_number(text: &str) -> String {
 }
 
 fn read(text: &str, mark: Mark) -> Option<String> {
+    let text: String = text.chars().map(half_width).collect();
     let (sign, text): (&str, &str) = match text.strip_prefix(is_minus) {
         Some(rest) => ("-", rest.trim_start()),
-        None => ("", text.strip_prefix('+').unwrap_or(text)),
+        None => ("", text.strip_prefix('+').unwrap_or(&text)),
     };
     if let Some((top, bottom)) = text.split_once('/') {
         let (top, bottom): (&str, &str) = (top.trim_end(), bottom.trim_start());

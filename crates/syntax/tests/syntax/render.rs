@@ -32,7 +32,7 @@ note: first here
 #[test]
 fn a_huge_line_is_cut_and_keeps_its_column() {
     let shown = rendered(&"é+".repeat(100_000), &[Diagnostic::error(span(150_000, 290_000), "here")]);
-    assert!(shown.len() < 700 && shown.contains("test.rules:1:100001"), "{shown}");
+    assert!(shown.len() < 300 && !shown.contains(":::") && shown.contains("test.rules:1:100001"), "{shown}");
 }
 
 #[test]

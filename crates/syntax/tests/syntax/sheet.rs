@@ -31,6 +31,8 @@ fn every_way_of_saving_gives_the_same_rows() {
         "name , max_hp , rate\n \"Red Snail\" , 1200 , 1.125\n# small ones\nname,max_hp,rate\n\"Imp\" , 8 , -0.5\n",
         "name,max_hp,rate\nRed Snail,1200,1.125,\nImp,8,-0.5,\n",
         "name,max_hp,max hp %,rate\nRed Snail,1200,1,\"1,125\"\nImp,8,1,\"-0,5\"\n",
+        "```csv\nname,max_hp,rate\nRed Snail,１２００,１．１２５\nImp,8,-0.5\n```\n",
+        "name,max_hp,rate\nRed Snail,1200,1.125\nImp,8,-0.5\nTotal:,1208,\n",
         "| name | max_hp | rate |\n|---|---|---|\n| Red Snail | 1200 | 1.125 |\n| Imp | 8 | -0.5 |\n",
     ] {
         assert_eq!(values(text.as_bytes()).as_deref(), Ok("Red Snail 1200 1.125; Imp 8 -0.5"), "{text}");
@@ -85,6 +87,13 @@ fn a_missing_optional_column_is_empty_and_a_near_miss_is_pointed_out() {
     assert_eq!(sheet.present, [true, true, false]);
     assert_eq!((sheet.rows[0].line, &sheet.rows[0].cells[..]), (4, &["a", "", ""].map(String::from)[..]));
     assert_eq!(sheet.warnings[0].message, "m.csv: line 2: the column `rtae` is ignored");
+}
+
+#[test]
+fn a_total_is_left_out_only_if_it_adds_up() {
+    let sheet = read(b"name,max_hp\nHalf,2\nMost,5\nTotal,7").unwrap();
+    assert_eq!((sheet.rows.len(), &*sheet.warnings[0].message), (2, "m.csv: line 4: the total is ignored"));
+    assert_eq!(read(b"name,max_hp\nHalf,2\nMost,5\nTotal,99").unwrap().rows.len(), 3);
 }
 
 #[test]
