@@ -4,6 +4,7 @@
 
 mod counts;
 mod dyadic;
+mod improve;
 mod moments;
 mod moves;
 mod optimize;
@@ -19,10 +20,12 @@ mod sweep;
 mod totals;
 mod trial;
 mod weights;
+mod whim;
 mod work;
 mod worths;
 
 pub use counts::Histogram;
+pub use improve::{Found, Wish};
 pub use moments::Estimate;
 pub use optimize::Optimum;
 pub use plan::{Approach, Plan};

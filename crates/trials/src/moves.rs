@@ -1,15 +1,16 @@
 //! Finding builds that pass a filter which can only be asked yes or no: at random, and near a known build.
 
 use crate::space::Gate;
+use crate::whim::Whim;
 use crate::{Build, Dimension, Space};
 use rustc_hash::FxHashSet;
-use theorycraft_ir::{Control, Diagnostic, Luck, Shape};
+use theorycraft_ir::{Control, Diagnostic, Shape};
 
 pub(crate) struct Explorer<'a> {
     axes: &'a [Dimension],
     gate: Gate<'a>,
     control: &'a Control,
-    luck: Luck,
+    whim: Whim,
     asked: u64,
 }
 
@@ -18,13 +19,7 @@ const LONGEST_SCAN: u32 = 512;
 
 impl<'a> Explorer<'a> {
     pub fn new(space: &'a Space, seed: u64, control: &'a Control) -> Explorer<'a> {
-        Explorer {
-            axes: &space.axes,
-            gate: space.gate(control),
-            control,
-            luck: Luck::for_run(seed, u64::MAX),
-            asked: 0,
-        }
+        Explorer { axes: &space.axes, gate: space.gate(control), control, whim: Whim::new(seed, 0), asked: 0 }
     }
 
     /// Up to `count` different builds, from all over the space.
@@ -156,6 +151,6 @@ impl<'a> Explorer<'a> {
     }
 
     fn below(&mut self, size: u32) -> u32 {
-        (self.luck.word() % u64::from(size)) as u32
+        self.whim.below(size as usize) as u32
     }
 }

@@ -26,15 +26,9 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// A goal's value, turned so that more is better. A mean that does not exist is the worst of all.
+    /// The goal's value, turned so that more is better.
     pub fn merit(&self, value: f64) -> f64 {
-        if value.is_nan() {
-            f64::NEG_INFINITY
-        } else if self.maximise {
-            value
-        } else {
-            -value
-        }
+        merit(value, self.maximise)
     }
 
     /// The runs, rounded up to fill every group.
@@ -49,6 +43,15 @@ impl Plan {
             Approach::Exact => Some(u64::MAX),
             Approach::Sampled => None,
         }
+    }
+}
+
+/// A mean that does not exist is the worst of all.
+pub(crate) fn merit(value: f64, maximise: bool) -> f64 {
+    match (value.is_nan(), maximise) {
+        (true, _) => f64::NEG_INFINITY,
+        (false, true) => value,
+        (false, false) => -value,
     }
 }
 

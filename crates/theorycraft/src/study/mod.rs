@@ -2,6 +2,8 @@
 
 mod row;
 mod tasks;
+#[cfg(test)]
+mod tests;
 
 pub use row::{Mean, Row};
 pub use tasks::{Executor, run_task};

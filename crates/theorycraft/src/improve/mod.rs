@@ -1,0 +1,236 @@
+//! A short strategy that a person can remember.
+
+mod start;
+
+use crate::measure::measures;
+use crate::report::{Block, Cell, Content, Figure, Report};
+use crate::study::{Columns, Prepared, Subject, on_threads};
+use crate::{Answer, Caveats, Control, Error, ErrorKind, Goal, Method, Query, Result, Row, Rules, Sampling};
+use serde::Serialize;
+use start::Places;
+use std::time::Duration;
+use theorycraft_compiler::{Compiled, Request};
+use theorycraft_exact::{Measure, Objective};
+use theorycraft_ir::{ChoiceSite, Instr, Program};
+use theorycraft_trials::{Approach, Found, Plan, Scored, Trial, Wish};
+
+const DEFAULT_LINES: usize = 8;
+const SCORING_RUNS: u64 = 100_000;
+/// After a stop, the answer should not be long in coming.
+const SCORING_RUNS_IF_STOPPED: u64 = 5_000;
+
+/// What `improve` searches for, and for how long.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Search {
+    /// By default, the highest result.
+    pub goal: Goal,
+    /// The most lines. By default 8, or two more than the starting strategy has.
+    pub lines: Option<usize>,
+    /// About how long to search at most. Without it the search does a fixed amount of work, and so is repeatable.
+    pub time: Option<Duration>,
+    /// The seed of the search and of the scoring runs.
+    pub seed: u64,
+    /// By default, one for each core.
+    pub threads: Option<usize>,
+}
+
+impl Default for Search {
+    fn default() -> Search {
+        Search { goal: Goal::default(), lines: None, time: None, seed: Sampling::SEED, threads: None }
+    }
+}
+
+/// The answer of `improve`. Sampled values come from runs that the search never saw.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Improvement {
+    /// Text that `--strategy` accepts: bare lines for one `choose`, and `strategy` blocks for several.
+    pub strategy: String,
+    /// How `value` was obtained.
+    pub method: Method,
+    /// The goal's mean under `strategy`.
+    pub value: Option<f64>,
+    /// The standard error of `value`: 0 unless it is sampled.
+    pub stderr: f64,
+    /// The goal's mean under the starting strategy. It has none if that may never end.
+    pub start_value: Option<f64>,
+    /// The standard error of `start_value`: 0 unless it is sampled.
+    pub start_stderr: f64,
+    /// The value of the best play, if the fight is small enough to solve on the way.
+    pub optimum: Option<f64>,
+    /// How many runs a sampled `value` comes from.
+    pub runs: Option<u64>,
+    /// The seed of the search and of those runs.
+    pub seed: u64,
+    /// What was made as high or as low as can be.
+    pub goal: Goal,
+    /// The work was stopped, so this is the best so far.
+    pub stopped: bool,
+    /// What shaped it without being asked for.
+    #[serde(flatten)]
+    pub caveats: Caveats,
+    #[serde(skip)]
+    layout: Layout,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Layout {
+    columns: Columns,
+    found: Row,
+    start: Option<Row>,
+    /// The strategy as it goes in a rules file.
+    blocks: String,
+    is_better: bool,
+}
+
+impl Rules {
+    /// Searches for a short strategy, starting from the query's own or else from the first legal option.
+    ///
+    /// If it is stopped, it gives the best so far.
+    pub fn improve(&self, query: impl Into<Query>, search: &Search) -> Result<Improvement> {
+        let query: Query = query.into();
+        let compiled: Compiled = self.compile(&Request { open_choices: true, ..query.request() }, &query.control)?;
+        let sites: Vec<ChoiceSite> = compiled.program.sites.clone();
+        let start: Option<Places> =
+            query.strategy.as_ref().and_then(|given| start::lines_of(given, &sites, self.compiler().sources()));
+        let wish: Wish = self.wish(&query, search, &compiled.program, start.as_ref())?;
+        let trial = Trial::new(compiled.program, self.oracle().clone());
+        let found: Found =
+            on_threads(search.threads, || trial.improve(&wish, &query.control))?.map_err(|it| self.error(it))?;
+        let mut places: Places = found.places.clone();
+        for (name, lines) in places.iter_mut().filter(|_| found.extends) {
+            lines.extend(start.iter().flatten().filter(|(place, _)| place == name).flat_map(|(_, old)| old.clone()));
+        }
+        places.retain(|(_, lines)| !lines.is_empty());
+        let is_single: bool =
+            sites.iter().all(|site| (&site.function, &site.variable) == (&sites[0].function, &sites[0].variable));
+        let (mut strategy, mut blocks) = texts(&places, is_single);
+        if let Some(given) = query.strategy.as_ref().filter(|_| found.extends && start.is_none()) {
+            (strategy, blocks) = (given.clone(), given.clone());
+        }
+        let score = |strategy: Option<String>| self.score(Query { strategy, ..query.clone() }, search, &found);
+        let (mut row, columns, caveats) = score(Some(strategy.clone()).filter(|text| !text.is_empty()))?;
+        let start_row: Option<Row> = match score(query.strategy.clone()) {
+            Err(error) if error.kind == ErrorKind::Limit => None,
+            scored => Some(scored?.0),
+        };
+        let merit = |row: &Row| -> f64 { wish.merit(row.mean.unwrap_or(f64::NAN)) };
+        let is_better: bool =
+            start_row.as_ref().is_none_or(|start| merit(&row) > merit(start) + 1e-12 * merit(&row).abs());
+        let fits: bool = wish.start_lines.is_none_or(|lines| lines <= wish.lines);
+        if let Some((given, old)) =
+            query.strategy.as_ref().zip(start_row.as_ref()).filter(|(_, old)| fits && merit(old) > merit(&row))
+        {
+            (strategy, blocks) = start.map_or_else(|| (given.clone(), given.clone()), |start| texts(&start, is_single));
+            row = old.clone();
+        }
+        Ok(Improvement {
+            strategy,
+            method: row.method,
+            value: row.mean,
+            stderr: row.stderr,
+            start_value: start_row.as_ref().and_then(|start| start.mean),
+            start_stderr: start_row.as_ref().map_or(0.0, |start| start.stderr),
+            optimum: found.optimum,
+            runs: row.runs,
+            seed: search.seed,
+            goal: search.goal.clone(),
+            stopped: found.stopped,
+            caveats,
+            layout: Layout { columns, found: row, start: start_row, blocks, is_better },
+        })
+    }
+
+    fn wish(&self, query: &Query, search: &Search, program: &Program, start: Option<&Places>) -> Result<Wish> {
+        if !program.instrs().any(|instr| matches!(instr, Instr::Choose { .. })) {
+            let hint: &str = "a strategy decides at a `choose`; for the best build, use `optimize`";
+            return Err(Error::fault(
+                "this expression has no `choose`, so there is nothing to improve",
+                Some(hint.into()),
+            ));
+        }
+        if search.lines == Some(0) {
+            return Err(Error::fault("a strategy needs at least one line", None));
+        }
+        let objective: Objective = search.goal.objective(program).map_err(|found| self.error(found))?;
+        let is_whole =
+            |(name, measure): &(String, Measure)| !(matches!(measure, Measure::Tally(_)) && name.contains('['));
+        let start_lines: Option<usize> = start.map(|places| places.iter().map(|(_, lines)| lines.len()).sum());
+        Ok(Wish {
+            objective,
+            others: measures(program).into_iter().filter(is_whole).map(|(_, measure)| measure).collect(),
+            lines: search.lines.unwrap_or(DEFAULT_LINES.max(start_lines.unwrap_or(0) + 2)),
+            time: search.time,
+            seed: search.seed,
+            has_start: query.strategy.is_some(),
+            start_lines,
+        })
+    }
+
+    /// Compiles the strategy from its text, as any other command would, so the figure is that of what is printed.
+    fn score(&self, query: Query, search: &Search, found: &Found) -> Result<(Row, Columns, Caveats)> {
+        let control: Control = if found.stopped { Control::new(query.control.limits) } else { query.control.clone() };
+        let mut subject: Subject = Subject::of(&query);
+        subject.measures.push(search.goal.name.clone());
+        let prepared: Prepared = self.prepare(subject, &control)?;
+        let plan = Plan {
+            maximise: search.goal.maximise,
+            approach: if found.optimum.is_some() { Approach::Exact } else { Approach::Auto },
+            runs: if found.stopped { SCORING_RUNS_IF_STOPPED } else { SCORING_RUNS },
+            seed: search.seed,
+        };
+        let mut rows: [Option<Scored>; 1] = [None];
+        let sampling = Sampling { threads: search.threads, ..Sampling::default() };
+        self.work(&prepared, &sampling, &control, |work| {
+            work.sweep(&plan, &[Vec::new()], &mut rows, &mut |_, _| Ok(()))
+        })?;
+        let columns = Columns::new(&prepared.subject.measures, &prepared.study);
+        let row: Row = columns.row(rows[0].as_ref().expect("a sweep that succeeds has a row"), &prepared.study);
+        Ok((row, columns, prepared.caveats))
+    }
+}
+
+/// For `--strategy`, and for a rules file.
+fn texts(places: &Places, is_single: bool) -> (String, String) {
+    let block = |(place, lines): &(String, Vec<String>)| -> String {
+        let target: &str = if is_single { place.split('.').next().unwrap_or(place) } else { place };
+        format!("strategy improved for {target} {{\n    {}\n}}", lines.join("\n    "))
+    };
+    let blocks: String =
+        places.iter().filter(|(_, lines)| !lines.is_empty()).map(block).collect::<Vec<String>>().join("\n\n");
+    match &places[..] {
+        // A `choose` in the expression itself has no function to name.
+        [(place, lines)] if is_single => {
+            (lines.join("\n"), if place.starts_with('.') { lines.join("\n") } else { blocks })
+        }
+        _ => (blocks.clone(), blocks),
+    }
+}
+
+impl Answer for Improvement {
+    fn report(&self) -> Report {
+        let Layout { columns, found, start, blocks, is_better } = &self.layout;
+        let start: Cell = start.as_ref().map_or_else(|| Cell::text("may never end"), |start| columns.cell(start, 0));
+        let optimum =
+            self.optimum.map(|optimum| Figure::new("with the best play", Cell::number(optimum, columns.0[0].1)));
+        let beside: Vec<Figure> = [Figure::new("at the start", start)].into_iter().chain(optimum).collect();
+        let notes = [
+            (self.stopped, "Stopped early: this is the best so far."),
+            (!is_better, "Nothing better than the start was found."),
+            (
+                !is_better && self.optimum.is_none(),
+                "Try more --seconds or --lines, or another goal with --max or --min.",
+            ),
+            (self.runs.is_some(), "The figures come from runs that the search never saw."),
+        ];
+        let report = Report {
+            headline: Some(Figure::new(columns.noun(0), columns.cell(found, 0))),
+            method: Some(Report::method_of([found], self.seed)),
+            blocks: vec![Block::new(Content::Code(blocks.clone())), Block::new(Content::Figures(beside))],
+            notes: notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| (*note).to_owned()).collect(),
+            ..Report::default()
+        };
+        report.with_caveats(&self.caveats)
+    }
+}

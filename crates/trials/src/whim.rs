@@ -1,0 +1,21 @@
+//! The random picks of a search.
+
+use theorycraft_ir::Luck;
+
+pub(crate) struct Whim(Luck);
+
+impl Whim {
+    /// It draws from another stream than any run with this seed.
+    pub fn new(seed: u64, stream: u64) -> Whim {
+        Whim(Luck::for_run(!seed, stream))
+    }
+
+    /// `size` is at least 1.
+    pub fn below(&mut self, size: usize) -> usize {
+        (self.0.word() % size as u64) as usize
+    }
+
+    pub fn one_of<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
+        items.get(self.below(items.len().max(1)))
+    }
+}
