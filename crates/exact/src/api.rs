@@ -1,68 +1,13 @@
 //! The signatures, ahead of their bodies.
 #![allow(unused_variables)]
 
-use crate::{Figure, Odds, Precision, Witness};
+use crate::Figure;
 use std::ops::Range;
 use std::sync::Arc;
-use theorycraft_ir::{Control, Diagnostic, Num, Offer, Oracle, Program, Question};
+use theorycraft_ir::{Control, Diagnostic, Num, Offer, Oracle, Program};
 
 fn unfinished<T>() -> Result<T, Diagnostic> {
     Err(Diagnostic::limit("the exact engine cannot hold any states yet"))
-}
-
-/// A program made ready once, to be run for many argument lists, from any thread. A `Choose` takes `advised`.
-#[derive(Debug)]
-pub struct Exact;
-
-impl Exact {
-    /// Takes a program as lowered.
-    pub fn new(program: &Program) -> Exact {
-        Exact
-    }
-
-    /// As [`Exact::new`], for a result cut down to the given scalars (none, for the tallies alone).
-    /// States that differ only in the other scalars merge, so this can be far cheaper.
-    pub fn of_scalars(program: &Program, scalars: Range<usize>) -> Exact {
-        Exact
-    }
-
-    pub fn odds(
-        &self,
-        args: &[Num],
-        precision: Precision,
-        oracle: &dyn Oracle,
-        control: &Control,
-    ) -> Result<Odds, Diagnostic> {
-        unfinished()
-    }
-
-    /// For a `Bool` program.
-    pub fn witness(&self, args: &[Num], oracle: &dyn Oracle, control: &Control) -> Result<Witness, Diagnostic> {
-        unfinished()
-    }
-}
-
-impl Odds {
-    /// The distribution of some of the result's scalars, such as one field.
-    pub fn of_scalars(&self, scalars: Range<usize>) -> Odds {
-        self.clone()
-    }
-
-    /// The standard deviation of one scalar, over the outcomes.
-    pub fn stddev(&self, scalar: usize) -> f64 {
-        f64::NAN
-    }
-}
-
-/// Answers questions, and remembers a bounded number of programs and answers. Make one with `default()`.
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct Questions {}
-
-impl Oracle for Questions {
-    fn answer(&self, question: &Arc<Question>, args: &[Num], control: &Control) -> Result<Num, Diagnostic> {
-        unfinished()
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,0 +1,132 @@
+//! The limits on states, work and memory, and the message that says what passed one.
+
+use rustc_hash::FxHashSet;
+use std::sync::Arc;
+use theorycraft_ir::{Control, Diagnostic, Severity, Span};
+
+/// Boxed, so that the results of hot functions stay small.
+pub type Fault = Box<Diagnostic>;
+
+/// Work is counted in rough nanoseconds, but never timed: the same input meets the same limit on any machine.
+const WORK_PER_STATE: u64 = 400;
+const FREE_WORK: u64 = 20_000_000;
+const WORK_BETWEEN_POLLS: u64 = 1_000_000;
+
+#[derive(Debug)]
+pub struct Budget {
+    pub control: Control,
+    pub states: u64,
+    pub work: u64,
+    /// Bytes held until the end, by caches.
+    pub kept: u64,
+    next_poll: u64,
+    blame: Option<Blame>,
+}
+
+/// What varied at the place that held most states.
+#[derive(Debug)]
+struct Blame {
+    states: usize,
+    span: Option<Span>,
+    variables: Vec<(Arc<str>, usize)>,
+}
+
+impl Budget {
+    pub fn new(control: &Control) -> Budget {
+        Budget { control: control.clone(), states: 0, work: 0, kept: 0, next_poll: 0, blame: None }
+    }
+
+    fn most_work(&self) -> u64 {
+        self.control.limits.max_states.saturating_mul(WORK_PER_STATE).saturating_add(FREE_WORK)
+    }
+
+    #[inline]
+    pub fn spend(&mut self, work: u64) -> Result<(), Fault> {
+        self.work = self.work.saturating_add(work);
+        if self.work < self.next_poll { Ok(()) } else { self.poll() }
+    }
+
+    /// Fails now if at least this much work is sure to come, and would be too much.
+    pub fn foresee(&mut self, work: u64) -> Result<(), Fault> {
+        if self.work.saturating_add(work) > self.most_work() { self.spend(work).and(self.poll()) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn poll(&mut self) -> Result<(), Fault> {
+        self.control.check()?;
+        self.control.report(self.states, 0);
+        self.next_poll = self.work.saturating_add(WORK_BETWEEN_POLLS);
+        if self.work > self.most_work() {
+            let most: u64 = self.control.limits.max_states;
+            return Err(Diagnostic::limit(format!("this takes more work than a limit of {most} states allows")).into());
+        }
+        Ok(())
+    }
+
+    /// Checks that there is room for these states and bytes, beside those already counted.
+    #[inline]
+    pub fn admit(&self, states: u64, bytes: u64) -> Result<(), Fault> {
+        let limits = &self.control.limits;
+        if self.states.saturating_add(states) > limits.max_states {
+            Err(Diagnostic::limit(format!("this needs more than {} states", limits.max_states)).into())
+        } else if self.kept.saturating_add(bytes) > limits.max_memory {
+            let mebibytes: u64 = limits.max_memory.div_ceil(1 << 20);
+            Err(Diagnostic::limit(format!("the states need more than {mebibytes} MiB of memory")).into())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The share that has been used of the tightest limit.
+    pub fn used(&self, bytes: u64) -> f64 {
+        let limits = &self.control.limits;
+        let shares = [(self.states, limits.max_states), (self.work, self.most_work()), (bytes, limits.max_memory)];
+        shares.iter().map(|&(used, most)| used as f64 / most.max(1) as f64).fold(0.0, f64::max)
+    }
+
+    /// Records how many values each variable takes in the states of one place, unless another place held more.
+    pub fn suspect(
+        &mut self,
+        names: &[Option<Arc<str>>],
+        span: Option<Span>,
+        states: usize,
+        mut state: impl FnMut(usize) -> Vec<i64>,
+    ) {
+        const SAMPLE: usize = 100_000;
+        if self.blame.as_ref().is_some_and(|blame| blame.states >= states) {
+            return;
+        }
+        let mut seen: Vec<FxHashSet<i64>> = vec![FxHashSet::default(); names.len()];
+        for index in (0..states).step_by(states.div_ceil(SAMPLE).max(1)) {
+            seen.iter_mut().zip(state(index)).for_each(|(values, value)| _ = values.insert(value));
+        }
+        let counted = names.iter().zip(&seen).filter_map(|(name, values)| Some((name.clone()?, values.len())));
+        let mut variables: Vec<(Arc<str>, usize)> = counted.filter(|(_, values)| *values > 1).collect();
+        variables.sort_by_key(|(_, values)| std::cmp::Reverse(*values));
+        let mut named: FxHashSet<Arc<str>> = FxHashSet::default();
+        variables.retain(|(name, _)| named.insert(name.clone()));
+        self.blame = Some(Blame { states, span, variables });
+    }
+
+    /// Completes a limit's message with the variables responsible and with `remedy`. Other faults pass as they are.
+    pub fn explain(&self, fault: Fault, remedy: &str) -> Diagnostic {
+        const MOST_NAMES: usize = 6;
+        let mut fault: Diagnostic = *fault;
+        if fault.severity != Severity::Limit || !fault.hints.is_empty() {
+            return fault;
+        }
+        if let Some(Blame { span, variables, .. }) = &self.blame {
+            fault.span = fault.span.or(*span);
+            let names: Vec<String> = variables
+                .iter()
+                .take(MOST_NAMES)
+                .map(|(name, values)| format!("`{name}` took {values} values"))
+                .collect();
+            if !names.is_empty() {
+                fault.message = format!("{}: so far {}", fault.message, names.join(", "));
+            }
+        }
+        let flag: &str = if fault.message.contains("MiB of memory") { "--max-memory" } else { "--max-states" };
+        fault.hint(remedy).hint(format!("or raise {flag}; a count that is only reported costs nothing as a `tally`"))
+    }
+}

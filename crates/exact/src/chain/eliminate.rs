@@ -1,0 +1,168 @@
+//! Solves a chain's equations by taking out one state after another, the least connected first.
+//!
+//! A state's self-loop goes by dividing by the sum of its other edges, so nothing is ever subtracted.
+
+use crate::budget::{Budget, Fault};
+use crate::numbers::Field;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use theorycraft_ir::Diagnostic;
+
+type Row<F> = Vec<(u32, F)>;
+
+/// States from each of which the chain can be left.
+#[derive(Clone, Debug, Default)]
+pub struct Equations<F> {
+    /// The chance of going to each other state. Whatever is missing from 1 stays put.
+    pub rows: Vec<Row<F>>,
+    /// The chance of leaving.
+    pub leaks: Vec<F>,
+}
+
+#[derive(Debug)]
+struct Pivot<F> {
+    state: u32,
+    /// How long a run stays, on each arrival.
+    stay: F,
+    /// The edges that led here from the states that remained.
+    column: Row<F>,
+}
+
+#[derive(Debug)]
+pub struct Elimination<F> {
+    /// The row of a state that has been taken out gives where a run goes once it moves on.
+    equations: Equations<F>,
+    sources: Vec<Vec<u32>>,
+    degrees: Vec<u32>,
+    gone: Vec<bool>,
+    queue: BinaryHeap<Reverse<(u64, u32)>>,
+    pivots: Vec<Pivot<F>>,
+    bytes: u64,
+}
+
+impl<F: Field> Elimination<F> {
+    /// A row may name a state twice, or its own.
+    pub fn new(mut equations: Equations<F>) -> Elimination<F> {
+        let count: usize = equations.rows.len();
+        let mut sources: Vec<Vec<u32>> = vec![Vec::new(); count];
+        for (state, row) in (0..).zip(&mut equations.rows) {
+            row.retain(|(target, _)| *target != state);
+            row.sort_by_key(|(target, _)| *target);
+            row.dedup_by(|later, first| later.0 == first.0 && (first.1 = first.1.plus(&later.1), true).1);
+            row.iter().for_each(|(target, _)| sources[*target as usize].push(state));
+        }
+        let degrees: Vec<u32> = sources.iter().map(|sources| sources.len() as u32).collect();
+        let (gone, queue, pivots) = (vec![false; count], BinaryHeap::new(), Vec::with_capacity(count));
+        let mut elimination =
+            Elimination { equations, sources, degrees, gone, queue, pivots, bytes: 200 * count as u64 };
+        elimination.queue = (0..count as u32).map(|state| Reverse((elimination.fill(state), state))).collect();
+        elimination
+    }
+
+    /// How many edges taking a state out could add.
+    fn fill(&self, state: u32) -> u64 {
+        u64::from(self.degrees[state as usize]) * self.equations.rows[state as usize].len() as u64
+    }
+
+    /// Goes on for about this much work, and says whether it has finished.
+    pub fn advance(&mut self, work: u64, budget: &mut Budget) -> Result<bool, Fault> {
+        let until: u64 = budget.work.saturating_add(work);
+        while budget.work < until {
+            let Some(Reverse((fill, state))) = self.queue.pop() else { break };
+            if self.gone[state as usize] {
+                continue;
+            } else if self.fill(state) > fill {
+                self.queue.push(Reverse((self.fill(state), state)));
+            } else {
+                self.take_out(state, budget)?;
+                budget.admit(0, self.bytes)?;
+            }
+        }
+        Ok(self.pivots.len() == self.gone.len())
+    }
+
+    fn take_out(&mut self, state: u32, budget: &mut Budget) -> Result<(), Fault> {
+        let Equations { rows, leaks } = &mut self.equations;
+        let mut row: Row<F> = std::mem::take(&mut rows[state as usize]);
+        let moving: F = row.iter().fold(leaks[state as usize].clone(), |sum, (_, chance)| sum.plus(chance));
+        let stay: F = moving.inverse().ok_or_else(underflow)?;
+        row.iter_mut().for_each(|(_, chance)| *chance = chance.product(&stay));
+        let leak: F = leaks[state as usize].product(&stay);
+        self.gone[state as usize] = true;
+        let mut column: Row<F> = Vec::new();
+        for source in std::mem::take(&mut self.sources[state as usize]) {
+            if !self.gone[source as usize] {
+                let work: u64 = 60 + 3 * self.equations.rows[source as usize].len() as u64;
+                budget.spend(work + (row.len() + 1) as u64 * stay.work())?;
+                column.push((source, self.bypass(source, state, &row, &leak)));
+            }
+        }
+        for &(target, _) in &row {
+            self.degrees[target as usize] -= 1;
+            self.queue.push(Reverse((self.fill(target), target)));
+        }
+        budget.spend(100 + row.len() as u64 * (30 + stay.work()))?;
+        self.equations.rows[state as usize] = row;
+        self.pivots.push(Pivot { state, stay, column });
+        Ok(())
+    }
+
+    /// Replaces the edge from `source` to `state` by edges to where `state` leads, and gives that edge's chance.
+    fn bypass(&mut self, source: u32, state: u32, onward: &Row<F>, leak: &F) -> F {
+        let mut old: Row<F> = std::mem::take(&mut self.equations.rows[source as usize]);
+        let chance: F = old.remove(old.partition_point(|(target, _)| *target < state)).1;
+        let mut merged: Row<F> = Vec::with_capacity(old.len() + onward.len());
+        let mut old = old.into_iter().peekable();
+        for (target, further) in onward.iter().filter(|(target, _)| *target != source) {
+            merged.extend(std::iter::from_fn(|| old.next_if(|(other, _)| other < target)));
+            let through: F = chance.product(further);
+            if let Some((_, direct)) = old.next_if(|(other, _)| other == target) {
+                merged.push((*target, direct.plus(&through)));
+            } else {
+                self.sources[*target as usize].push(source);
+                self.degrees[*target as usize] += 1;
+                self.bytes += 2 * size_of::<(u32, F)>() as u64 + 24;
+                merged.push((*target, through));
+            }
+        }
+        merged.extend(old);
+        self.equations.rows[source as usize] = merged;
+        self.equations.leaks[source as usize] = self.equations.leaks[source as usize].plus(&chance.product(leak));
+        chance
+    }
+
+    /// Turns what flows into each state into how often it is visited.
+    /// `carry(amounts, from, factor, to)` adds the product to `to`, or without one puts it in the place of `from`.
+    pub fn visits<T>(&self, amounts: &mut [T], mut carry: impl FnMut(&mut [T], usize, &F, Option<usize>)) {
+        for Pivot { state, .. } in &self.pivots {
+            for (target, chance) in &self.equations.rows[*state as usize] {
+                carry(amounts, *state as usize, chance, Some(*target as usize));
+            }
+        }
+        for Pivot { state, stay, column } in self.pivots.iter().rev() {
+            column.iter().for_each(|(source, chance)| carry(amounts, *source as usize, chance, Some(*state as usize)));
+            carry(amounts, *state as usize, stay, None);
+        }
+    }
+
+    /// Turns what each visit to a state gains into what a run gains from there on.
+    pub fn values(&self, gains: &mut [F]) {
+        for Pivot { state, stay, column } in &self.pivots {
+            let gain: F = gains[*state as usize].product(stay);
+            for (source, chance) in column {
+                gains[*source as usize] = gains[*source as usize].plus(&chance.product(&gain));
+            }
+            gains[*state as usize] = gain;
+        }
+        for Pivot { state, .. } in self.pivots.iter().rev() {
+            for (target, chance) in &self.equations.rows[*state as usize] {
+                gains[*state as usize] = gains[*state as usize].plus(&chance.product(&gains[*target as usize]));
+            }
+        }
+    }
+}
+
+fn underflow() -> Diagnostic {
+    Diagnostic::limit("some states are left too seldom for doubles to tell how")
+        .hint("`odds --fractions` has no such limit")
+}

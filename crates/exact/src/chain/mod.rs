@@ -1,0 +1,13 @@
+//! States that can come back, as a graph: how it is explored, and how probability flows through it.
+
+mod eliminate;
+mod flow;
+mod graph;
+mod packing;
+mod recipe;
+mod states;
+mod visits;
+
+pub use eliminate::{Elimination, Equations};
+pub use flow::Flow;
+pub use graph::{Explorer, Graph};

@@ -1,0 +1,180 @@
+//! Gives each distinct state a number.
+
+use super::packing::Packing;
+use crate::code::Pc;
+use crate::step::Bound;
+
+/// An equal mix of states that lie a stride apart in one word. Wide even rolls go through these, so that
+/// neighbouring states share most of their edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Window {
+    pub word: usize,
+    pub stride: i64,
+    pub len: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub site: Pc,
+    pub window: Option<Window>,
+}
+
+/// The hash of a key of one limb is as good as the key, so most searches touch nothing else.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, packed(4))]
+struct Entry {
+    hash: u64,
+    node: u32,
+}
+
+const VACANT: Entry = Entry { hash: 0, node: u32::MAX };
+
+/// The states of one place.
+#[derive(Debug)]
+pub struct Shelf {
+    pub place: Place,
+    pub packing: Packing,
+    keys: Vec<u64>,
+    pub len: usize,
+    entries: Vec<Entry>,
+}
+
+#[derive(Debug, Default)]
+pub struct States {
+    pub shelves: Vec<Shelf>,
+    /// Each node's shelf, and its row there.
+    pub nodes: Vec<(u32, u32)>,
+    /// How many words have been packed anew since this was last cleared.
+    pub repacked: u64,
+    /// How many times a packing has changed.
+    pub packings: u32,
+    pub bytes: u64,
+    key: Vec<u64>,
+}
+
+#[inline]
+fn hash(key: &[u64]) -> u64 {
+    key.iter().fold(0, |hash: u64, limb| {
+        let mixed: u64 = (hash ^ limb).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        (mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93)
+    })
+}
+
+impl Shelf {
+    #[inline]
+    pub fn key(&self, row: usize) -> &[u64] {
+        &self.keys[row * self.packing.limbs..][..self.packing.limbs]
+    }
+
+    #[inline]
+    fn home(&self, hash: u64) -> usize {
+        ((u128::from(hash) * self.entries.len() as u128) >> 64) as usize
+    }
+
+    /// The first entry from the hash's home on that is vacant or `wanted`.
+    #[inline]
+    fn probe(&self, hash: u64, wanted: impl Fn(u32) -> bool) -> usize {
+        let mut at: usize = self.home(hash);
+        loop {
+            let entry: Entry = self.entries[at];
+            if entry.node == VACANT.node || entry.hash == hash && wanted(entry.node) {
+                return at;
+            }
+            at = if at + 1 == self.entries.len() { 0 } else { at + 1 };
+        }
+    }
+
+    fn refile(&mut self, size: usize, hash: impl Fn(&Shelf, Entry) -> u64) {
+        for entry in std::mem::replace(&mut self.entries, vec![VACANT; size]) {
+            if entry.node != VACANT.node {
+                let hash: u64 = hash(self, entry);
+                let at: usize = self.probe(hash, |_| false);
+                self.entries[at] = Entry { hash, ..entry };
+            }
+        }
+    }
+}
+
+impl States {
+    pub fn shelve(&mut self, place: Place) -> u32 {
+        self.shelves.push(Shelf {
+            place,
+            packing: Packing::new(&[]),
+            keys: Vec::new(),
+            len: 0,
+            entries: vec![VACANT; 8],
+        });
+        self.shelves.len() as u32 - 1
+    }
+
+    #[inline]
+    pub fn place(&self, node: u32) -> Place {
+        self.shelves[self.nodes[node as usize].0 as usize].place
+    }
+
+    #[inline]
+    pub fn state(&self, node: u32) -> impl Iterator<Item = i64> {
+        let (shelf, row) = self.nodes[node as usize];
+        let shelf: &Shelf = &self.shelves[shelf as usize];
+        shelf.packing.unpack(shelf.key(row as usize))
+    }
+
+    /// Nodes are numbered as they come.
+    #[inline]
+    pub fn number(&mut self, shelf: u32, state: &[i64]) -> u32 {
+        let mut key: Vec<u64> = std::mem::take(&mut self.key);
+        key.clear();
+        let Shelf { packing, len, .. } = &self.shelves[shelf as usize];
+        if *len == 0 || !packing.pack(state.iter().copied(), &mut key) {
+            self.repack(shelf, state);
+            key.clear();
+            self.shelves[shelf as usize].packing.pack(state.iter().copied(), &mut key);
+        }
+        let node: u32 = self.number_key(shelf, &key);
+        self.key = key;
+        node
+    }
+
+    #[inline]
+    pub fn number_key(&mut self, index: u32, key: &[u64]) -> u32 {
+        let shelf: &mut Shelf = &mut self.shelves[index as usize];
+        let hash: u64 = hash(key);
+        let at: usize =
+            shelf.probe(hash, |node| key.len() == 1 || shelf.key(self.nodes[node as usize].1 as usize) == key);
+        if shelf.entries[at].node != VACANT.node {
+            return shelf.entries[at].node;
+        }
+        shelf.entries[at] = Entry { hash, node: self.nodes.len() as u32 };
+        self.nodes.push((index, shelf.len as u32));
+        shelf.keys.extend_from_slice(key);
+        shelf.len += 1;
+        self.bytes += 44 + 12 * key.len() as u64;
+        if shelf.len * 8 > shelf.entries.len() * 5 {
+            shelf.refile(2 * shelf.entries.len(), |_, entry| entry.hash);
+        }
+        self.nodes.len() as u32 - 1
+    }
+
+    #[cold]
+    fn repack(&mut self, shelf: u32, newcomer: &[i64]) {
+        let shelf: &mut Shelf = &mut self.shelves[shelf as usize];
+        let mut ranges: Vec<Bound> = newcomer.iter().map(|&value| Bound::only(value)).collect();
+        for row in 0..shelf.len {
+            for (range, value) in ranges.iter_mut().zip(shelf.packing.unpack(shelf.key(row))) {
+                *range = range.including(value);
+            }
+        }
+        let packing = Packing::new(&ranges);
+        let mut keys: Vec<u64> = Vec::with_capacity(shelf.len * packing.limbs);
+        (0..shelf.len).for_each(|row| _ = packing.pack(shelf.packing.unpack(shelf.key(row)), &mut keys));
+        (shelf.packing, shelf.keys) = (packing, keys);
+        shelf.refile(shelf.entries.len(), |shelf, entry| hash(shelf.key(self.nodes[entry.node as usize].1 as usize)));
+        self.repacked += (shelf.len * (newcomer.len() + 10)) as u64;
+        self.packings += 1;
+    }
+
+    /// Frees what only [`States::number`] needs.
+    pub fn close(&mut self) {
+        self.shelves.iter_mut().for_each(|shelf| shelf.entries = Vec::new());
+    }
+}

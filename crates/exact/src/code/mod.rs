@@ -1,0 +1,241 @@
+//! A program decoded for stepping: integer registers, and loops laid out in one piece each.
+
+mod decode;
+mod layout;
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+use theorycraft_ir::{BinaryOp, BlockId, Kind, Num, Program, Question, Roll, Slot, Span, UnaryOp};
+use theorycraft_optimizer::Liveness;
+
+pub type Reg = u32;
+pub type Pc = u32;
+/// The registers of a number's two words. For an `Int`, the second always holds 1.
+pub type Pair = [Reg; 2];
+
+/// Takes the words that nothing reads.
+const SCRATCH: Reg = 0;
+/// Names the list of offers made since the last choice.
+pub const OFFERS: Reg = 1;
+
+#[derive(Debug)]
+pub enum Op {
+    Move {
+        to: Reg,
+        from: Reg,
+    },
+    Int {
+        op: BinaryOp,
+        to: Reg,
+        left: Reg,
+        right: Reg,
+    },
+    Binary {
+        op: BinaryOp,
+        to: Pair,
+        left: Pair,
+        right: Pair,
+    },
+    Unary {
+        op: UnaryOp,
+        kind: Kind,
+        to: Pair,
+        arg: Pair,
+    },
+    CheckIndex {
+        index: Reg,
+        len: usize,
+    },
+    Select {
+        to: Reg,
+        index: Reg,
+        options: Box<[Reg]>,
+    },
+    Lookup {
+        to: Pair,
+        index: Reg,
+        column: Arc<[Num]>,
+    },
+    Store {
+        slots: Box<[Reg]>,
+        index: Reg,
+        from: Reg,
+    },
+    Roll {
+        to: Reg,
+        roll: Box<Roll<Pair>>,
+    },
+    Offer {
+        key: Reg,
+        value: Box<[Pair]>,
+    },
+    Choose {
+        to: Reg,
+        advised: Reg,
+        site: u32,
+        view: Box<[Option<Pair>]>,
+    },
+    Tally {
+        first: u32,
+        key: Reg,
+        amount: Pair,
+    },
+    Ask {
+        to: Pair,
+        question: Arc<Question>,
+        args: Box<[Pair]>,
+    },
+    /// The head of one of the plan's loops.
+    Head(u32),
+    Jump(Pc),
+    Branch {
+        condition: Reg,
+        then: Pc,
+        otherwise: Pc,
+    },
+    Switch {
+        index: Reg,
+        targets: Box<[Pc]>,
+    },
+    Fail {
+        block: BlockId,
+        args: Box<[Pair]>,
+    },
+    /// Where runs end, and, one further, where those that never end are put.
+    End,
+}
+
+/// Its head is its first operation, and every jump backwards goes to a head.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub range: Range<Pc>,
+    /// It is a `for`.
+    pub bounded: bool,
+    /// So is every loop inside it.
+    pub finite: bool,
+    /// It neither rolls nor chooses.
+    pub certain: bool,
+}
+
+/// The words that make up a state at one operation.
+#[derive(Debug)]
+pub struct Site {
+    /// Those of `Int`s come first.
+    pub live: Vec<Reg>,
+    pub ints: usize,
+    /// The innermost loop around it that may not end, or else all the code.
+    pub fence: Range<Pc>,
+}
+
+#[derive(Debug)]
+struct Origin {
+    block: BlockId,
+    instr: usize,
+    span: Option<Span>,
+}
+
+#[derive(Debug)]
+pub struct Plan {
+    pub program: Program,
+    pub ops: Vec<Op>,
+    /// Outer ones first.
+    pub loops: Vec<Loop>,
+    /// What the registers hold before a run.
+    pub initial: Vec<i64>,
+    pub slots: Vec<Pair>,
+    /// The player decides. Otherwise each `Choose` takes what is advised.
+    pub open: bool,
+    /// The result's registers: two for each scalar, or one where it is sure to be an `Int`.
+    result: Vec<Pair>,
+    one: Reg,
+    /// Slots that have their last value before the first roll, so that states need not carry them.
+    settled: Vec<bool>,
+    liveness: Liveness,
+    origins: Vec<Origin>,
+    sites: Vec<OnceLock<Box<Site>>>,
+}
+
+impl Plan {
+    pub fn end(&self) -> Pc {
+        self.never() - 1
+    }
+
+    pub fn never(&self) -> Pc {
+        self.ops.len() as Pc - 1
+    }
+
+    pub fn op(&self, pc: Pc) -> &Op {
+        &self.ops[pc as usize]
+    }
+
+    pub fn span(&self, pc: Pc) -> Span {
+        self.origins[pc as usize].span.unwrap_or_default()
+    }
+
+    /// The loop whose head this is.
+    pub fn loop_at(&self, pc: Pc) -> Option<&Loop> {
+        if let Op::Head(index) = self.op(pc) { Some(&self.loops[*index as usize]) } else { None }
+    }
+
+    /// The order in which waiting states go on, so that as many as possible meet: a head ranks after its loop's body.
+    pub fn rank(&self, pc: Pc) -> u64 {
+        self.loop_at(pc).map_or(u64::from(pc) << 32, |around| (u64::from(around.range.end) << 32) - 1 - u64::from(pc))
+    }
+
+    #[inline]
+    pub fn site(&self, pc: Pc) -> &Site {
+        self.sites[pc as usize].get_or_init(|| Box::new(self.describe(pc)))
+    }
+
+    fn describe(&self, pc: Pc) -> Site {
+        let pairs: Vec<Pair> = match self.op(pc) {
+            Op::End if pc == self.end() => self.result.clone(),
+            Op::End => Vec::new(),
+            _ => {
+                let offers = (!self.program.sites.is_empty()).then_some([OFFERS, self.one]);
+                self.live_slots(pc).iter().map(|slot| self.slots[slot.index()]).chain(offers).collect()
+            }
+        };
+        let (ints, nums): (Vec<Pair>, Vec<Pair>) = pairs.into_iter().partition(|pair| pair[1] == self.one);
+        let fence = self.loops.iter().rfind(|around| !around.finite && around.range.contains(&pc));
+        Site {
+            live: ints.iter().map(|pair| pair[0]).chain(nums.into_iter().flatten()).collect(),
+            ints: ints.len(),
+            fence: fence.map_or(0..Pc::MAX, |around| around.range.clone()),
+        }
+    }
+
+    fn live_slots(&self, pc: Pc) -> Vec<Slot> {
+        let Origin { block, instr, .. } = self.origins[pc as usize];
+        let mut live: Vec<Slot> = match instr.checked_sub(1) {
+            Some(before) => self.liveness.live_after(&self.program, block, before),
+            None => self.liveness.live_in(block).to_vec(),
+        };
+        live.retain(|slot| !self.settled[slot.index()]);
+        live
+    }
+
+    /// The result that a state at the end holds.
+    pub fn result(&self, state: &[i64]) -> Vec<Num> {
+        let (mut ints, mut nums) = (state.iter(), state[self.site(self.end()).ints..].chunks(2));
+        let scalar = |pair: &Pair| -> Option<Num> {
+            if pair[1] == self.one {
+                ints.next().map(|&value| Num::int(value))
+            } else {
+                nums.next().map(|words| Num::from_words([words[0], words[1]]))
+            }
+        };
+        self.result.iter().filter_map(scalar).collect()
+    }
+
+    /// For a message: the variable behind each word of a state, and the loop or else the operation.
+    pub fn place(&self, pc: Pc) -> (Vec<Option<Arc<str>>>, Option<Span>) {
+        let name = |reg: &Reg| self.program.slots[self.slots.iter().position(|pair| pair[0] == *reg)?].name.clone();
+        let around: Option<&Loop> = self.loops.iter().find(|around| around.range.contains(&pc));
+        let spans = self.origins[around.map_or(pc, |around| around.range.start) as usize..].iter();
+        let mut rolls = spans.zip(&self.ops[around.map_or(pc, |around| around.range.start) as usize..]);
+        let span =
+            rolls.find(|(_, op)| matches!(op, Op::Head(_) | Op::Roll { .. })).and_then(|(origin, _)| origin.span);
+        (self.site(pc).live.iter().map(name).collect(), span)
+    }
+}

@@ -1,0 +1,65 @@
+//! Strongly connected components.
+
+/// Each component comes after all those that it leads to. Within one, a node tends to come after its successors.
+#[derive(Debug, Default)]
+pub struct Components {
+    nodes: Vec<u32>,
+    ends: Vec<u32>,
+}
+
+struct Visit<'a> {
+    node: u32,
+    number: u32,
+    rest: &'a [u32],
+}
+
+impl Components {
+    /// Of the nodes below `count` that `roots` lead to. This is Pearce's form of Tarjan's method, without recursion.
+    pub fn new<'a>(count: usize, roots: impl IntoIterator<Item = u32>, successors: impl Fn(u32) -> &'a [u32]) -> Self {
+        const PLACED: u32 = u32::MAX;
+        let mut found = Components::default();
+        let mut low: Vec<u32> = vec![0; count];
+        let mut path: Vec<Visit> = Vec::new();
+        let mut waiting: Vec<u32> = Vec::new();
+        let mut number: u32 = 0;
+        let mut enter = |node: u32, low: &mut [u32]| -> Visit<'a> {
+            number += 1;
+            low[node as usize] = number;
+            Visit { node, number, rest: successors(node) }
+        };
+        for root in roots {
+            if low[root as usize] == 0 {
+                path.push(enter(root, &mut low));
+            }
+            while let Some(visit) = path.last_mut() {
+                let mut lowest: u32 = low[visit.node as usize];
+                while let Some(seen) = visit.rest.first().map(|&next| low[next as usize]).filter(|&seen| seen != 0) {
+                    lowest = lowest.min(seen);
+                    visit.rest = &visit.rest[1..];
+                }
+                low[visit.node as usize] = lowest;
+                if let Some(&next) = visit.rest.first() {
+                    path.push(enter(next, &mut low));
+                    continue;
+                }
+                waiting.push(visit.node);
+                if lowest == visit.number {
+                    let start: usize =
+                        waiting.iter().rposition(|&node| low[node as usize] < lowest).map_or(0, |at| at + 1);
+                    waiting[start..].iter().for_each(|&node| low[node as usize] = PLACED);
+                    found.nodes.extend(waiting.drain(start..));
+                    found.ends.push(found.nodes.len() as u32);
+                }
+                path.pop();
+            }
+        }
+        found
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[u32]> {
+        (0..self.ends.len()).map(|index| {
+            let start: u32 = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+            &self.nodes[start as usize..self.ends[index] as usize]
+        })
+    }
+}

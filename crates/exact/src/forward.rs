@@ -1,0 +1,223 @@
+//! Pushes probability from a program's start to its end.
+//!
+//! A loop is taken round by round for as long as some word counts its rounds, so that no state can come back.
+//! Any other loop becomes a graph.
+
+use crate::budget::Fault;
+use crate::chain::{Explorer, Flow};
+use crate::code::{Loop, Op, Pc, Plan};
+use crate::numbers::{Mass, Weight};
+use crate::step::{Bound, Bucket, Course, Engine, Frontier};
+use crate::tail::{Tail, allowance};
+use theorycraft_ir::Instr;
+
+/// How many states a tail is probed from.
+const PROBES: usize = 3;
+
+/// Where all the probability is.
+#[derive(Clone, Debug)]
+pub struct Progress<W: Weight> {
+    pub frontier: Frontier<W>,
+    /// What was left in tails, if any was.
+    pub cut: Option<f64>,
+    /// The tally channels that grow without end.
+    pub diverging: Vec<u32>,
+}
+
+/// One pass through a loop that is being taken round by round.
+struct Rounds<W: Weight> {
+    head: Pc,
+    count: u64,
+    /// For each word that may be counting the rounds: its values in the last round, and which way they have moved.
+    clocks: Vec<Option<(Bound, i64)>>,
+    tail: Tail,
+    /// How things stood when the tail became negligible.
+    fallback: Option<Progress<W>>,
+}
+
+impl<W: Weight> Progress<W> {
+    /// Leaves states only at the plan's two ends.
+    pub fn run(engine: &mut Engine<W>) -> Result<Progress<W>, Fault> {
+        let plan: &Plan = engine.context.plan;
+        let mut progress =
+            Progress { frontier: Frontier::new(Course::default(), false), cut: None, diverging: Vec::new() };
+        let mut start: Vec<i64> = Vec::new();
+        engine.stepper.save(&plan.site(0).live, false, &mut start);
+        progress.frontier.add(plan, 0, &start, progress.frontier.scale.certain());
+        let mut loops: Vec<Rounds<W>> = Vec::new();
+        while let Some((_, mut bucket)) =
+            progress.frontier.buckets.pop_if(|(_, next)| !matches!(plan.op(next.site), Op::End))
+        {
+            loops.retain(|rounds| plan.rank(rounds.head) >= plan.rank(bucket.site));
+            engine.context.budget.states += bucket.rows.len() as u64;
+            let Some(around) = plan.loop_at(bucket.site) else {
+                engine.advance(&mut progress.frontier, bucket)?;
+                continue;
+            };
+            let index: usize = loops.iter().position(|rounds| rounds.head == bucket.site).unwrap_or(loops.len());
+            if index == loops.len() {
+                loops.push(Rounds {
+                    head: bucket.site,
+                    count: 0,
+                    clocks: Vec::new(),
+                    tail: Tail::default(),
+                    fallback: None,
+                });
+            }
+            let rounds: &mut Rounds<W> = &mut loops[index];
+            if !around.finite && !rounds.is_counted(&bucket) {
+                progress.solve_loop(engine, around, bucket)?;
+            } else if progress.goes_round(engine, around, rounds, &mut bucket)? {
+                engine.advance(&mut progress.frontier, bucket)?;
+            }
+        }
+        Ok(progress)
+    }
+
+    fn leave(&mut self, mass: f64) {
+        *self.cut.get_or_insert(0.0) += mass;
+    }
+
+    /// Says whether the bucket is to go round again. If not, it has been dealt with.
+    fn goes_round(
+        &mut self,
+        engine: &mut Engine<W>,
+        around: &Loop,
+        rounds: &mut Rounds<W>,
+        bucket: &mut Bucket<W>,
+    ) -> Result<bool, Fault> {
+        const FIRST_LOOK_FOR_TRAPS: u64 = 64;
+        rounds.count += 1;
+        let most: u64 = engine.context.budget.control.limits.max_steps;
+        if rounds.count > most {
+            return Err(Instr::out_of_steps(around.bounded, most, engine.context.plan.span(bucket.site)).into());
+        } else if around.bounded {
+            return Ok(true);
+        }
+        let is_milestone: bool = rounds.count.is_power_of_two() && rounds.count >= FIRST_LOOK_FOR_TRAPS;
+        if is_milestone && !self.release_trapped(engine, bucket)? {
+            return Ok(false);
+        }
+        let left: f64 = self.frontier.scale.chance(&mut bucket.masses);
+        let is_small: bool = !rounds.tail.is_negligible() && left <= allowance(self.cut.unwrap_or(0.0));
+        if is_small || is_milestone {
+            let some = bucket.rows.iter().step_by(bucket.rows.len().div_ceil(PROBES));
+            let starts: Vec<(Pc, Vec<i64>)> = some.map(|row| (bucket.site, row.to_vec())).collect();
+            rounds.tail.probe(
+                engine,
+                &around.range,
+                starts,
+                32 + rounds.count as usize / 16 + bucket.rows.len() / 64,
+            )?;
+        }
+        if is_small {
+            rounds.tail.found_negligible(engine);
+            rounds.fallback = (!rounds.tail.unbounded).then(|| self.clone());
+            rounds.fallback.iter_mut().for_each(|fallback| fallback.leave(left));
+        }
+        if !rounds.tail.is_cut(engine, rounds.count, self.frontier.bytes()) {
+            return Ok(true);
+        }
+        match rounds.fallback.take() {
+            Some(fallback) => *self = fallback,
+            None => self.leave(left),
+        }
+        Ok(false)
+    }
+
+    /// Takes out the states that do nothing but count for ever, and says whether any others are left.
+    fn release_trapped(&mut self, engine: &mut Engine<W>, bucket: &mut Bucket<W>) -> Result<bool, Fault> {
+        let plan: &Plan = engine.context.plan;
+        let all: Bucket<W> = std::mem::replace(bucket, Bucket::new(bucket.site));
+        for (row, mass) in all.rows.iter().zip(all.masses) {
+            let (template, _) = engine.template(all.site, row)?;
+            if template.traps {
+                let mut explorer: Explorer<W> = Explorer::new(all.site..all.site + 1);
+                explorer.enter(all.site, row);
+                explorer.explore(engine, 1)?;
+                let flow: Flow<W> = self.flow(engine, &explorer, vec![mass])?;
+                self.absorb(plan, &explorer, flow);
+            } else {
+                bucket.rows.insert(row);
+                bucket.masses.push(mass);
+            }
+        }
+        Ok(!bucket.masses.is_empty())
+    }
+
+    /// Explores in ever larger portions, until the graph is whole or its tail can be cut.
+    fn solve_loop(&mut self, engine: &mut Engine<W>, around: &Loop, bucket: Bucket<W>) -> Result<(), Fault> {
+        let mut explorer: Explorer<W> = Explorer::new(around.range.clone());
+        bucket.rows.iter().for_each(|row| _ = explorer.enter(bucket.site, row));
+        let (mut tail, mut partial) = (Tail::default(), None);
+        let (mut size, mut next_weighing) = (32 + 2 * bucket.rows.len(), 1024);
+        let flow: Flow<W> = loop {
+            explorer.explore(engine, size)?;
+            if explorer.is_done() {
+                break self.flow(engine, &explorer, bucket.masses)?;
+            }
+            tail.probe(engine, &around.range, explorer.waiting(PROBES), 16 + size / 256)?;
+            if !tail.is_negligible() && (tail.unbounded || size >= next_weighing) {
+                next_weighing = 8 * size;
+                let mut flow: Flow<W> = self.flow(engine, &explorer, bucket.masses.clone())?;
+                let inside = flow.leaves.iter().filter(|&&leaf| explorer.is_inside(leaf));
+                let mut left: Vec<Mass<W>> = inside.map(|&leaf| flow.masses[leaf as usize].clone()).collect();
+                if flow.scale.chance(&mut left) <= allowance(self.cut.unwrap_or(0.0)) {
+                    tail.found_negligible(engine);
+                }
+                partial = Some(flow);
+            }
+            if let Some(flow) = partial.take_if(|_| tail.is_cut(engine, explorer.depth, explorer.bytes())) {
+                break flow;
+            }
+            size += size / 2;
+        };
+        self.absorb(engine.context.plan, &explorer, flow);
+        Ok(())
+    }
+
+    fn flow(&self, engine: &mut Engine<W>, explorer: &Explorer<W>, masses: Vec<Mass<W>>) -> Result<Flow<W>, Fault> {
+        let context = &mut engine.context;
+        Flow::new(&explorer.graph, &|_| 0, masses, self.frontier.scale.clone(), &mut context.budget)
+            .inspect_err(|_| explorer.blame(context.plan, &mut context.budget))
+    }
+
+    fn absorb(&mut self, plan: &Plan, explorer: &Explorer<W>, mut flow: Flow<W>) {
+        self.frontier.scale = flow.scale;
+        for leaf in flow.leaves {
+            let mut mass: Mass<W> = std::mem::take(&mut flow.masses[leaf as usize]);
+            if explorer.is_inside(leaf) {
+                let left: f64 = self.frontier.scale.chance([&mut mass]);
+                self.leave(left);
+            } else {
+                let state: Vec<i64> = explorer.graph.states.state(leaf).collect();
+                self.frontier.add(plan, explorer.graph.states.place(leaf).site, &state, mass);
+            }
+        }
+        for (channel, amount) in flow.tallies.0 {
+            self.frontier.tallies.add(&mut self.frontier.scale, channel, amount);
+        }
+        flow.endless.into_iter().for_each(|mass| self.frontier.add(plan, plan.never(), &[], mass));
+        self.diverging.extend(flow.diverging);
+    }
+}
+
+impl<W: Weight> Rounds<W> {
+    /// Whether some word has moved the same way in every round so far, without spreading out.
+    fn is_counted(&mut self, bucket: &Bucket<W>) -> bool {
+        let range = |word: usize| Bound::around(bucket.rows.iter().map(|row| row[word]));
+        if self.count == 0 {
+            self.clocks = (0..bucket.rows.get(0).len()).map(|word| Some((range(word), 0))).collect();
+            return true;
+        }
+        for (word, clock) in self.clocks.iter_mut().enumerate() {
+            *clock = clock.and_then(|(before, heading)| {
+                let now: Bound = range(word);
+                let moved: i64 = i64::from(now.low > before.low) - i64::from(now.high < before.high);
+                let is_steady: bool = moved != 0 && heading != -moved && now.width() <= before.width();
+                is_steady.then_some((now, moved))
+            });
+        }
+        self.clocks.iter().any(Option::is_some)
+    }
+}

@@ -1,0 +1,102 @@
+//! Numbers that equations can be solved in.
+
+use dashu::base::BitTest;
+use theorycraft_ir::BigRatio;
+
+/// Its default is zero.
+pub trait Field: Clone + Default + PartialEq + std::fmt::Debug {
+    fn plus(&self, other: &Self) -> Self;
+    fn product(&self, other: &Self) -> Self;
+    /// One over a positive number, unless that has underflowed.
+    fn inverse(&self) -> Option<Self>;
+    /// The work of a multiplication and an addition.
+    fn work(&self) -> u64;
+}
+
+/// Dividing by anything smaller risks overflow, and the digits that underflow has already lost.
+const SMALLEST_DIVISOR: f64 = 1e-280;
+
+impl Field for f64 {
+    fn plus(&self, other: &f64) -> f64 {
+        self + other
+    }
+
+    fn product(&self, other: &f64) -> f64 {
+        self * other
+    }
+
+    fn inverse(&self) -> Option<f64> {
+        (*self > SMALLEST_DIVISOR).then(|| self.recip())
+    }
+
+    fn work(&self) -> u64 {
+        3
+    }
+}
+
+impl Field for BigRatio {
+    fn plus(&self, other: &BigRatio) -> BigRatio {
+        self + other
+    }
+
+    fn product(&self, other: &BigRatio) -> BigRatio {
+        self * other
+    }
+
+    fn inverse(&self) -> Option<BigRatio> {
+        (!self.is_zero()).then(|| BigRatio::ONE / self)
+    }
+
+    fn work(&self) -> u64 {
+        let words: u64 = self.denominator().bit_len() as u64 / 64;
+        200 + words * (600 + 4 * words)
+    }
+}
+
+/// The sum of two doubles, which holds about 31 digits.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Wide {
+    pub high: f64,
+    low: f64,
+}
+
+impl From<f64> for Wide {
+    fn from(high: f64) -> Wide {
+        Wide { high, low: 0.0 }
+    }
+}
+
+impl Wide {
+    /// The exact sum of two doubles.
+    fn sum(a: f64, b: f64) -> Wide {
+        let high: f64 = a + b;
+        let taken: f64 = high - a;
+        Wide { high, low: (a - (high - taken)) + (b - taken) }
+    }
+
+    pub fn minus(&self, other: &Wide) -> Wide {
+        self.plus(&Wide { high: -other.high, low: -other.low })
+    }
+}
+
+impl Field for Wide {
+    fn plus(&self, other: &Wide) -> Wide {
+        let (highs, lows) = (Wide::sum(self.high, other.high), Wide::sum(self.low, other.low));
+        let rough: Wide = Wide::sum(highs.high, highs.low + lows.high);
+        Wide::sum(rough.high, rough.low + lows.low)
+    }
+
+    fn product(&self, other: &Wide) -> Wide {
+        let high: f64 = self.high * other.high;
+        Wide::sum(high, self.high.mul_add(other.high, -high) + (self.high * other.low + self.low * other.high))
+    }
+
+    fn inverse(&self) -> Option<Wide> {
+        let refine = |guess: Wide| guess.plus(&guess.product(&Wide::from(1.0).minus(&self.product(&guess))));
+        Some(refine(refine(self.high.inverse()?.into())))
+    }
+
+    fn work(&self) -> u64 {
+        15
+    }
+}

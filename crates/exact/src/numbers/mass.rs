@@ -1,0 +1,136 @@
+//! Probabilities over one shared denominator, which grows only when a division demands it.
+
+use super::Weight;
+use theorycraft_ir::Num;
+
+/// A weight over the denominator that its [`Scale`] had at one time.
+#[derive(Clone, Debug, Default)]
+pub struct Mass<W> {
+    pub weight: W,
+    epoch: u32,
+}
+
+/// The shared denominator. For doubles it stays at 1.
+#[derive(Clone, Debug)]
+pub struct Scale<W> {
+    pub total: W,
+    /// What the denominator was multiplied by, at the end of each epoch.
+    factors: Vec<W>,
+    /// The products of the last one, two, three... factors, as far as they have been needed.
+    lifts: Vec<W>,
+}
+
+impl<W: Weight> Default for Scale<W> {
+    fn default() -> Self {
+        Scale { total: W::count(1), factors: Vec::new(), lifts: Vec::new() }
+    }
+}
+
+impl<W: Weight> Scale<W> {
+    /// A weight over the present denominator.
+    #[inline]
+    pub fn mass(&self, weight: W) -> Mass<W> {
+        Mass { weight, epoch: self.factors.len() as u32 }
+    }
+
+    pub fn certain(&self) -> Mass<W> {
+        self.mass(self.total.clone())
+    }
+
+    /// Brings a mass over the present denominator.
+    #[inline]
+    pub fn lift<'a>(&mut self, mass: &'a mut Mass<W>) -> &'a mut W {
+        let age: usize = self.factors.len() - mass.epoch as usize;
+        if W::EXACT && age > 0 {
+            if !mass.weight.is_zero() {
+                while self.lifts.len() < age {
+                    let factor: &W = &self.factors[self.factors.len() - 1 - self.lifts.len()];
+                    self.lifts.push(self.lifts.last().map_or_else(|| factor.clone(), |later| later.times(factor)));
+                }
+                mass.weight = mass.weight.times(&self.lifts[age - 1]);
+            }
+            mass.epoch = self.factors.len() as u32;
+        }
+        &mut mass.weight
+    }
+
+    #[inline]
+    pub fn settle(&mut self, mut mass: Mass<W>) -> W {
+        std::mem::take(self.lift(&mut mass))
+    }
+
+    #[inline]
+    pub fn add(&mut self, sum: &mut Mass<W>, more: Mass<W>) {
+        let more: W = self.settle(more);
+        self.lift(sum).add(more);
+    }
+
+    #[inline]
+    pub fn divide(&mut self, mut mass: Mass<W>, by: &W) -> Mass<W> {
+        if let Some(factor) = self.lift(&mut mass).divide(by) {
+            self.total = self.total.times(&factor);
+            self.factors.push(factor);
+            self.lifts.clear();
+            mass.epoch += 1;
+        }
+        mass
+    }
+
+    #[inline]
+    pub fn times(&mut self, mass: &mut Mass<W>, weight: &W) -> Mass<W> {
+        let product: W = self.lift(mass).times(weight);
+        self.mass(product)
+    }
+
+    /// `mass` times a numerator over a denominator.
+    pub fn portion(&mut self, mass: &mut Mass<W>, (top, bottom): (W, W)) -> Mass<W> {
+        let product: Mass<W> = self.times(mass, &top);
+        self.divide(product, &bottom)
+    }
+
+    /// The probability of all these together.
+    pub fn chance<'a>(&mut self, masses: impl IntoIterator<Item = &'a mut Mass<W>>) -> f64 {
+        let mut sum = W::default();
+        masses.into_iter().for_each(|mass| sum.add(self.lift(mass).clone()));
+        sum.over(&self.total)
+    }
+
+    /// The work of adding one mass to another.
+    #[inline]
+    pub fn work(&self) -> u64 {
+        if W::EXACT { 20 + 3 * self.total.words() } else { 0 }
+    }
+}
+
+/// Mean amounts by channel. Cell `i` has its gains in channel `2i` and its losses in `2i + 1`.
+#[derive(Clone, Debug, Default)]
+pub struct Tallies<W>(pub Vec<(u32, Mass<W>)>);
+
+impl<W: Weight> Tallies<W> {
+    pub fn add(&mut self, scale: &mut Scale<W>, channel: u32, amount: Mass<W>) {
+        match self.0.binary_search_by_key(&channel, |(channel, _)| *channel) {
+            Ok(index) => scale.add(&mut self.0[index].1, amount),
+            Err(index) => self.0.insert(index, (channel, amount)),
+        }
+    }
+
+    /// Adds what runs of this probability put in each cell.
+    pub fn record(&mut self, scale: &mut Scale<W>, mass: &mut Mass<W>, amounts: &[(u32, Num)]) {
+        for &(cell, amount) in amounts {
+            let gained: Mass<W> = scale.portion(mass, W::of_num(amount));
+            self.add(scale, 2 * cell + u32::from(amount.signum() < 0), gained);
+        }
+    }
+
+    /// Adds `share` times each channel's weight.
+    pub fn gain(&mut self, scale: &mut Scale<W>, share: &mut Mass<W>, channels: &[(u32, W)]) {
+        for (channel, weight) in channels {
+            let gained: Mass<W> = scale.times(share, weight);
+            self.add(scale, *channel, gained);
+        }
+    }
+
+    pub fn settle(self, scale: &mut Scale<W>) -> Vec<(u32, W)> {
+        self.0.into_iter().map(|(channel, mass)| (channel, scale.settle(mass))).collect()
+    }
+}

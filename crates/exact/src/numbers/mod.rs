@@ -1,0 +1,14 @@
+//! Probabilities as doubles or as big integers, and the distributions of rolls in either.
+
+mod convolve;
+mod dice;
+mod field;
+mod mass;
+mod table;
+mod weight;
+
+pub use convolve::Kernel;
+pub use field::{Field, Wide};
+pub use mass::{Mass, Scale, Tallies};
+pub use table::Table;
+pub use weight::Weight;

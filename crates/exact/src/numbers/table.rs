@@ -1,0 +1,94 @@
+//! The distribution of one roll.
+
+use super::{Weight, dice};
+use crate::budget::{Budget, Fault};
+use dashu::base::{Gcd, UnsignedAbs};
+use dashu::integer::UBig;
+use theorycraft_ir::{BigRatio, Num, Roll};
+
+#[derive(Debug)]
+pub struct Table<W> {
+    /// Those that can happen, in ascending order.
+    pub outcomes: Vec<(i64, W)>,
+    pub total: W,
+    /// A probability was given as a double.
+    pub rounded: bool,
+}
+
+impl<W: Weight> Table<W> {
+    /// Of a valid roll.
+    pub fn new(roll: &Roll<Num>, budget: &mut Budget) -> Result<Table<W>, Fault> {
+        match roll {
+            Roll::Uniform { low, high } => {
+                let count: u64 = high.as_int().abs_diff(low.as_int()).saturating_add(1);
+                budget.admit(count, count.saturating_mul(32))?;
+                let outcomes = (low.as_int()..=high.as_int()).map(|value| (value, W::count(1))).collect();
+                Ok(Table { outcomes, total: W::count(count), rounded: false })
+            }
+            Roll::Dice { count, sides } => Self::of_dice(true, *count, *count, *sides, budget),
+            Roll::Keep { highest, keep, count, sides } => Self::of_dice(*highest, *keep, *count, *sides, budget),
+            Roll::Chance { odds, out_of } => Ok(match odds.fraction() {
+                Some((top, bottom)) => {
+                    let top: i64 = top.clamp(0, bottom * out_of);
+                    Self::weighted(&[Num::int(bottom * out_of - top), Num::int(top)])
+                }
+                None => {
+                    let odds: BigRatio = odds.to_big().clamp(BigRatio::ZERO, BigRatio::ONE);
+                    Self::of_fractions(&[BigRatio::ONE - &odds, odds], true)
+                }
+            }),
+            Roll::Weighted(weights) => Ok(Self::weighted(weights)),
+        }
+    }
+
+    fn of_dice(highest: bool, keep: Num, count: Num, sides: Num, budget: &mut Budget) -> Result<Table<W>, Fault> {
+        let [keep, count, sides] = [keep, count, sides].map(|value| value.as_int() as u64);
+        if keep == 0 || count == 1 || sides == 1 {
+            return Self::new(
+                &Roll::Uniform { low: Num::int(keep as i64), high: Num::int((keep * sides) as i64) },
+                budget,
+            );
+        }
+        let outcomes: u64 = keep * (sides - 1) + 1;
+        let bytes: u64 = (count as f64 * (sides as f64).log2() / 8.0) as u64;
+        let held: u64 = if W::EXACT || keep < count { 2 * outcomes } else { sides };
+        budget.admit(outcomes, held.saturating_mul(bytes).saturating_add(outcomes.saturating_mul(48)))?;
+        // A roll that is far too large is refused before it is begun.
+        let passes: u64 = if keep < count { outcomes / 8 } else { 1 };
+        budget.foresee(outcomes.saturating_mul(passes).saturating_mul(bytes / 3))?;
+        let total: UBig = UBig::from(sides).pow(count as usize);
+        let mut weights: Vec<W> = if keep == count {
+            dice::sums(count, sides, &total, budget)?
+        } else {
+            let ways: Vec<UBig> = dice::highest(keep as usize, count as usize, sides as usize, budget)?;
+            ways.iter().map(|ways| W::part(ways, &total)).collect()
+        };
+        if !highest {
+            weights.reverse();
+        }
+        Ok(Table { outcomes: (keep as i64..).zip(weights).collect(), total: W::part(&total, &total), rounded: false })
+    }
+
+    fn weighted(weights: &[Num]) -> Table<W> {
+        let add = |sum: u64, weight: &Num| sum.checked_add(weight.is_int().then_some(weight.as_int() as u64)?);
+        let Some(total) = weights.iter().try_fold(0, add) else {
+            let fractions: Vec<BigRatio> = weights.iter().map(|weight| weight.to_big()).collect();
+            return Self::of_fractions(&fractions, weights.iter().any(|weight| weight.is_double()));
+        };
+        let possible = (0..).zip(weights).filter(|(_, weight)| weight.signum() > 0);
+        let outcomes = possible.map(|(index, weight)| (index, W::count(weight.as_int() as u64))).collect();
+        Table { outcomes, total: W::count(total), rounded: false }
+    }
+
+    fn of_fractions(weights: &[BigRatio], rounded: bool) -> Table<W> {
+        let common =
+            |common: UBig, weight: &BigRatio| weight.denominator() / (&common).gcd(weight.denominator()) * common;
+        let common: UBig = weights.iter().fold(UBig::ONE, common);
+        let scaled = |weight: &BigRatio| weight.numerator().unsigned_abs() * (&common / weight.denominator());
+        let counts: Vec<UBig> = weights.iter().map(scaled).collect();
+        let total: UBig = counts.iter().sum();
+        let possible = (0..).zip(&counts).filter(|(_, count)| !count.is_zero());
+        let outcomes: Vec<(i64, W)> = possible.map(|(index, count)| (index, W::part(count, &total))).collect();
+        Table { rounded: rounded && outcomes.len() > 1, outcomes, total: W::part(&total, &total) }
+    }
+}

@@ -1,0 +1,134 @@
+//! The states that wait at each place, with their probabilities.
+
+use super::Course;
+use crate::code::{Pc, Plan};
+use crate::numbers::{Mass, Scale, Tallies, Weight};
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
+
+/// Distinct rows of one width, numbered as they come.
+#[derive(Clone, Debug, Default)]
+pub struct Rows {
+    width: usize,
+    len: usize,
+    words: Vec<i64>,
+    /// Stays empty while a search through the rows is quicker.
+    numbers: HashTable<u32>,
+}
+
+impl Rows {
+    const FEW: usize = 8;
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> &[i64] {
+        &self.words[index * self.width..][..self.width]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[i64]> + Clone {
+        (0..self.len).map(|index| self.get(index))
+    }
+
+    /// The row's number, which is the old length if it is new.
+    #[inline]
+    pub fn insert(&mut self, row: &[i64]) -> usize {
+        let same = |index: usize| self.get(index).iter().zip(row).all(|(a, b)| a == b);
+        let known: Option<usize> = if self.len <= Rows::FEW {
+            (0..self.len).find(|&index| same(index))
+        } else {
+            self.numbers.find(FxBuildHasher.hash_one(row), |&index| same(index as usize)).map(|&index| index as usize)
+        };
+        known.unwrap_or_else(|| self.push(row))
+    }
+
+    fn push(&mut self, row: &[i64]) -> usize {
+        self.width = row.len();
+        self.words.extend_from_slice(row);
+        self.len += 1;
+        if self.len > Rows::FEW {
+            let hash = |&index: &u32| FxBuildHasher.hash_one(&self.words[index as usize * row.len()..][..row.len()]);
+            for index in self.numbers.len() as u32..self.len as u32 {
+                self.numbers.insert_unique(hash(&index), index, hash);
+            }
+        }
+        self.len - 1
+    }
+
+    pub fn bytes(&self) -> u64 {
+        (8 * self.words.capacity() + 6 * self.numbers.capacity()) as u64
+    }
+}
+
+/// The states at one site. Inside a template, each row has its tags after its values.
+#[derive(Clone, Debug)]
+pub struct Bucket<W> {
+    pub site: Pc,
+    pub rows: Rows,
+    pub masses: Vec<Mass<W>>,
+}
+
+impl<W> Bucket<W> {
+    pub fn new(site: Pc) -> Bucket<W> {
+        Bucket { site, rows: Rows::default(), masses: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Frontier<W: Weight> {
+    /// By rank, from the last to go on to the first.
+    pub buckets: Vec<(u64, Bucket<W>)>,
+    pub scale: Scale<W>,
+    pub tallies: Tallies<W>,
+    pub course: Course,
+    pub tagged: bool,
+}
+
+impl<W: Weight> Frontier<W> {
+    pub fn new(course: Course, tagged: bool) -> Frontier<W> {
+        Frontier { buckets: Vec::new(), scale: Scale::default(), tallies: Tallies::default(), course, tagged }
+    }
+
+    /// Where a site's states are kept, until the next bucket is opened or taken.
+    #[inline]
+    pub fn open(&mut self, plan: &Plan, site: Pc) -> usize {
+        let rank: u64 = plan.rank(site);
+        self.buckets.binary_search_by(|(other, _)| rank.cmp(other)).unwrap_or_else(|index| {
+            self.buckets.insert(index, (rank, Bucket::new(site)));
+            index
+        })
+    }
+
+    #[inline]
+    pub fn add_to(&mut self, bucket: usize, row: &[i64], mass: Mass<W>) {
+        let Bucket { rows, masses, .. } = &mut self.buckets[bucket].1;
+        match masses.get_mut(rows.insert(row)) {
+            Some(sum) => self.scale.add(sum, mass),
+            None => masses.push(mass),
+        }
+    }
+
+    #[inline]
+    pub fn add(&mut self, plan: &Plan, site: Pc, row: &[i64], mass: Mass<W>) {
+        let bucket: usize = self.open(plan, site);
+        self.add_to(bucket, row, mass);
+    }
+
+    /// The states that go on first.
+    pub fn take(&mut self) -> Option<Bucket<W>> {
+        self.buckets.pop().map(|(_, bucket)| bucket)
+    }
+
+    pub fn states(&self) -> u64 {
+        self.buckets.iter().map(|(_, bucket)| bucket.rows.len() as u64).sum()
+    }
+
+    /// With as much again for the states that they came from.
+    pub fn bytes(&self) -> u64 {
+        let each: u64 = size_of::<Mass<W>>() as u64 + 8 * self.scale.total.words();
+        2 * self.buckets.iter().map(|(_, bucket)| bucket.rows.bytes() + each * bucket.masses.len() as u64).sum::<u64>()
+    }
+}

@@ -1,0 +1,86 @@
+//! Finds the box that a state is in.
+
+use super::Bound;
+use rustc_hash::FxHashMap;
+
+/// Marks a link that leads to a box's number, and not to a node.
+const LEAF: u32 = 1 << 31;
+/// Past this many arms, single values are hashed.
+const MANY_ARMS: usize = 64;
+
+/// A tree that tests one word at each node. Boxes may overlap, and the part of one that it files may be smaller.
+#[derive(Debug, Default)]
+pub struct Index {
+    root: Option<u32>,
+    nodes: Vec<Node>,
+    singles: FxHashMap<(u32, i64), u32>,
+    pub hits: u64,
+    pub misses: u64,
+}
+
+#[derive(Debug)]
+struct Node {
+    word: usize,
+    /// Disjoint, and in order.
+    arms: Vec<(Bound, u32)>,
+}
+
+impl Index {
+    #[inline]
+    fn follow(&self, link: u32, state: &[i64]) -> Option<(Bound, u32)> {
+        let Node { word, arms } = &self.nodes[link as usize];
+        let value: i64 = state[*word];
+        match arms.get(arms.partition_point(|(bound, _)| bound.high < value)) {
+            Some(arm) if arm.0.low <= value => Some(*arm),
+            _ => self.singles.get(&(link, value)).map(|&next| (Bound::only(value), next)),
+        }
+    }
+
+    #[inline]
+    pub fn find(&self, state: &[i64]) -> Option<u32> {
+        let mut link: u32 = self.root?;
+        while link & LEAF == 0 {
+            link = self.follow(link, state)?.1;
+        }
+        Some(link & !LEAF)
+    }
+
+    /// Files a box around a state that [`Index::find`] does not know.
+    pub fn insert(&mut self, state: &[i64], bounds: &[Bound], number: u32) {
+        let mut known: Vec<Bound> = vec![Bound::OPEN; state.len()];
+        let Some(mut link) = self.root else {
+            self.root = Some(self.chain(state, bounds, &known, number));
+            return;
+        };
+        while let Some((bound, next)) = self.follow(link, state) {
+            let word: usize = self.nodes[link as usize].word;
+            known[word] = known[word].and(bound);
+            link = next;
+        }
+        let Node { word, arms } = &self.nodes[link as usize];
+        let (word, crowded) = (*word, arms.len() >= MANY_ARMS);
+        let at: usize = arms.partition_point(|(bound, _)| bound.high < state[word]);
+        let low: i64 = arms[..at].last().map_or(i64::MIN, |(bound, _)| bound.high + 1);
+        let bound: Bound =
+            bounds[word].and(Bound { low, high: arms.get(at).map_or(i64::MAX, |(bound, _)| bound.low - 1) });
+        known[word] = known[word].and(bound);
+        let next: u32 = self.chain(state, bounds, &known, number);
+        if crowded && bound.low == bound.high {
+            self.singles.insert((link, bound.low), next);
+        } else {
+            self.nodes[link as usize].arms.insert(at, (bound, next));
+        }
+    }
+
+    /// Nodes for the bounds that are not yet known to hold. Single and small values are tested first:
+    /// they tend to be the modes on which the thresholds of the counters depend.
+    fn chain(&mut self, state: &[i64], bounds: &[Bound], known: &[Bound], number: u32) -> u32 {
+        let mut words: Vec<usize> =
+            (0..state.len()).filter(|&word| known[word].and(bounds[word]) != known[word]).collect();
+        words.sort_by_key(|&word| (bounds[word].low != bounds[word].high, state[word].unsigned_abs()));
+        words.into_iter().rfold(number | LEAF, |next, word| {
+            self.nodes.push(Node { word, arms: vec![(bounds[word], next)] });
+            self.nodes.len() as u32 - 1
+        })
+    }
+}

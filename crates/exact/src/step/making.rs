@@ -1,0 +1,190 @@
+//! Makes templates, and decides how far each one goes.
+//!
+//! Stopping is always right. Going on lets the values in between die and their paths merge;
+//! stopping lets the paths of different states merge.
+
+use super::advance::WIDE;
+use super::word::{HUGE, Slack};
+use super::{Bound, Branch, Bucket, Course, Engine, Frontier, Rows, Template, Word};
+use crate::budget::Fault;
+use crate::code::{OFFERS, Op, Pc, Plan, Site};
+use crate::numbers::{Mass, Weight};
+use std::rc::Rc;
+
+/// Before a roll, a template stops once its states differ this much in what they carry over.
+const WORTH_MERGING: usize = 4;
+/// A roll this wide starts a template of its own, so that the tests before it do not narrow its box.
+const VERY_WIDE: usize = 32;
+/// After a choice, the state that has been chosen gets a step of its own if it has more paths than this.
+const MOST_PATHS_OF_A_CHOICE: usize = 12;
+
+impl<W: Weight> Engine<'_, W> {
+    /// The number of the state's template, unless templates at this site are seldom used twice.
+    pub(super) fn worthwhile_template(&mut self, site: Pc, state: &[i64]) -> Result<Option<u32>, Fault> {
+        const ON_TRUST: u64 = 256;
+        const RETRY_EVERY: u64 = 16;
+        let (known, unshared) = self.look_up(site, state)?;
+        if known.is_some() || !self.may_file(site, state) || unshared > ON_TRUST && unshared % RETRY_EVERY != 0 {
+            return Ok(known);
+        }
+        let template: Template<W> = self.make_template(site, state)?;
+        Ok(Some(self.file(site, state, Rc::new(template))))
+    }
+
+    /// The state's template, and its number if it is kept.
+    pub fn template(&mut self, site: Pc, state: &[i64]) -> Result<(Rc<Template<W>>, Option<u32>), Fault> {
+        const ON_TRUST: u64 = 50_000;
+        let (known, unshared) = self.look_up(site, state)?;
+        if let Some(number) = known {
+            return Ok((self.templates[number as usize].clone(), known));
+        }
+        let template: Rc<Template<W>> = Rc::new(self.make_template(site, state)?);
+        let budget = &self.context.budget;
+        let keeps: bool =
+            unshared < ON_TRUST && budget.kept < budget.control.limits.max_memory / 4 && self.may_file(site, state);
+        Ok((template.clone(), keeps.then(|| self.file(site, state, template))))
+    }
+
+    /// The template's number, and by how many the site's misses outnumber its hits.
+    #[inline]
+    pub fn look_up(&mut self, site: Pc, state: &[i64]) -> Result<(Option<u32>, u64), Fault> {
+        self.context.budget.spend(15 + 4 * state.len() as u64)?;
+        let may_file: bool = self.may_file(site, state);
+        let index = self.indexes.entry(site).or_default();
+        let known: Option<u32> = index.find(state).filter(|_| may_file);
+        *if known.is_some() { &mut index.hits } else { &mut index.misses } += 1;
+        Ok((known, index.misses.saturating_sub(index.hits)))
+    }
+
+    #[inline]
+    fn may_file(&self, site: Pc, state: &[i64]) -> bool {
+        state[..self.context.plan.site(site).ints].iter().all(|value| value.unsigned_abs() < HUGE)
+    }
+
+    fn file(&mut self, site: Pc, state: &[i64], template: Rc<Template<W>>) -> u32 {
+        let number: u32 = self.templates.len() as u32;
+        self.indexes.entry(site).or_default().insert(state, &template.bounds, number);
+        self.context.budget.kept += template.bytes();
+        self.templates.push(template);
+        number
+    }
+
+    fn make_template(&mut self, site: Pc, state: &[i64]) -> Result<Template<W>, Fault> {
+        self.context.budget.spend(600)?;
+        let Site { ints, fence, .. } = self.context.plan.site(site);
+        let bound = |(at, value): (usize, &i64)| {
+            if at < *ints && value.unsigned_abs() >= HUGE { Bound::only(0) } else { Bound::OPEN }
+        };
+        let course =
+            Course { slack: Slack(state.iter().enumerate().map(bound).collect()), fence: fence.clone(), wary: false };
+        // What the start works out stays in the registers, so it must follow no input.
+        let tags = (0..state.len()).map(|input| if site == 0 { Word::FREE } else { Word::following(input, 0).tag });
+        let row: Vec<i64> = state.iter().copied().chain(tags.map(i64::from)).collect();
+        let mut frontier: Frontier<W> = Frontier::new(course, true);
+        frontier.add(self.context.plan, site, &row, frontier.scale.certain());
+        self.depth += 1;
+        let made: Result<Template<W>, Fault> = self.first_step(frontier, site, state);
+        self.depth -= 1;
+        let mut template: Template<W> = made?;
+        template.bounds.iter_mut().zip(state).for_each(|(bound, &value)| *bound = bound.moved(0, value));
+        template.close_if_trapped(site);
+        Ok(template)
+    }
+
+    /// A state that comes to a choice without rolling is itself the decision.
+    fn first_step(&mut self, mut frontier: Frontier<W>, site: Pc, state: &[i64]) -> Result<Template<W>, Fault> {
+        let plan: &Plan = self.context.plan;
+        let chooses = |site: Pc| plan.open && matches!(plan.op(site), Op::Choose { .. });
+        if !chooses(site)
+            && let Some(bucket) = frontier.take()
+        {
+            self.advance(&mut frontier, bucket)?;
+        }
+        if chooses(frontier.buckets[0].1.site) && !matches!(plan.op(site), Op::Roll { .. }) {
+            return self.decide(frontier, site, state);
+        }
+        let stopped: Vec<Bucket<W>> = self.go_on(&mut frontier, site, usize::MAX)?;
+        let bounds: Vec<Bound> = std::mem::take(&mut frontier.course.slack.0);
+        let (branch, total) = Branch::new(frontier, stopped, state);
+        Ok(Template { bounds, total, branches: vec![branch], advised: None, traps: false })
+    }
+
+    /// Only doubles have open choices, so the branches share a total of 1.
+    fn decide(&mut self, mut before: Frontier<W>, start: Pc, state: &[i64]) -> Result<Template<W>, Fault> {
+        let plan: &Plan = self.context.plan;
+        let Bucket { site, rows, .. } = before.buckets.swap_remove(0).1;
+        let Op::Choose { advised, .. } = plan.op(site) else { unreachable!("the caller has seen the choice") };
+        self.stepper.load(&plan.site(site).live, rows.get(0));
+        let keys: Vec<i64> = self.stepper.offers.keys(before.course.slack.pin(self.stepper.get(OFFERS)));
+        let advised: i64 = before.course.slack.pin(self.stepper.get(*advised));
+        let mut branches: Vec<Branch<W>> = Vec::with_capacity(keys.len());
+        for &key in &keys {
+            let mut frontier: Frontier<W> = before.clone();
+            let certain: Mass<W> = frontier.scale.certain();
+            self.follow(&mut frontier, site, rows.get(0), key, certain)?;
+            let stopped: Vec<Bucket<W>> = self.go_on(&mut frontier, start, MOST_PATHS_OF_A_CHOICE)?;
+            before.course.slack = std::mem::take(&mut frontier.course.slack);
+            branches.push(Branch::new(frontier, stopped, state).0);
+        }
+        let advised: Option<u32> = Some(keys.iter().position(|&key| key == advised).unwrap_or(0) as u32);
+        Ok(Template { bounds: before.course.slack.0, total: W::count(1), branches, advised, traps: false })
+    }
+
+    fn go_on(&mut self, frontier: &mut Frontier<W>, start: Pc, most_paths: usize) -> Result<Vec<Bucket<W>>, Fault> {
+        let mut stopped: Vec<Bucket<W>> = Vec::new();
+        while let Some(bucket) = frontier.take() {
+            if self.stops(frontier, &bucket, start, most_paths)? {
+                stopped.push(bucket);
+            } else {
+                self.advance(frontier, bucket)?;
+            }
+        }
+        Ok(stopped)
+    }
+
+    fn stops(
+        &mut self,
+        frontier: &mut Frontier<W>,
+        bucket: &Bucket<W>,
+        start: Pc,
+        most_paths: usize,
+    ) -> Result<bool, Fault> {
+        let (plan, count) = (self.context.plan, bucket.rows.len());
+        if !frontier.course.fence.contains(&bucket.site) {
+            return Ok(true);
+        }
+        Ok(match plan.op(bucket.site) {
+            Op::End => true,
+            Op::Choose { .. } if plan.open => true,
+            Op::Head(index) => {
+                let around = &plan.loops[*index as usize];
+                !around.finite || around.range.contains(&start) || carries(&bucket.rows, WORTH_MERGING)
+            }
+            Op::Roll { .. } if carries(&bucket.rows, WORTH_MERGING) => true,
+            Op::Roll { .. } => {
+                // Looking at the roll must not narrow the box of a template that stops before it.
+                let slack: Slack = frontier.course.slack.clone();
+                let width: usize = self.width(frontier, bucket)?;
+                frontier.course.slack = slack;
+                count * width > most_paths || width >= VERY_WIDE && count <= WORTH_MERGING
+            }
+            _ => carries(&bucket.rows, WIDE),
+        })
+    }
+}
+
+/// Whether there are at least `times` as many rows as there would be without the words that come from the inputs.
+fn carries(rows: &Rows, times: usize) -> bool {
+    let mut fresh = Rows::default();
+    let mut kept: Vec<i64> = Vec::new();
+    rows.len() >= times
+        && rows.iter().all(|row| {
+            let (values, tags) = row.split_at(row.len() / 2);
+            kept.clear();
+            kept.extend(
+                values.iter().zip(tags).map(|(&value, &tag)| if tag == i64::from(Word::FREE) { value } else { 0 }),
+            );
+            fresh.insert(&kept);
+            fresh.len() * times <= rows.len()
+        })
+}

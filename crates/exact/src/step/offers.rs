@@ -1,0 +1,41 @@
+//! Lists of offers, each named by one number so that a state can hold it.
+
+use rustc_hash::FxHashMap;
+use theorycraft_ir::{Num, Offer};
+
+/// List 0 is empty; each other is an earlier list and one more offer.
+#[derive(Debug, Default)]
+pub struct OfferLists {
+    /// The earlier list, the key, and the words of the value.
+    lists: Vec<Box<[i64]>>,
+    numbers: FxHashMap<Box<[i64]>, i64>,
+}
+
+impl OfferLists {
+    pub fn number(&mut self, list: &[i64]) -> i64 {
+        self.numbers.get(list).copied().unwrap_or_else(|| {
+            self.lists.push(list.into());
+            *self.numbers.entry(list.into()).or_insert(self.lists.len() as i64)
+        })
+    }
+
+    /// From the last offer to the first.
+    fn entries(&self, list: i64) -> impl Iterator<Item = &[i64]> {
+        let entry = |list: i64| self.lists.get((list as usize).checked_sub(1)?).map(|entry| &entry[..]);
+        std::iter::successors(entry(list), move |later| entry(later[0]))
+    }
+
+    pub fn keys(&self, list: i64) -> Vec<i64> {
+        let mut keys: Vec<i64> = self.entries(list).map(|entry| entry[1]).collect();
+        keys.reverse();
+        keys
+    }
+
+    pub fn offers(&self, list: i64) -> Vec<Offer> {
+        let value = |entry: &[i64]| entry[2..].chunks(2).map(|words| Num::from_words([words[0], words[1]])).collect();
+        let mut offers: Vec<Offer> =
+            self.entries(list).map(|entry| Offer { key: entry[1], value: value(entry) }).collect();
+        offers.reverse();
+        offers
+    }
+}

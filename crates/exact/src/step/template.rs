@@ -1,0 +1,102 @@
+//! Where one step takes every state in a box.
+
+use super::{Bound, Bucket, Frontier, Word};
+use crate::code::Pc;
+use crate::numbers::Weight;
+
+/// States at one site that differ in just one word.
+#[derive(Clone, Debug)]
+pub struct Fan<W> {
+    pub site: Pc,
+    pub words: Vec<Word>,
+    pub word: usize,
+    /// What is added to that word, in ascending order, and with what weight.
+    pub taps: Vec<(i64, W)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Branch<W> {
+    pub fans: Vec<Fan<W>>,
+    /// The mean amount of each channel, over the template's total.
+    pub tallies: Vec<(u32, W)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Template<W> {
+    /// One for each word of the state.
+    pub bounds: Vec<Bound>,
+    pub total: W,
+    /// One, or at a decision one for each offer.
+    pub branches: Vec<Branch<W>>,
+    /// At a decision, the branch that the strategy in force takes.
+    pub advised: Option<u32>,
+    /// No run ever leaves the box, so the states inside it are not told apart.
+    pub traps: bool,
+}
+
+impl<W: Weight> Branch<W> {
+    /// Of the states that `origin` has come to, over the frontier's denominator.
+    pub fn new(mut frontier: Frontier<W>, stopped: Vec<Bucket<W>>, origin: &[i64]) -> (Branch<W>, W) {
+        let mut fans: Vec<Fan<W>> = Vec::new();
+        for Bucket { site, rows, mut masses } in stopped {
+            let width: usize = rows.get(0).len() / 2;
+            let word: usize = (0..width)
+                .rev()
+                .max_by_key(|&word| Bound::around(rows.iter().map(|row| row[word])).width())
+                .unwrap_or(0);
+            let rest =
+                |index: usize| rows.get(index).iter().enumerate().filter(|(at, _)| *at != word).map(|(_, value)| value);
+            let mut order: Vec<usize> = (0..rows.len()).collect();
+            order.sort_by(|&a, &b| rest(a).cmp(rest(b)).then_with(|| rows.get(a)[word].cmp(&rows.get(b)[word])));
+            for line in order.chunk_by(|&a, &b| rest(a).eq(rest(b))) {
+                let offset = |index: usize, at: usize| {
+                    let word = Word { value: rows.get(index)[at], tag: rows.get(index)[width + at] as u32 };
+                    Word { value: word.value.wrapping_sub(word.input().map_or(0, |input| origin[input])), ..word }
+                };
+                let mut words: Vec<Word> = (0..width).map(|at| offset(line[0], at)).collect();
+                words.get_mut(word).into_iter().for_each(|word| word.value = 0);
+                let mut tap = |index: usize| {
+                    let weight: W = frontier.scale.settle(std::mem::take(&mut masses[index]));
+                    (if width == 0 { 0 } else { offset(index, word).value }, weight)
+                };
+                fans.push(Fan { site, words, word, taps: line.iter().map(|&index| tap(index)).collect() });
+            }
+        }
+        let tallies: Vec<(u32, W)> = frontier.tallies.settle(&mut frontier.scale);
+        (Branch { fans, tallies }, frontier.scale.total)
+    }
+}
+
+impl<W> Fan<W> {
+    /// The words of the state that one tap leads to.
+    pub fn tapped(&self, offset: i64) -> impl Iterator<Item = Word> {
+        self.words
+            .iter()
+            .enumerate()
+            .map(move |(at, &word)| if at == self.word { Word { value: offset, ..word } } else { word })
+    }
+}
+
+impl<W: Weight> Template<W> {
+    /// Where every step stays in the box, a counter may run on for ever. The box then counts as one state.
+    pub fn close_if_trapped(&mut self, site: Pc) {
+        let stays = |(at, word): (usize, Word)| match word.input() {
+            Some(input) => input == at && self.bounds[at].allows_drift(word.value),
+            None => self.bounds[at].holds(word.value),
+        };
+        let inside =
+            |fan: &Fan<W>| fan.site == site && fan.taps.iter().all(|tap| fan.tapped(tap.0).enumerate().all(stays));
+        self.traps = self.advised.is_none() && self.branches[0].fans.iter().all(inside);
+        if self.traps {
+            let words: Vec<Word> = (0..self.bounds.len()).map(|input| Word::following(input, 0)).collect();
+            self.branches[0].fans = vec![Fan { site, words, word: 0, taps: vec![(0, self.total.clone())] }];
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let fans = self.branches.iter().flat_map(|branch| &branch.fans);
+        let tap: usize = size_of::<(i64, W)>() + 8 * self.total.words() as usize;
+        (300 + 64 * self.bounds.len()
+            + fans.map(|fan| 100 + 16 * fan.words.len() + tap * fan.taps.len()).sum::<usize>()) as u64
+    }
+}

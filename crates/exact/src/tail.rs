@@ -1,0 +1,129 @@
+//! When a loop's tail may be cut: once next to nothing is left in it, and it does not look like coming to an end.
+
+use crate::budget::Fault;
+use crate::code::Pc;
+use crate::numbers::Weight;
+use crate::step::{Bound, Engine, Word};
+use rustc_hash::FxHashSet;
+use std::collections::VecDeque;
+use std::ops::Range;
+
+/// The most that all cuts together leave, short of a limit.
+const MOST_CUT: f64 = 1e-18;
+/// An unbounded loop whose tail is this deep, and has used this share of a limit, is cut whatever is left in it.
+const LONG_TAIL: (u64, f64) = (1000, 1.0 / 32.0);
+
+/// What one more cut may leave, after `cut` has been left.
+pub fn allowance(cut: f64) -> f64 {
+    (MOST_CUT - cut).max(MOST_CUT * 1e-12) / 16.0
+}
+
+/// What is known of one loop's tail.
+#[derive(Debug, Default)]
+pub struct Tail {
+    /// The loop is proved to have no end of states.
+    pub unbounded: bool,
+    /// When it was first seen to be small enough: the work so far, and the number of templates.
+    negligible: Option<(u64, usize)>,
+}
+
+impl Tail {
+    pub fn is_negligible(&self) -> bool {
+        self.negligible.is_some()
+    }
+
+    pub fn found_negligible<W>(&mut self, engine: &Engine<W>) {
+        self.negligible = Some((engine.context.budget.work, engine.templates.len()));
+    }
+
+    /// Without a proof either way, a loop gets some time to end. It gets less if it keeps needing new templates:
+    /// a counter that is more than added to and compared is the usual reason for a missing proof.
+    pub fn is_cut<W>(&self, engine: &Engine<W>, depth: u64, bytes: u64) -> bool {
+        const LEAST_PATIENCE: u64 = 20_000_000;
+        let budget = &engine.context.budget;
+        let Some((work, templates)) = self.negligible else {
+            return self.unbounded && depth >= LONG_TAIL.0 && budget.used(bytes) >= LONG_TAIL.1;
+        };
+        let patience: u64 = if engine.templates.len() > 2 * templates + 64 { 8 } else { 100 };
+        self.unbounded
+            || budget.work > work.saturating_mul(patience).saturating_add(LEAST_PATIENCE)
+            || budget.used(bytes) > 0.25
+    }
+
+    /// Looks for a path from one of `starts` that can be repeated for ever, each time to a new state.
+    pub fn probe<W: Weight>(
+        &mut self,
+        engine: &mut Engine<W>,
+        range: &Range<Pc>,
+        starts: Vec<(Pc, Vec<i64>)>,
+        steps: usize,
+    ) -> Result<(), Fault> {
+        for (site, start) in starts {
+            self.unbounded = self.unbounded || pumps(engine, range, site, &start, steps)?;
+        }
+        Ok(())
+    }
+}
+
+/// A state that the start leads to, whose words follow the start's.
+struct Path {
+    site: Pc,
+    words: Vec<Word>,
+    /// For each word of the start: the ends that some step on the way has bounded are closed.
+    bounds: Vec<Bound>,
+}
+
+fn pumps<W: Weight>(
+    engine: &mut Engine<W>,
+    range: &Range<Pc>,
+    site: Pc,
+    start: &[i64],
+    steps: usize,
+) -> Result<bool, Fault> {
+    let words: Vec<Word> = start.iter().enumerate().map(|(input, &value)| Word::following(input, value)).collect();
+    let mut paths: VecDeque<Path> = VecDeque::from([Path { site, words, bounds: vec![Bound::OPEN; start.len()] }]);
+    let mut seen: FxHashSet<(Pc, Vec<Word>)> = FxHashSet::default();
+    for _ in 0..steps {
+        let Some(mut path) = paths.pop_front() else { break };
+        let state: Vec<i64> = path.words.iter().map(|word| word.value).collect();
+        let (template, _) = engine.template(path.site, &state)?;
+        for (word, bound) in path.words.iter().zip(&template.bounds) {
+            word.input().into_iter().for_each(|input| path.bounds[input] = path.bounds[input].and(*bound));
+        }
+        for fan in template.branches.iter().flat_map(|branch| &branch.fans).filter(|fan| range.contains(&fan.site)) {
+            for (offset, _) in some_taps(&fan.taps) {
+                let follow = |word: Word| Word {
+                    value: word.at(&state),
+                    tag: word.input().map_or(word.tag, |at| path.words[at].tag),
+                };
+                let words: Vec<Word> = fan.tapped(*offset).map(follow).collect();
+                engine.context.budget.spend(100)?;
+                if fan.site == site && drifts(start, &words, &path.bounds) {
+                    return Ok(true);
+                } else if seen.len() < steps && seen.insert((fan.site, words.clone())) {
+                    paths.push_back(Path { site: fan.site, words, bounds: path.bounds.clone() });
+                }
+            }
+        }
+    }
+    Ok(false)
+}
+
+/// The least, the greatest, and those that change the word least.
+fn some_taps<W>(taps: &[(i64, W)]) -> impl Iterator<Item = &(i64, W)> {
+    let middle: usize = taps.partition_point(|(offset, _)| *offset < 0);
+    let mut picks: Vec<usize> = vec![0, middle.saturating_sub(1), middle.min(taps.len() - 1), taps.len() - 1];
+    picks.dedup();
+    picks.into_iter().map(|index| &taps[index])
+}
+
+/// Whether the same path can be taken from its end, and again from the end of that, without ever coming back.
+fn drifts(start: &[i64], end: &[Word], bounds: &[Bound]) -> bool {
+    let moved = |at: usize| end[at].value.saturating_sub(start[at]);
+    let repeats = |at: usize| match end[at].input() {
+        Some(input) if input == at => bounds[at].allows_drift(moved(at)),
+        Some(input) => moved(at) == 0 && moved(input) == 0,
+        None => moved(at) == 0,
+    };
+    (0..start.len()).all(repeats) && (0..start.len()).any(|at| moved(at) != 0)
+}
