@@ -1,0 +1,117 @@
+//! The two ways to run a program's choices: as advised, or by a chooser.
+
+use theorycraft_ir::{Block, BlockId, ChoiceSite, Exit, Instr, Kind, Num, Operand, Program, Slot, SlotInfo, Template};
+
+/// A `choose` that a run has come to.
+#[derive(Clone, Copy, Debug)]
+pub struct Choice<'a> {
+    pub site: usize,
+    /// The legal options, in the domain's order. There is at least one.
+    pub keys: &'a [i64],
+    pub advised: i64,
+    /// The scalars of the site's scope. Those that [`Native::visible`](crate::Native::visible) does not mark are 0.
+    pub view: &'a [i64],
+}
+
+/// The program with plain instructions for its choices, so that a strategy is optimised as part of the rules.
+pub(crate) fn advised(program: &Program) -> Program {
+    let mut plain: Program = program.clone();
+    let offered: Slot = Slot(plain.slots.len() as u32);
+    plain.slots.push(SlotInfo { kind: Kind::Int, name: None });
+    let set_offered = |value: i64| -> Instr { Instr::Copy { to: offered, from: Operand::int(value) } };
+    for mut current in 0..plain.blocks.len() {
+        for instr in std::mem::take(&mut plain.blocks[current].instrs) {
+            match instr {
+                Instr::Emit { .. } => {}
+                Instr::Offer { .. } => plain.blocks[current].instrs.push(set_offered(1)),
+                Instr::Choose { to, site, advised, .. } => {
+                    let [otherwise, then] = [0, 1].map(|offset| BlockId(plain.blocks.len() as u32 + offset));
+                    let test = Exit::Branch { condition: offered.into(), then, otherwise };
+                    let exit: Exit = std::mem::replace(&mut plain.blocks[current].exit, test);
+                    let message: Template = Template::literal(Instr::NO_LEGAL_OPTION);
+                    let fail = Exit::Fail { message, args: Vec::new(), span: program.sites[site].span };
+                    plain.blocks.push(Block { instrs: Vec::new(), exit: fail });
+                    plain.blocks.push(Block { instrs: vec![Instr::Copy { to, from: advised }, set_offered(0)], exit });
+                    current = then.index();
+                }
+                other => plain.blocks[current].instrs.push(other),
+            }
+        }
+    }
+    plain
+}
+
+/// For each site of an optimised program, the entries of the view that are `Int`s and may differ between choices.
+pub(crate) fn visible(optimized: &Program) -> Vec<Vec<bool>> {
+    let mut views: Vec<Vec<&[Option<Operand>]>> = vec![Vec::new(); optimized.sites.len()];
+    for instr in optimized.instrs() {
+        if let Instr::Choose { site, view, .. } = instr {
+            views[*site].push(view);
+        }
+    }
+    let of_site = |(site, views): (&ChoiceSite, Vec<&[Option<Operand>]>)| -> Vec<bool> {
+        let varies = |entry: usize| -> bool {
+            let mut seen = views.iter().filter_map(|view| view[entry]);
+            seen.next().is_some_and(|first| first.slot().is_some() || seen.any(|other| other != first))
+        };
+        let leaves = site.scope.iter().flat_map(|(_, shape)| shape.leaves("")).filter(|_| !views.is_empty());
+        leaves.enumerate().map(|(entry, (_, shape))| shape.kind() == Kind::Int && varies(entry)).collect()
+    };
+    optimized.sites.iter().zip(views).map(of_site).collect()
+}
+
+/// The program with an `Emit` before each choice, whose event is the site and whose values are the visible entries.
+pub(crate) fn watched(program: &Program, visible: &[Vec<bool>]) -> Program {
+    let mut watched: Program = program.clone();
+    for block in &mut watched.blocks {
+        for mut instr in std::mem::take(&mut block.instrs) {
+            match &mut instr {
+                Instr::Emit { .. } => continue,
+                Instr::Offer { value, .. } => value.clear(),
+                Instr::Choose { site, view, .. } => {
+                    let shown = view.drain(..).zip(&visible[*site]).filter(|(_, visible)| **visible);
+                    let args: Vec<Operand> = shown.map(|(entry, _)| entry.unwrap_or(Operand::int(0))).collect();
+                    block.instrs.push(Instr::Emit { event: *site, args });
+                }
+                _ => {}
+            }
+            block.instrs.push(instr);
+        }
+    }
+    watched
+}
+
+/// What a runner keeps between runs, so that choices allocate nothing.
+#[derive(Default)]
+pub(crate) struct Notebook {
+    view: Vec<i64>,
+    /// The keys taken so far in this run.
+    pub taken: Vec<i64>,
+}
+
+/// Asks the chooser once for each choice, however often the run is replayed.
+pub(crate) struct Player<'a> {
+    pub chooser: &'a mut dyn FnMut(Choice<'_>) -> i64,
+    pub visible: &'a [Vec<bool>],
+    pub notebook: &'a mut Notebook,
+    /// How many choices the present attempt at the run has made.
+    pub made: usize,
+}
+
+impl Player<'_> {
+    pub fn look(&mut self, site: usize, entries: &[Num]) {
+        let mut entries = entries.iter().map(|entry| entry.as_int());
+        let entry = |&visible: &bool| -> i64 { if visible { entries.next().unwrap_or(0) } else { 0 } };
+        self.notebook.view.clear();
+        self.notebook.view.extend(self.visible[site].iter().map(entry));
+    }
+
+    pub fn choose(&mut self, site: usize, keys: &[i64], advised: i64) -> i64 {
+        if self.made == self.notebook.taken.len() {
+            let key: i64 = (self.chooser)(Choice { site, keys, advised, view: &self.notebook.view });
+            self.notebook.taken.push(if keys.contains(&key) { key } else { advised });
+        }
+        self.made += 1;
+        self.notebook.taken[self.made - 1]
+    }
+}

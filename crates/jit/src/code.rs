@@ -1,0 +1,111 @@
+//! Machine code for one program, from Cranelift.
+
+use crate::frame::Layout;
+use crate::host::{Job, serve};
+use crate::lower::{Lowered, Services, lower};
+use cranelift_codegen::Context;
+use cranelift_codegen::ir::{AbiParam, Function, InstBuilder, Signature, Value, types::I8, types::I64};
+use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{FuncId, Module};
+use std::sync::Mutex;
+use theorycraft_ir::Program;
+use theorycraft_optimizer::Annotated;
+
+/// Past this, compiling would take many seconds.
+const MOST_OPERANDS: usize = 500_000;
+
+pub(crate) struct Code {
+    /// Takes a frame, and says whether the run came to its end.
+    pub entry: unsafe extern "C" fn(*mut i64) -> bool,
+    pub layout: Layout,
+    pub jobs: Vec<Job>,
+    /// The code holds their addresses.
+    _tables: Vec<Vec<i64>>,
+    _memory: Mutex<Memory>,
+}
+
+struct Memory(Option<JITModule>);
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        if let Some(module) = self.0.take() {
+            // SAFETY: the only pointer to the code goes with the `Code` that owns this, and a run borrows that.
+            unsafe { module.free_memory() }
+        }
+    }
+}
+
+impl Code {
+    /// `None` if the program is too big, or this machine cannot run generated code.
+    pub fn new(program: &Program) -> Option<Code> {
+        let mut operands: usize = 0;
+        program.instrs().for_each(|instr| instr.for_each_operand(|_| operands += 1));
+        (operands <= MOST_OPERANDS).then_some(())?;
+        let builder: JITBuilder = JITBuilder::with_isa(native_target()?, cranelift_module::default_libcall_names());
+        let mut memory = Memory(Some(JITModule::new(builder)));
+        let module: &mut JITModule = memory.0.as_mut()?;
+        let usual: Signature = job_signature(module.isa().default_call_conv());
+        let ((), wrapper) =
+            define(module, job_signature(CallConv::PreserveAll), |out| forward_job(out, usual.clone()))?;
+        let services = Services {
+            usual: (usual, serve as *const () as i64),
+            rare: (job_signature(CallConv::PreserveAll), wrapper as i64),
+        };
+        let mut signature: Signature = module.make_signature();
+        signature.params.push(AbiParam::new(I64));
+        signature.returns.push(AbiParam::new(I8).uext());
+        let (lowered, entry) = define(module, signature, |out| lower(out, &Annotated::new(program), services))?;
+        let Lowered { layout, jobs, tables } = lowered;
+        // SAFETY: that is the signature that the function was given.
+        let entry = unsafe { std::mem::transmute::<*const u8, unsafe extern "C" fn(*mut i64) -> bool>(entry) };
+        Some(Code { entry, layout, jobs, _tables: tables, _memory: Mutex::new(memory) })
+    }
+}
+
+fn native_target() -> Option<OwnedTargetIsa> {
+    let mut flags: settings::Builder = settings::builder();
+    let verify: &str = if cfg!(debug_assertions) { "true" } else { "false" };
+    flags.set("opt_level", &std::env::var("TC_OPT").unwrap_or("speed".into())).ok()?;
+    flags.set("enable_verifier", verify).ok()?;
+    flags.set("unwind_info", "false").ok()?;
+    flags.set("enable_probestack", "true").ok()?;
+    flags.set("probestack_strategy", "inline").ok()?;
+    let target: OwnedTargetIsa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
+    (target.pointer_type() == I64).then_some(target)
+}
+
+fn job_signature(call_conv: CallConv) -> Signature {
+    Signature { params: vec![AbiParam::new(I64); 2], returns: Vec::new(), call_conv }
+}
+
+fn define<T>(
+    module: &mut JITModule,
+    signature: Signature,
+    write: impl FnOnce(&mut FunctionBuilder<'_>) -> T,
+) -> Option<(T, *const u8)> {
+    let id: FuncId = module.declare_anonymous_function(&signature).ok()?;
+    let mut context: Context = Context::for_function(Function::with_name_signature(Default::default(), signature));
+    let mut scratch: FunctionBuilderContext = FunctionBuilderContext::new();
+    let mut out: FunctionBuilder<'_> = FunctionBuilder::new(&mut context.func, &mut scratch);
+    let start = out.create_block();
+    out.append_block_params_for_function_params(start);
+    out.switch_to_block(start);
+    let written: T = write(&mut out);
+    out.seal_all_blocks();
+    out.finalize(module.target_config());
+    let defined = module.define_function(id, &mut context);
+    debug_assert!(defined.is_ok(), "{defined:?}");
+    defined.and_then(|()| module.finalize_definitions()).ok()?;
+    Some((written, module.get_finalized_function(id)))
+}
+
+/// Saves every register around a job, so that a rare job costs the code around it nothing.
+fn forward_job(out: &mut FunctionBuilder<'_>, signature: Signature) {
+    let args: Vec<Value> = out.current_block().map_or(Vec::new(), |start| out.block_params(start).to_vec());
+    let (signature, callee) = (out.import_signature(signature), out.ins().iconst(I64, serve as *const () as i64));
+    out.ins().call_indirect(signature, callee, &args);
+    out.ins().return_(&[]);
+}

@@ -1,0 +1,134 @@
+//! Runs native code, and does the jobs that it does not do itself.
+
+use crate::choices::Player;
+use crate::code::Code;
+use crate::frame::{FAILED, FUEL, HOST, LUCK, OFFER_COUNT, TALLIES};
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use theorycraft_ir::{Control, Diagnostic, Instr, Num, Oracle, Roll};
+
+const STEPS_BETWEEN_POLLS: u64 = 1 << 16;
+
+pub(crate) enum Job {
+    /// Of a numerator and a denominator, as the two words of one `Num`.
+    Reduce,
+    /// As `Reduce`, and then to the bits of the nearest double.
+    ToDouble,
+    /// With the number of its operands.
+    Execute(Instr, usize),
+}
+
+pub(crate) enum Stop {
+    /// Only a replay can tell whether the run fails, and how.
+    GaveUp,
+    Error(Box<Diagnostic>),
+    Panic(Box<dyn Any + Send>),
+}
+
+pub(crate) struct Host<'a, 'b> {
+    pub code: &'a Code,
+    pub oracle: &'a dyn Oracle,
+    pub control: &'a Control,
+    pub player: Option<&'a mut Player<'b>>,
+    pub steps_left: u64,
+    pub stop: Stop,
+}
+
+impl Host<'_, '_> {
+    /// Says whether the run came to its end, which leaves its outcome in `frame`.
+    #[inline]
+    pub fn run(mut self, frame: &mut Vec<i64>, args: &[Num], luck: [u64; 4]) -> Result<bool, Diagnostic> {
+        let code: &Code = self.code;
+        if frame.len() < code.layout.size {
+            frame.resize(code.layout.size, 0);
+        }
+        code.layout.exchanged(frame, code.layout.arg_count).iter_mut().zip(args).for_each(|(to, &arg)| *to = arg);
+        frame[TALLIES..][..code.layout.tally_count].fill(0);
+        frame[LUCK..][..4].copy_from_slice(&luck.map(|word| word as i64));
+        (frame[FAILED], frame[OFFER_COUNT], frame[FUEL]) = (0, 0, self.take_fuel());
+        frame[HOST] = (&raw mut self).expose_provenance() as i64;
+        // SAFETY: the code keeps within a frame of its layout, and the host outlives the call.
+        if unsafe { (code.entry)(frame.as_mut_ptr()) } {
+            return Ok(true);
+        }
+        match self.stop {
+            Stop::GaveUp => Ok(false),
+            Stop::Error(error) => Err(*error),
+            Stop::Panic(payload) => resume_unwind(payload),
+        }
+    }
+
+    #[inline]
+    fn take_fuel(&mut self) -> i64 {
+        let fuel: u64 = self.steps_left.min(STEPS_BETWEEN_POLLS);
+        self.steps_left -= fuel;
+        fuel as i64
+    }
+
+    fn work(&mut self, frame: &mut [i64], job: &Job) -> Result<Num, Stop> {
+        let (instr, count): (&Instr, usize) = match job {
+            Job::Execute(instr, count) => (instr, *count),
+            Job::Reduce | Job::ToDouble => {
+                let [top, bottom] = self.code.layout.exchanged(frame, 1)[0].words();
+                let value: Num = Num::ratio(top.into(), bottom.into());
+                return Ok(if matches!(job, Job::Reduce) { value } else { Num::int(value.to_f64().to_bits() as i64) });
+            }
+        };
+        let operands: &[Num] = self.code.layout.exchanged(frame, count);
+        match instr {
+            Instr::Unary { op, kind, .. } => op.apply(*kind, operands[0]).or(Err(Stop::GaveUp)),
+            Instr::Binary { op, kind, .. } => op.apply(*kind, operands[0], operands[1]).or(Err(Stop::GaveUp)),
+            Instr::Ask { question, .. } => {
+                self.oracle.answer(question, operands, self.control).map_err(|error| Stop::Error(error.into()))
+            }
+            Instr::Roll { roll, span, .. } => {
+                let mut values = operands.iter().copied();
+                let roll: Roll<Num> = roll.map(|_| values.next().unwrap_or(Num::ZERO));
+                roll.validate(*span).or(Err(Stop::GaveUp))?;
+                Ok(roll.sample(&mut || draw(&mut frame[LUCK..][..4])).into())
+            }
+            Instr::Emit { event, .. } => {
+                self.player.as_mut().ok_or(Stop::GaveUp)?.look(*event, operands);
+                Ok(Num::ZERO)
+            }
+            Instr::Choose { site, .. } => {
+                let (advised, offered) = (operands[0].as_int(), std::mem::take(&mut frame[OFFER_COUNT]) as usize);
+                let player: &mut Player<'_> = self.player.as_mut().filter(|_| offered > 0).ok_or(Stop::GaveUp)?;
+                Ok(player.choose(*site, &frame[self.code.layout.offers..][..offered], advised).into())
+            }
+            Instr::Step { .. } if self.steps_left > 0 => {
+                self.control.check().map_err(|error| Stop::Error(error.into()))?;
+                Ok((self.take_fuel() - 1).into())
+            }
+            _ => Err(Stop::GaveUp),
+        }
+    }
+}
+
+/// What native code calls. The answer replaces the first operand.
+///
+/// # Safety
+/// `frame` is that of a run in progress.
+pub(crate) unsafe extern "C" fn serve(frame: *mut i64, job: usize) {
+    // SAFETY: `Host::run` put the host there, and uses neither it nor the frame until the code returns.
+    let (host, frame) = unsafe {
+        let host: &mut Host<'_, '_> = &mut *std::ptr::with_exposed_provenance_mut(*frame.add(HOST) as usize);
+        let size: usize = host.code.layout.size;
+        (host, std::slice::from_raw_parts_mut(frame, size))
+    };
+    let code: &Code = host.code;
+    // A panic cannot unwind through native code.
+    let answer = catch_unwind(AssertUnwindSafe(|| host.work(frame, &code.jobs[job])));
+    match answer.unwrap_or_else(|payload| Err(Stop::Panic(payload))) {
+        Ok(answer) => code.layout.exchanged(frame, 1)[0] = answer,
+        Err(stop) => (host.stop, frame[FAILED]) = (stop, 1),
+    }
+}
+
+/// A step of xoshiro256++ on the state that native code left, which `Luck` has no way to hand back.
+fn draw(state: &mut [i64]) -> u64 {
+    let [a, b, c, d] = [state[0], state[1], state[2] ^ state[0], state[3] ^ state[1]];
+    let word: i64 = a.wrapping_add(state[3]).rotate_left(23).wrapping_add(a);
+    state.copy_from_slice(&[a ^ d, b ^ c, c ^ (b << 17), d.rotate_left(45)]);
+    word as u64
+}

@@ -1,0 +1,251 @@
+//! Translates a program to Cranelift's form.
+//!
+//! The code never says why a run fails. It gives up, which it may also do wherever a case is too rare to handle.
+
+mod arrays;
+mod emit;
+mod ints;
+mod nums;
+mod rolls;
+
+use crate::frame::{self, Layout};
+use crate::host::Job;
+use arrays::Tables;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F64, I8, I32, I64};
+use cranelift_codegen::ir::{Block, BlockArg, BlockCall, InstBuilder, JumpTableData, SigRef, Signature, Value};
+use cranelift_frontend::{FunctionBuilder, Variable};
+use emit::Often;
+use nums::Scalar;
+use theorycraft_ir::{BlockId, Exit, Instr, Kind, Operand, Program, Slot};
+use theorycraft_optimizer::{Annotated, Note, Range, Ssa};
+
+/// Up to this many cases, tests beat a jump through a table.
+const MOST_TESTED_CASES: usize = 4;
+
+/// The signatures and addresses of the two ways to call the host.
+pub(crate) struct Services {
+    pub usual: (Signature, i64),
+    pub rare: (Signature, i64),
+}
+
+pub(crate) struct Lowered {
+    pub layout: Layout,
+    pub jobs: Vec<Job>,
+    pub tables: Vec<Vec<i64>>,
+}
+
+struct Lowering<'a, 'b> {
+    out: &'a mut FunctionBuilder<'b>,
+    ssa: &'a Ssa,
+    frame: Value,
+    layout: Layout,
+    /// Indexed by [`Often`].
+    services: [(SigRef, i64); 2],
+    jobs: Vec<Job>,
+    tables: Tables,
+    values: Vec<Option<Scalar>>,
+    /// The position in the frame of each slot in memory.
+    cells: Vec<Option<usize>>,
+    blocks: Vec<Option<Block>>,
+    give_up: Block,
+    luck: [Variable; 4],
+    fuel: Variable,
+}
+
+/// `out` is at the start of a function that takes a frame.
+pub(crate) fn lower(out: &mut FunctionBuilder<'_>, annotated: &Annotated, services: Services) -> Lowered {
+    let program: &Program = &annotated.ssa.program;
+    let has_choices: bool = program.instrs().any(|instr| matches!(instr, Instr::Offer { .. }));
+    let notes = annotated.blocks.iter().flat_map(|(_, notes)| notes);
+    let mut lowering = Lowering {
+        ssa: &annotated.ssa,
+        frame: out.block_params(out.current_block().expect("the function was started"))[0],
+        layout: Layout::new(program, has_choices, notes.map(|note| note.operands.len()).max().unwrap_or(0)),
+        services: [services.usual, services.rare]
+            .map(|(signature, address)| (out.import_signature(signature), address)),
+        jobs: Vec::new(),
+        tables: Tables::default(),
+        values: vec![None; program.slots.len()],
+        cells: vec![None; program.slots.len()],
+        blocks: vec![None; program.blocks.len()],
+        give_up: out.create_block(),
+        luck: std::array::from_fn(|_| out.declare_var(I64)),
+        fuel: out.declare_var(I64),
+        out,
+    };
+    lowering.place_arrays();
+    lowering.program(&annotated.blocks);
+    Lowered { layout: lowering.layout, jobs: lowering.jobs, tables: lowering.tables.words }
+}
+
+impl Lowering<'_, '_> {
+    fn program(&mut self, blocks: &[(BlockId, Vec<Note>)]) {
+        self.load_luck();
+        let fuel: Value = self.load(frame::FUEL);
+        self.out.def_var(self.fuel, fuel);
+        for (position, &param) in self.ssa.program.params.iter().enumerate() {
+            self.values[param.index()] = Some(self.load_scalar(self.kind(param), self.frame, self.exchanged(position)));
+        }
+        blocks[1..].iter().for_each(|&(id, _)| self.declare(id));
+        for (id, notes) in blocks {
+            if let Some(block) = self.blocks[id.index()] {
+                self.out.switch_to_block(block);
+            }
+            let block: &theorycraft_ir::Block = &self.ssa.program.blocks[id.index()];
+            block.instrs.iter().zip(notes).for_each(|(instr, note)| self.instr(instr, note));
+            self.exit(&block.exit, &self.ssa.args[id.index()]);
+        }
+        self.out.switch_to_block(self.give_up);
+        self.out.set_cold_block(self.give_up);
+        self.finish(false);
+    }
+
+    fn declare(&mut self, id: BlockId) {
+        if matches!(self.ssa.program.blocks[id.index()].exit, Exit::Fail { .. })
+            && self.ssa.params[id.index()].is_empty()
+        {
+            self.blocks[id.index()] = Some(self.cold_block());
+            return;
+        }
+        let block: Block = self.out.create_block();
+        for &param in &self.ssa.params[id.index()] {
+            self.values[param.index()] = Some(self.add_param(block, self.kind(param)));
+        }
+        self.blocks[id.index()] = Some(block);
+    }
+
+    fn kind(&self, slot: Slot) -> Kind {
+        self.ssa.program.slots[slot.index()].kind
+    }
+
+    fn scalar(&mut self, operand: Operand) -> Scalar {
+        match operand {
+            Operand::Const(value) => self.constant_scalar(value),
+            Operand::Slot(slot) => match self.cells[slot.index()] {
+                Some(position) => self.load_scalar(self.kind(slot), self.frame, position),
+                None => self.values[slot.index()].expect("a slot's assignment comes before its uses"),
+            },
+        }
+    }
+
+    fn int(&mut self, operand: Operand) -> Value {
+        let scalar: Scalar = self.scalar(operand);
+        self.words(scalar, Kind::Int)[0]
+    }
+
+    fn assign(&mut self, to: Slot, value: Scalar) {
+        match (self.cells[to.index()], self.kind(to)) {
+            (Some(position), kind) => self.store_scalar(value, kind, self.frame, position),
+            (None, Kind::Int) => self.values[to.index()] = Some(Scalar::Int(self.words(value, Kind::Int)[0])),
+            (None, Kind::Num) => self.values[to.index()] = Some(value),
+        }
+    }
+
+    fn instr(&mut self, instr: &Instr, note: &Note) {
+        let value: Scalar = match *instr {
+            Instr::Copy { from, .. } => self.scalar(from),
+            Instr::Unary { op, kind, arg, .. } => self.unary(instr, note, op, kind, arg),
+            Instr::Binary { op, kind: Kind::Int, left, right, .. } => match self.int_binary(note, op, left, right) {
+                Some(value) => Scalar::Int(value),
+                None => self.delegate(instr, Often::Yes),
+            },
+            Instr::Binary { op, left, right, .. } => self.num_binary(instr, note, op, left, right),
+            Instr::CheckIndex { index, len, .. } => Scalar::Int(self.index(index, note.operands[0], len)),
+            Instr::Select { to, index, ref options } => self.select(self.kind(to), index, note.operands[0], options),
+            Instr::Lookup { to, index, ref column } => self.lookup(self.kind(to), index, note.operands[0], column),
+            Instr::Store { ref slots, index, from } => return self.store_element(slots, index, note.operands[0], from),
+            Instr::Roll { ref roll, .. } => Scalar::Int(self.roll(instr, note, roll)),
+            Instr::Offer { key, .. } => return self.offer(key),
+            Instr::Tally { first, key, amount } => return self.tally(first, key, note.operands[0], amount),
+            Instr::Step { .. } => return self.step(instr),
+            Instr::Choose { .. } | Instr::Ask { .. } | Instr::Emit { .. } => self.delegate(instr, Often::Yes),
+        };
+        instr.targets().iter().for_each(|&to| self.assign(to, value));
+    }
+
+    fn offer(&mut self, key: Operand) {
+        let (key, count) = (self.int(key), self.load(frame::OFFER_COUNT));
+        let fits: Value = self.compare_to(IntCC::UnsignedLessThan, count, frame::MOST_OFFERS as i64);
+        self.require(fits);
+        let address: Value = self.address(self.frame, count, 1);
+        self.store_at(key, address, self.layout.offers);
+        let count: Value = self.out.ins().iadd_imm_s(count, 1);
+        self.store(count, frame::OFFER_COUNT);
+    }
+
+    fn tally(&mut self, first: usize, key: Operand, range: Range, amount: Operand) {
+        let key: Value = self.index(key, range, self.layout.tally_count - first);
+        let amount: Value = self.double_of(amount);
+        let address: Value = self.address(self.frame, key, 1);
+        let total: Value = self.load_at(F64, address, frame::TALLIES + first);
+        let total: Value = self.out.ins().fadd(total, amount);
+        self.store_at(total, address, frame::TALLIES + first);
+    }
+
+    fn step(&mut self, instr: &Instr) {
+        let fuel: Value = self.out.use_var(self.fuel);
+        let fuel: Value = self.out.ins().iadd_imm_s(fuel, -1);
+        let enough: Value = self.compare_to(IntCC::SignedGreaterThanOrEqual, fuel, 0);
+        let refill = |this: &mut Self| this.delegate(instr, Often::No);
+        let fuel: Scalar = self.either(Kind::Int, enough, Often::No, |_| Scalar::Int(fuel), refill);
+        let fuel: Value = self.words(fuel, Kind::Int)[0];
+        self.out.def_var(self.fuel, fuel);
+    }
+
+    /// A block that no run reaches was left out.
+    fn target(&self, id: BlockId) -> Block {
+        self.blocks[id.index()].unwrap_or(self.give_up)
+    }
+
+    fn exit(&mut self, exit: &Exit, args: &[Operand]) {
+        match *exit {
+            Exit::Jump(id) => {
+                let mut words: Vec<BlockArg> = Vec::new();
+                for (&param, &arg) in self.ssa.params[id.index()].iter().zip(args) {
+                    let scalar: Scalar = self.scalar(arg);
+                    words.extend(self.words(scalar, self.kind(param)).into_iter().map(BlockArg::Value));
+                }
+                let target: Block = self.target(id);
+                self.out.ins().jump(target, &words);
+            }
+            Exit::Branch { condition, then, otherwise } => {
+                let (condition, then, otherwise) = (self.int(condition), self.target(then), self.target(otherwise));
+                self.out.ins().brif(condition, then, &[], otherwise, &[]);
+            }
+            Exit::Switch { index, ref targets } => self.switch(index, targets),
+            Exit::Return(ref result) => {
+                self.hand_over(&result[..result.len().min(self.layout.result_count)]);
+                self.finish(true);
+            }
+            Exit::Fail { .. } => self.finish(false),
+        }
+    }
+
+    fn switch(&mut self, index: Operand, targets: &[BlockId]) {
+        let index: Value = self.int(index);
+        let targets: Vec<Block> = targets.iter().map(|&id| self.target(id)).collect();
+        let cases: Vec<&[Block]> = targets.chunk_by(|a, b| a == b).collect();
+        if cases.len() > MOST_TESTED_CASES {
+            let mut call = |&block: &Block| -> BlockCall { self.out.func.dfg.block_call(block, &[]) };
+            let (default, calls) = (call(&self.give_up), targets.iter().map(call).collect::<Vec<BlockCall>>());
+            let table = self.out.create_jump_table(JumpTableData::new(default, &calls));
+            let index: Value = self.out.ins().ireduce(I32, index);
+            self.out.ins().br_table(index, table);
+            return;
+        }
+        let mut end: usize = 0;
+        for case in &cases[..cases.len() - 1] {
+            end += case.len();
+            let (matches, next) = (self.compare_to(IntCC::SignedLessThan, index, end as i64), self.out.create_block());
+            self.out.ins().brif(matches, case[0], &[], next, &[]);
+            self.out.switch_to_block(next);
+        }
+        self.out.ins().jump(targets[end], &[]);
+    }
+
+    fn finish(&mut self, succeeded: bool) {
+        let status: Value = self.out.ins().iconst(I8, i64::from(succeeded));
+        self.out.ins().return_(&[status]);
+    }
+}

@@ -1,0 +1,46 @@
+//! A program as a code generator wants it.
+
+use crate::analysis::Analysis;
+use crate::fact::{DeadSums, Verdict};
+use crate::graph::Dominators;
+use crate::{Range, Ssa};
+use theorycraft_ir::{BlockId, Program};
+
+/// What holds whenever a run comes to an instruction.
+#[derive(Clone, Debug)]
+pub struct Note {
+    /// In the order of `for_each_operand`. One that may be no `Int` has [`Range::ALL`].
+    pub operands: Vec<Range>,
+    /// It cannot fail. The weights of a safe roll are `Int`s whose sum is one.
+    pub safe: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Annotated {
+    pub ssa: Ssa,
+    /// The blocks that a run may reach, each with a note for each instruction. A slot's assignment comes before its uses.
+    pub blocks: Vec<(BlockId, Vec<Note>)>,
+}
+
+impl Annotated {
+    /// Every run does what it does in `program`, which has been optimised or scaled, and fails where it fails there.
+    pub fn new(program: &Program) -> Annotated {
+        let ssa: Ssa = crate::round(program.clone(), DeadSums::Keep, true);
+        let tree: Dominators = Dominators::new(&ssa.program);
+        let mut analysis: Analysis<'_> = Analysis::new(&ssa, &tree, DeadSums::Keep);
+        let mut blocks: Vec<(BlockId, Vec<Note>)> = Vec::new();
+        for &block in &tree.order {
+            if analysis.enter(&ssa, block) {
+                let notes = ssa.program.blocks[block.index()].instrs.iter().map(|instr| {
+                    let mut operands: Vec<Range> = Vec::new();
+                    instr.for_each_operand(|&operand| operands.push(analysis.fact(operand).range()));
+                    let verdict: Verdict = analysis.judge(instr);
+                    analysis.record(&ssa, instr, verdict.result);
+                    Note { operands, safe: verdict.safe }
+                });
+                blocks.push((block, notes.collect()));
+            }
+        }
+        Annotated { ssa, blocks }
+    }
+}

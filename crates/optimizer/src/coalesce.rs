@@ -1,0 +1,149 @@
+//! Gives the two sides of a copy one slot wherever their lives allow it, and numbers the slots anew.
+
+use crate::Liveness;
+use crate::dead::hide_from_view;
+use crate::liveness::overwritten;
+use crate::ssa::for_each_mention;
+use theorycraft_ir::{BlockId, Instr, Operand, Program, Slot, SlotInfo};
+
+pub(crate) fn coalesce(program: &mut Program) {
+    let copies: Vec<(Slot, Slot)> = program.instrs().filter_map(|instr| copied(program, instr)).collect();
+    let mut families: Groups = Groups::new(program.slots.len());
+    copies.iter().for_each(|&(to, from)| families.unite(to, from));
+    let mut clashes: Vec<Vec<Slot>> = find_clashes(program, families);
+    let mut groups: Groups = Groups::new(program.slots.len());
+    // Later copies go first, for those that close a loop run most often.
+    for &(to, from) in copies.iter().rev() {
+        let (to, from) = (groups.leader(to), groups.leader(from));
+        let (few, many) = if clashes[to.index()].len() < clashes[from.index()].len() { (to, from) } else { (from, to) };
+        if few != many && clashes[few.index()].iter().all(|&other| groups.leader(other) != many) {
+            groups.unite(many, few);
+            let moved: Vec<Slot> = std::mem::take(&mut clashes[few.index()]);
+            clashes[many.index()].extend(moved);
+            let names = [to, from].map(|slot| program.slots[slot.index()].name.take());
+            program.slots[many.index()].name = names.into_iter().flatten().next();
+        }
+    }
+    renumber(program, groups);
+}
+
+fn copied(program: &Program, instr: &Instr) -> Option<(Slot, Slot)> {
+    let &Instr::Copy { to, from: Operand::Slot(from) } = instr else { return None };
+    (program.slots[to.index()].kind == program.slots[from.index()].kind).then_some((to, from))
+}
+
+/// For each slot, those of its family that it cannot share with. On the way, it drops dead copies and view entries.
+fn find_clashes(program: &mut Program, mut families: Groups) -> Vec<Vec<Slot>> {
+    let liveness: Liveness = Liveness::new(program);
+    let count: usize = program.slots.len();
+    let mut lives = Lives {
+        family: (0..count as u32).map(|slot| families.leader(Slot(slot))).collect(),
+        live: vec![Vec::new(); count],
+        clashes: vec![Vec::new(); count],
+    };
+    for (id, block) in (0..).map(BlockId).zip(&mut program.blocks) {
+        liveness.before_exit(block).for_each(|slot| lives.read(slot));
+        block.instrs.reverse();
+        block.instrs.retain_mut(|instr| lives.step_back(instr));
+        block.instrs.reverse();
+        let params: &[Slot] = if id == BlockId::ENTRY { &program.params } else { &[] };
+        params.iter().for_each(|&param| lives.read(param));
+        params.iter().for_each(|&param| lives.write(param, None));
+        params.iter().chain(liveness.live_in(id)).for_each(|&slot| lives.live_in_family(slot).clear());
+    }
+    lives.clashes
+}
+
+/// A walk backwards through a block. A family is the slots that copies connect.
+struct Lives {
+    family: Vec<Slot>,
+    live: Vec<Vec<Slot>>,
+    clashes: Vec<Vec<Slot>>,
+}
+
+impl Lives {
+    fn live_in_family(&mut self, slot: Slot) -> &mut Vec<Slot> {
+        &mut self.live[self.family[slot.index()].index()]
+    }
+
+    fn is_live(&self, slot: Slot) -> bool {
+        self.live[self.family[slot.index()].index()].contains(&slot)
+    }
+
+    fn read(&mut self, slot: Slot) {
+        if !self.is_live(slot) {
+            self.live_in_family(slot).push(slot);
+        }
+    }
+
+    fn write(&mut self, slot: Slot, source: Option<Slot>) {
+        for &other in &self.live[self.family[slot.index()].index()] {
+            if other != slot && Some(other) != source {
+                self.clashes[slot.index()].push(other);
+                self.clashes[other.index()].push(slot);
+            }
+        }
+    }
+
+    /// Says whether the instruction stays.
+    fn step_back(&mut self, instr: &mut Instr) -> bool {
+        let source: Option<Slot> = match *instr {
+            Instr::Copy { to, .. } if !self.is_live(to) => return false,
+            Instr::Copy { from, .. } => from.slot(),
+            _ => None,
+        };
+        instr.targets().iter().for_each(|&slot| self.write(slot, source));
+        if let Some(slot) = overwritten(instr) {
+            self.live_in_family(slot).retain(|&other| other != slot);
+        }
+        hide_from_view(instr, |slot| !self.is_live(slot));
+        instr.for_each_operand(|operand| operand.slot().into_iter().for_each(|slot| self.read(slot)));
+        true
+    }
+}
+
+fn renumber(program: &mut Program, mut groups: Groups) {
+    let old: Vec<SlotInfo> = std::mem::take(&mut program.slots);
+    let mut numbers: Vec<Option<Slot>> = vec![None; old.len()];
+    let mut rename = |slot: &mut Slot| {
+        let leader: usize = groups.leader(*slot).index();
+        *slot = *numbers[leader].get_or_insert_with(|| {
+            program.slots.push(old[leader].clone());
+            Slot(program.slots.len() as u32 - 1)
+        });
+    };
+    program.params.iter_mut().for_each(&mut rename);
+    for block in &mut program.blocks {
+        block.instrs.iter_mut().flat_map(Instr::targets_mut).for_each(&mut rename);
+        let mut rename_operand = |operand: &mut Operand| {
+            if let Operand::Slot(slot) = operand {
+                rename(slot);
+            }
+        };
+        block.instrs.iter_mut().for_each(|instr| for_each_mention(instr, &mut rename_operand));
+        block.exit.operands_mut().iter_mut().for_each(rename_operand);
+        block.instrs.retain(|instr| !matches!(*instr, Instr::Copy { to, from } if from == to.into()));
+    }
+}
+
+/// Disjoint sets of slots.
+struct Groups(Vec<Slot>);
+
+impl Groups {
+    fn new(slots: usize) -> Groups {
+        Groups((0..slots as u32).map(Slot).collect())
+    }
+
+    fn leader(&mut self, mut slot: Slot) -> Slot {
+        while self.0[slot.index()] != slot {
+            self.0[slot.index()] = self.0[self.0[slot.index()].index()];
+            slot = self.0[slot.index()];
+        }
+        slot
+    }
+
+    fn unite(&mut self, leading: Slot, joining: Slot) {
+        let joining: Slot = self.leader(joining);
+        self.0[joining.index()] = self.leader(leading);
+    }
+}

@@ -1,0 +1,95 @@
+//! Which slots the rest of a run may read.
+
+use crate::graph::{predecessors, reverse_post_order};
+use rustc_hash::FxHashSet;
+use theorycraft_ir::{Block, BlockId, Instr, Operand, Program, Slot};
+
+/// A `Choose`'s view is no use of a slot, and a `Store` does not end the life of its slots.
+#[derive(Clone, Debug)]
+pub struct Liveness {
+    live_in: Vec<Vec<Slot>>,
+}
+
+impl Liveness {
+    /// Takes time in proportion to the program and the answer. Nothing is live in a block that cannot be reached.
+    pub fn new(program: &Program) -> Liveness {
+        const NOBODY: Slot = Slot(u32::MAX);
+        let order: Vec<BlockId> = reverse_post_order(program);
+        let sources: Vec<Vec<BlockId>> = predecessors(program, &order);
+        let mut live_in: Vec<Vec<Slot>> = vec![Vec::new(); program.blocks.len()];
+        let mut writes: Vec<Slot> = vec![NOBODY; program.blocks.len()];
+        let mut reached: Vec<Slot> = writes.clone();
+        for (slot, Mentions { readers: mut pending, writers }) in (0..).map(Slot).zip(mentions(program, &order)) {
+            writers.iter().for_each(|block| writes[block.index()] = slot);
+            pending.iter().for_each(|block| reached[block.index()] = slot);
+            while let Some(block) = pending.pop() {
+                live_in[block.index()].push(slot);
+                for &source in &sources[block.index()] {
+                    if writes[source.index()] != slot && std::mem::replace(&mut reached[source.index()], slot) != slot {
+                        pending.push(source);
+                    }
+                }
+            }
+        }
+        Liveness { live_in }
+    }
+
+    /// In ascending order.
+    pub fn live_in(&self, block: BlockId) -> &[Slot] {
+        &self.live_in[block.index()]
+    }
+
+    /// The slots that are live just after instruction `index` of `block`, in ascending order.
+    pub fn live_after(&self, program: &Program, block: BlockId, index: usize) -> Vec<Slot> {
+        let block: &Block = &program.blocks[block.index()];
+        let mut live: FxHashSet<Slot> = self.before_exit(block).collect();
+        for instr in block.instrs[index + 1..].iter().rev() {
+            if let Some(slot) = overwritten(instr) {
+                live.remove(&slot);
+            }
+            instr.for_each_operand(|operand| live.extend(operand.slot()));
+        }
+        let mut live: Vec<Slot> = live.into_iter().collect();
+        live.sort_unstable();
+        live
+    }
+
+    /// May repeat a slot.
+    pub(crate) fn before_exit(&self, block: &Block) -> impl Iterator<Item = Slot> {
+        let later = block.exit.successors().into_iter().flat_map(|next| self.live_in(next).iter().copied());
+        later.chain(block.exit.operands().iter().filter_map(|operand| operand.slot()))
+    }
+}
+
+/// The slot that an instruction surely writes.
+pub(crate) fn overwritten(instr: &Instr) -> Option<Slot> {
+    instr.targets().first().copied().filter(|_| !matches!(instr, Instr::Store { .. }))
+}
+
+/// The distinct blocks that read a slot before they write it, and those that write it.
+#[derive(Clone, Default)]
+struct Mentions {
+    readers: Vec<BlockId>,
+    writers: Vec<BlockId>,
+}
+
+fn mentions(program: &Program, order: &[BlockId]) -> Vec<Mentions> {
+    let mut all: Vec<Mentions> = vec![Mentions::default(); program.slots.len()];
+    for &id in order {
+        let read = |all: &mut [Mentions], operand: &Operand| {
+            let Some(Mentions { readers, writers }) = operand.slot().map(|slot| &mut all[slot.index()]) else { return };
+            if writers.last() != Some(&id) && readers.last() != Some(&id) {
+                readers.push(id);
+            }
+        };
+        let block: &Block = &program.blocks[id.index()];
+        for instr in &block.instrs {
+            instr.for_each_operand(|operand| read(&mut all, operand));
+            if let Some(slot) = overwritten(instr).filter(|slot| all[slot.index()].writers.last() != Some(&id)) {
+                all[slot.index()].writers.push(id);
+            }
+        }
+        block.exit.operands().iter().for_each(|operand| read(&mut all, operand));
+    }
+    all
+}

@@ -1,0 +1,193 @@
+//! Brings a program into single-assignment form, which also does away with its copies.
+
+use crate::flow::split_edges;
+use crate::graph::{Dominators, Scoped};
+use crate::ssa::Ssa;
+use theorycraft_ir::{Block, BlockId, Exit, Instr, Operand, Program, Slot, SlotInfo};
+
+impl Ssa {
+    /// Every block of `program` can be reached.
+    pub(crate) fn new(mut program: Program) -> Ssa {
+        split_edges(&mut program);
+        let tree: Dominators = Dominators::new(&program);
+        let old: Vec<SlotInfo> = std::mem::take(&mut program.slots);
+        let count: usize = program.blocks.len();
+        let stored: Vec<Slot> = program.instrs().flat_map(stored_slots).copied().collect();
+        let mut renamer = Renamer {
+            ssa: Ssa { program, params: vec![Vec::new(); count], args: vec![Vec::new(); count], in_memory: Vec::new() },
+            current: Scoped::new(vec![(Operand::int(0), 0); old.len()]),
+            cells: vec![None; old.len()],
+            loaded_from: Vec::new(),
+            stretch: 0,
+            stretches: 0,
+            written: Vec::new(),
+            old,
+        };
+        for slot in stored {
+            let info: &SlotInfo = &renamer.old[slot.index()];
+            renamer.cells[slot.index()].get_or_insert_with(|| renamer.ssa.add_slot(info.clone(), true));
+        }
+        let merged: Vec<Vec<Slot>> = merged_slots(&mut renamer.ssa.program, &tree, &renamer.cells);
+        renamer.rename(&tree, &merged);
+        renamer.ssa
+    }
+}
+
+fn stored_slots(instr: &Instr) -> &[Slot] {
+    if let Instr::Store { slots, .. } = instr { slots } else { &[] }
+}
+
+/// For each block, the slots whose different assignments meet there.
+fn merged_slots(program: &mut Program, tree: &Dominators, cells: &[Option<Slot>]) -> Vec<Vec<Slot>> {
+    let mut writers: Vec<Vec<BlockId>> = vec![Vec::new(); cells.len()];
+    program.params.iter().for_each(|param| writers[param.index()].push(BlockId::ENTRY));
+    let mut outside_reads: Vec<(Slot, BlockId)> = Vec::new();
+    for &id in &tree.order {
+        let mut read = |writers: &[Vec<BlockId>], operand: &Operand| {
+            outside_reads.extend(operand.slot().filter(|slot| writers[slot.index()].last() != Some(&id)).zip(Some(id)));
+        };
+        let block: &mut Block = &mut program.blocks[id.index()];
+        for instr in &mut block.instrs {
+            crate::ssa::for_each_mention(instr, |operand| read(&writers, operand));
+            for slot in instr.targets() {
+                if writers[slot.index()].last() != Some(&id) {
+                    writers[slot.index()].push(id);
+                }
+            }
+        }
+        block.exit.operands().iter().for_each(|operand| read(&writers, operand));
+    }
+    let frontiers: Vec<Vec<BlockId>> = tree.frontiers();
+    let mut merged: Vec<Vec<Slot>> = vec![Vec::new(); frontiers.len()];
+    for (slot, reader) in outside_reads.into_iter().filter(|(slot, _)| cells[slot.index()].is_none()) {
+        let pending: &mut Vec<BlockId> = &mut writers[slot.index()];
+        if matches!(pending[..], [writer] if writer != reader && tree.dominates(writer, reader)) {
+            continue;
+        }
+        while let Some(block) = pending.pop() {
+            for &join in &frontiers[block.index()] {
+                if merged[join.index()].last() != Some(&slot) {
+                    merged[join.index()].push(slot);
+                    pending.push(join);
+                }
+            }
+        }
+    }
+    merged
+}
+
+struct Renamer {
+    ssa: Ssa,
+    old: Vec<SlotInfo>,
+    /// Each old slot's value, and the stretch in which it got it. That of a slot in memory lasts for the stretch alone.
+    current: Scoped<(Operand, u32)>,
+    /// The new slot for each old one that lives in memory.
+    cells: Vec<Option<Slot>>,
+    /// By new slot: the old slot in memory that it was read from.
+    loaded_from: Vec<Option<Slot>>,
+    /// Numbers, from 1, a tree of blocks without a join or a choice.
+    stretch: u32,
+    stretches: u32,
+    written: Vec<Instr>,
+}
+
+impl Renamer {
+    fn rename(&mut self, tree: &Dominators, merged: &[Vec<Slot>]) {
+        let mut last_stretch: Vec<u32> = vec![0; merged.len()];
+        for &id in &tree.order {
+            self.current.enter(tree.depth[id.index()]);
+            match tree.only_source(id) {
+                Some(source) => self.stretch = last_stretch[source.index()],
+                None => self.start_stretch(),
+            }
+            if id == BlockId::ENTRY {
+                let params: Vec<Slot> = std::mem::take(&mut self.ssa.program.params);
+                self.ssa.program.params = params.into_iter().map(|param| self.define(param)).collect();
+            }
+            self.ssa.params[id.index()] = merged[id.index()].iter().map(|&slot| self.define(slot)).collect();
+            let block: &mut Block = &mut self.ssa.program.blocks[id.index()];
+            let Block { instrs, mut exit } =
+                std::mem::replace(block, Block { instrs: Vec::new(), exit: Exit::Jump(id) });
+            instrs.into_iter().for_each(|instr| self.rename_instr(instr));
+            exit.operands_mut().iter_mut().for_each(|operand| *operand = self.read(*operand));
+            if let Exit::Jump(target) = exit {
+                self.ssa.args[id.index()] = merged[target.index()].iter().map(|&slot| self.read(slot.into())).collect();
+            }
+            self.ssa.program.blocks[id.index()] = Block { instrs: std::mem::take(&mut self.written), exit };
+            last_stretch[id.index()] = self.stretch;
+        }
+    }
+
+    fn start_stretch(&mut self) {
+        self.stretches += 1;
+        self.stretch = self.stretches;
+    }
+
+    fn rename_instr(&mut self, mut instr: Instr) {
+        match &mut instr {
+            Instr::Copy { to, from } => {
+                let value: Operand = self.read(*from);
+                if let Some(slot) = value.slot().filter(|slot| self.ssa.program.slots[slot.index()].name.is_none()) {
+                    self.ssa.program.slots[slot.index()].name.clone_from(&self.old[to.index()].name);
+                }
+                return self.assign(*to, value);
+            }
+            Instr::Select { index, options, .. } => {
+                *index = self.read(*index);
+                options.iter_mut().for_each(|option| *option = self.read_in_place(*option));
+            }
+            Instr::Choose { advised, view, .. } => {
+                *advised = self.read(*advised);
+                view.iter_mut().flatten().for_each(|entry| *entry = self.read_in_place(*entry));
+                self.start_stretch();
+            }
+            other => other.for_each_operand_mut(|operand| *operand = self.read(*operand)),
+        }
+        let position: usize = self.written.len();
+        let is_store: bool = matches!(instr, Instr::Store { .. });
+        for target in instr.targets_mut() {
+            *target = match self.cells[target.index()].filter(|_| is_store) {
+                Some(cell) => {
+                    self.current.set(*target, (cell.into(), 0));
+                    cell
+                }
+                None => self.define(*target),
+            };
+        }
+        self.written.insert(position, instr);
+    }
+
+    fn define(&mut self, old: Slot) -> Slot {
+        let new: Slot = self.ssa.add_slot(self.old[old.index()].clone(), false);
+        self.assign(old, new.into());
+        new
+    }
+
+    fn assign(&mut self, old: Slot, value: Operand) {
+        self.current.set(old, (value, self.stretch));
+        self.written.extend(self.cells[old.index()].map(|to| Instr::Copy { to, from: value }));
+    }
+
+    fn read(&mut self, operand: Operand) -> Operand {
+        let Operand::Slot(old) = operand else { return operand };
+        let (value, stretch) = self.current.values[old.index()];
+        let Some(cell) = self.cells[old.index()].filter(|_| stretch != self.stretch) else { return value };
+        let to: Slot = self.ssa.add_slot_like(cell);
+        self.written.push(Instr::Copy { to, from: cell.into() });
+        self.current.set(old, (to.into(), self.stretch));
+        self.loaded_from.resize(to.index(), None);
+        self.loaded_from.push(Some(old));
+        to.into()
+    }
+
+    /// Prefers a slot in memory to a copy of it, so that indexing an array does not read all of it.
+    fn read_in_place(&mut self, operand: Operand) -> Operand {
+        if let Some(cell) = operand.slot().and_then(|old| self.cells[old.index()]) {
+            return cell.into();
+        }
+        let value: Operand = self.read(operand);
+        let source: Option<Slot> = value.slot().and_then(|slot| *self.loaded_from.get(slot.index())?);
+        let unchanged = source.filter(|old| self.current.values[old.index()] == (value, self.stretch));
+        unchanged.and_then(|old| self.cells[old.index()]).map_or(value, Operand::from)
+    }
+}
