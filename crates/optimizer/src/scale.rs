@@ -211,11 +211,14 @@ impl Scaler<'_> {
         Some(Fraction { top: self.out.select(index, tops), bottom: self.out.select(index, bottoms) })
     }
 
-    /// All the slots come to share one form.
+    /// All the slots come to share one form, which those that have turned out to be `Int`s cannot change.
     fn store(&mut self, slots: &[Slot], index: Operand, from: Operand) -> Option<()> {
         let value: Fraction = self.fraction(from)?;
         let form: Form =
             slots.iter().fold(Form::of(Some(value)), |form, slot| form.join(self.forms[slot.index()])).lasting();
+        if form != Form::Over(1) && slots.iter().any(|&slot| self.program.kind_of(slot.into()) == Kind::Int) {
+            return None;
+        }
         slots.iter().for_each(|&slot| self.widen(slot, form));
         let from: Operand = self.convert(value, form);
         self.out.instrs.push(Instr::Store { slots: slots.to_vec(), index, from });
