@@ -2,6 +2,8 @@
 
 #![no_main]
 
+mod mutate;
+
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -60,5 +62,16 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut rules = Rules::new(Arc::new(Memory(text.into())), Arc::new(NoQuestions));
     for fault in faults(&mut rules).iter().take(2) {
         rules.sources().render(fault, false);
+    }
+});
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    let text: Option<&str> = str::from_utf8(&data[..size]).ok().filter(|_| seed % 8 != 0);
+    match text.and_then(|text| mutate::replace_operand(text, seed)).filter(|new| new.len() <= max_size) {
+        Some(new) => {
+            data[..new.len()].copy_from_slice(new.as_bytes());
+            new.len()
+        }
+        None => libfuzzer_sys::fuzzer_mutate(data, size, max_size),
     }
 });
