@@ -1,5 +1,6 @@
 //! The parts that answers share.
 
+use crate::Error;
 use crate::report::Report;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -10,6 +11,16 @@ use theorycraft_ir as ir;
 pub trait Answer: Serialize {
     /// The answer laid out for a person.
     fn report(&self) -> Report;
+
+    /// The faults that it met and went on from, as an audit does.
+    fn errors(&self) -> Vec<&Error> {
+        Vec::new()
+    }
+
+    /// False for an answer that reports a failure, such as a failed audit.
+    fn is_ok(&self) -> bool {
+        self.errors().is_empty()
+    }
 }
 
 /// How an answer was obtained.

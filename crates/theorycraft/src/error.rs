@@ -79,6 +79,12 @@ impl Place {
     }
 }
 
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.file, self.line)
+    }
+}
+
 impl Diagnostic {
     pub(crate) fn new(found: &syntax::Diagnostic, sources: &Sources) -> Diagnostic {
         Diagnostic {
@@ -107,6 +113,11 @@ impl Error {
             _ => ErrorKind::Limit,
         };
         Error { kind, diagnostics: found.iter().map(|each| Diagnostic::new(each, sources)).collect() }
+    }
+
+    pub(crate) fn and(mut self, more: Error) -> Error {
+        self.diagnostics.extend(more.diagnostics);
+        self
     }
 
     /// A fault that has no place in the rules, with what to do about it.

@@ -1,7 +1,8 @@
 //! Exact distributions.
 
+use crate::budget::within_states;
 use crate::distribution::parts;
-use crate::{Caveats, Control, Distribution, Limits, Query, Result, Rules, Summary, Tallies};
+use crate::{Caveats, Control, Distribution, Query, Result, Rules, Summary, Tallies};
 use theorycraft_compiler::Compiled;
 use theorycraft_exact::{self as exact, Exact, Figure, Odds};
 use theorycraft_ir::{BigRatio, Diagnostic, Num, Program};
@@ -53,7 +54,7 @@ impl Rules {
             signed && summary.mean.zip(summary.stddev).is_some_and(|(mean, spread)| mean.abs() < CANCELLATION * spread)
         };
         if odds.states <= CHEAP_IN_FRACTIONS && answer.fields.values().chain([&answer.result]).any(cancels) {
-            let small: Control = control.part(Limits { max_states: CHEAP_IN_FRACTIONS, ..control.limits });
+            let small: Control = within_states(control, CHEAP_IN_FRACTIONS);
             for (summary, mean) in
                 exact_means(&mut answer, &run(exact::Precision::Fractions, &small).unwrap_or(odds), program)
             {

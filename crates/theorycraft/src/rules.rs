@@ -1,14 +1,13 @@
 //! Loaded rules, to which every question is put.
 
 use crate::files::Store;
-use crate::pending as compiler;
 use crate::{Control, Diagnostic, Error, Loader, Result, Snapshot};
 use atomic_write_file::AtomicWriteFile;
 use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use theorycraft_compiler::{Compiled, Errors, Request, Setup};
+use theorycraft_compiler::{self as compiler, Compiled, Errors, Request, Setup};
 use theorycraft_exact::Questions;
 use theorycraft_ir::Oracle;
 use theorycraft_syntax as syntax;
@@ -20,6 +19,7 @@ pub struct Rules {
     oracle: Arc<dyn Oracle>,
     store: Arc<Store>,
     setup: Arc<Setup>,
+    warnings: Arc<Mutex<Vec<Diagnostic>>>,
 }
 
 impl Rules {
@@ -31,7 +31,7 @@ impl Rules {
     pub(crate) fn open(store: Arc<Store>, setup: Setup, control: &Control) -> Result<Rules> {
         let oracle: Arc<dyn Oracle> = Arc::new(Questions::default());
         let compiler = Arc::new(Mutex::new(compiler::Rules::new(store.clone(), oracle.clone())));
-        let rules = Rules { compiler, oracle, store, setup: Arc::new(setup) };
+        let rules = Rules { compiler, oracle, store, setup: Arc::new(setup), warnings: Arc::default() };
         rules.with_compiler(|compiler| compiler.load(&rules.setup, control))?;
         Ok(rules)
     }
@@ -46,8 +46,21 @@ impl Rules {
 
     /// The warnings found so far.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let compiler = self.compiler();
-        compiler.warnings().iter().map(|warning| Diagnostic::new(warning, compiler.sources())).collect()
+        let mut compiler = self.compiler();
+        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        warnings.extend(compiler.warnings().iter().map(|warning| Diagnostic::new(warning, compiler.sources())));
+        warnings.clone()
+    }
+
+    /// Every error and warning, of the bundled packs too.
+    pub(crate) fn diagnose(&self, control: &Control) -> Vec<Diagnostic> {
+        let mut compiler = self.compiler();
+        let found: Vec<Diagnostic> =
+            compiler.check(control).iter().map(|each| Diagnostic::new(each, compiler.sources())).collect();
+        let (new, errors): (Vec<Diagnostic>, Vec<Diagnostic>) = found.into_iter().partition(|each| each.warning);
+        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        warnings.extend(new);
+        [errors, warnings.clone()].concat()
     }
 
     /// These rules, in a form that can be sent to another process.

@@ -50,8 +50,22 @@ impl Tallies {
         self.0.iter().filter(|tally| tally.name == name).map(|tally| tally.mean).reduce(|sum, mean| sum + mean)
     }
 
+    /// The mean of a tally over all its keys, or of one written `name[key]`.
+    pub(crate) fn total_cell(&self, name: &str, format: Format) -> Cell {
+        let is_named = |tally: &&Tally| {
+            tally.name == name || tally.key.as_ref().is_some_and(|key| name == format!("{}[{key}]", tally.name))
+        };
+        let cells: Vec<&Tally> = self.0.iter().filter(is_named).collect();
+        // However the keys are correlated, the error of their sum is at most the sum of their errors.
+        Cell::estimate(cells.iter().map(|tally| tally.mean).sum(), cells.iter().map(|tally| tally.stderr).sum(), format)
+    }
+
     /// The plain tallies as figures, then a breakdown of each keyed one, largest first.
     pub(crate) fn blocks(&self) -> Vec<Block> {
+        self.titled_blocks(" per run")
+    }
+
+    pub(crate) fn titled_blocks(&self, suffix: &str) -> Vec<Block> {
         let figure = |tally: &Tally| -> Figure {
             let cell: Cell = Cell::estimate(tally.mean, tally.stderr, Format::Plain);
             Figure::new(tally.key.as_ref().unwrap_or(&tally.name), cell.with_fraction(tally.fraction.as_deref()))
@@ -60,10 +74,10 @@ impl Tallies {
         let breakdown = |keys: &[Tally]| -> Option<Block> {
             let mut used: Vec<&Tally> = keys.iter().filter(|tally| tally.key.is_some() && tally.mean != 0.0).collect();
             used.sort_by(|a, b| b.mean.total_cmp(&a.mean));
-            let title: String = format!("{} per run", used.first()?.name);
+            let title: String = format!("{}{suffix}", used.first()?.name);
             Some(Block::titled(title, Content::Bars(used.into_iter().map(figure).collect())))
         };
-        let totals = (!plain.is_empty()).then(|| Block::titled("Tallies per run", Content::Figures(plain)));
+        let totals = (!plain.is_empty()).then(|| Block::titled(format!("Tallies{suffix}"), Content::Figures(plain)));
         totals.into_iter().chain(self.0.chunk_by(|a, b| a.name == b.name).filter_map(breakdown)).collect()
     }
 

@@ -28,6 +28,12 @@ pub struct Cell {
     /// How it should stand out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tone: Option<Tone>,
+    /// Lines of explanation, to show under the text.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub detail: Vec<String>,
+    /// An explanation to show on request, where the medium allows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tooltip: Option<String>,
 }
 
 /// Why a [`Cell`] stands out.
@@ -88,8 +94,28 @@ impl Cell {
     pub(crate) fn spread(stddev: f64, stderr: Option<f64>, format: Format) -> Cell {
         match stderr {
             Some(_) => Cell::estimate(stddev, stderr, format).without_margin(),
-            None if format == Format::Plain => Cell::showing(significant(stddev, PERCENT_DIGITS), stddev, format),
-            None => Cell::number(stddev, format),
+            None => Cell::brief(stddev, format),
+        }
+    }
+
+    /// A figure of secondary interest, in few digits.
+    pub(crate) fn brief(number: f64, format: Format) -> Cell {
+        match format {
+            Format::Plain if !number.is_nan() => Cell::showing(significant(number, PERCENT_DIGITS), number, format),
+            _ => Cell::number(number, format),
+        }
+    }
+
+    /// A number of the rules, to so many significant digits.
+    pub(crate) fn to_digits(value: &Value, digits: i32, format: Format) -> Cell {
+        let (cell, number) = (Cell::value(value, format), value.as_f64().unwrap_or_default());
+        let about: &str = if value.as_fraction().is_none() { "≈" } else { "" };
+        match (format, value.as_fraction()) {
+            (Format::Percent, _) if number < 0.99 || number > 1.0 => {
+                Cell { text: format!("{about}{}%", significant(number * 100.0, digits)), ..cell }
+            }
+            (Format::Percent, _) | (_, Some((_, 1))) => cell,
+            _ => Cell { text: format!("{about}{}", significant(number, digits)), ..cell },
         }
     }
 

@@ -98,6 +98,9 @@ pub struct LogLine {
     pub kind: LogKind,
     /// The line.
     pub text: String,
+    /// For a roll or a choice, its file and line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<String>,
 }
 
 /// The kinds of [`LogLine`].

@@ -1,0 +1,138 @@
+//! Runs one claim over its cases.
+
+use super::printed::Printed;
+use super::{Claim, Verdict};
+use crate::run::Log;
+use crate::{Control, Place, Rules, Value};
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use theorycraft_compiler as compiler;
+use theorycraft_exact::{Exact, Rolled, Witness};
+use theorycraft_ir::{Diagnostic, Instr, Luck, Machine, Num, Oracle, Pause, Shape};
+
+/// Cases are tried in batches that double up to this size, so an early counterexample costs little.
+const LARGEST_BATCH: usize = 4096;
+
+/// What one case came to.
+struct Finding {
+    verdict: Verdict,
+    actual: Option<Num>,
+    rolls: Vec<Rolled>,
+    error: Option<Diagnostic>,
+    args: Vec<Num>,
+}
+
+impl Finding {
+    fn plain(verdict: Verdict) -> Finding {
+        Finding { verdict, actual: None, rolls: Vec::new(), error: None, args: Vec::new() }
+    }
+
+    fn failed(error: Diagnostic) -> Finding {
+        Finding { error: Some(error), ..Finding::plain(Verdict::Error) }
+    }
+}
+
+struct Trial<'a> {
+    claim: &'a compiler::Claim,
+    printed: Option<Printed>,
+    /// Only for a statement that rolls.
+    engine: Option<Exact>,
+    oracle: &'a dyn Oracle,
+    control: &'a Control,
+}
+
+pub(super) fn judge(rules: &Rules, claim: &compiler::Claim, control: &Control) -> Claim {
+    let rolls: bool = claim.statement.instrs().any(|instr| matches!(instr, Instr::Roll { .. }));
+    let trial = Trial {
+        claim,
+        printed: claim.printed.as_deref().and_then(Printed::parse),
+        engine: (rolls && claim.printed.is_none()).then(|| Exact::new(&claim.statement)),
+        oracle: &**rules.oracle(),
+        control,
+    };
+    let (worst, cases) = trial.worst_case();
+    let mut log = Log::new(rules);
+    worst.rolls.iter().for_each(|rolled| log.roll(&rolled.roll, rolled.outcome, rolled.span));
+    let place = Place::new(claim.span, rules.compiler().sources());
+    Claim {
+        label: claim.label.clone(),
+        erratum: claim.erratum,
+        verdict: worst.verdict,
+        ok: if claim.erratum { worst.verdict == Verdict::Wrong } else { worst.verdict < Verdict::Unknown },
+        printed: claim.printed.clone(),
+        actual: worst.actual.map(|actual| Value(Shape::Num.decode(&[actual]))),
+        counterexample: (worst.verdict >= Verdict::Unknown && !worst.args.is_empty())
+            .then(|| named(&claim.names, &worst.args)),
+        rolls: log.into_lines(),
+        because: claim.because.clone(),
+        formula: claim.formula.clone(),
+        cases,
+        place,
+        error: worst.error.map(|found| rules.error(found.note(claim.span, "in this claim"))),
+    }
+}
+
+fn named(names: &[(String, Shape)], mut scalars: &[Num]) -> IndexMap<String, Value> {
+    let value = |(name, shape): &(String, Shape)| -> (String, Value) {
+        (name.clone(), Value(shape.decode(scalars.split_off(..shape.width()).unwrap_or_default())))
+    };
+    names.iter().map(value).collect()
+}
+
+impl Trial<'_> {
+    /// The first case with the worst verdict, and how many were tried. It stops at one that is wrong or fails.
+    fn worst_case(&self) -> (Finding, u64) {
+        let mut lister = Machine::new(&self.claim.cases, &[]);
+        let (mut worst, mut tried) = (Finding::plain(Verdict::Holds), 0);
+        loop {
+            let (batch, end) = self.next_cases(&mut lister, tried.clamp(1, LARGEST_BATCH));
+            for finding in batch.into_par_iter().map(|args| self.try_case(args)).collect::<Vec<Finding>>() {
+                tried += 1;
+                if finding.verdict > worst.verdict {
+                    worst = finding;
+                }
+                if worst.verdict >= Verdict::Wrong {
+                    return (worst, tried as u64);
+                }
+            }
+            if let Some(end) = end {
+                return (end.map_or_else(Finding::failed, |()| worst), tried as u64);
+            }
+        }
+    }
+
+    /// Up to `most` lists of arguments, and how the listing ended, if it has.
+    fn next_cases(&self, lister: &mut Machine, most: usize) -> (Vec<Vec<Num>>, Option<Result<(), Diagnostic>>) {
+        let mut batch: Vec<Vec<Num>> = Vec::new();
+        while batch.len() < most {
+            match lister.advance(&self.claim.cases, self.oracle, self.control) {
+                Ok(Pause::Emit { args, .. }) => batch.push(args),
+                end => return (batch, Some(end.map(drop))),
+            }
+        }
+        (batch, None)
+    }
+
+    fn try_case(&self, args: Vec<Num>) -> Finding {
+        let finding: Finding = self.verdict(&args).unwrap_or_else(Finding::failed);
+        Finding { args, ..finding }
+    }
+
+    fn verdict(&self, args: &[Num]) -> Result<Finding, Diagnostic> {
+        if let Some(engine) = &self.engine {
+            return Ok(match engine.witness(args, self.oracle, self.control)? {
+                Witness::Holds => Finding::plain(Verdict::Holds),
+                Witness::Fails(rolls) => Finding { rolls, ..Finding::plain(Verdict::Wrong) },
+                Witness::NeverEnds | Witness::Unknown => Finding::plain(Verdict::Unknown),
+            });
+        }
+        let statement = &self.claim.statement;
+        let actual: Num =
+            Machine::new(statement, args).finish(statement, &mut Luck::for_run(0, 0), self.oracle, self.control)?[0];
+        match (&self.printed, &self.claim.printed) {
+            (Some(printed), _) => Ok(Finding { actual: Some(actual), ..Finding::plain(printed.verdict(actual)) }),
+            (None, Some(text)) => Err(Diagnostic::error(self.claim.span, format!("cannot read the figure `{text}`"))),
+            (None, None) => Ok(Finding::plain(if actual == Num::ZERO { Verdict::Wrong } else { Verdict::Holds })),
+        }
+    }
+}

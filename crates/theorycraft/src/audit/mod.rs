@@ -1,0 +1,95 @@
+//! Which of a guide's statements are true.
+
+mod judge;
+mod layout;
+mod printed;
+
+use crate::report::LogLine;
+use crate::{Control, Error, Place, Result, Rules, Value};
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use serde::Serialize;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use theorycraft_compiler as compiler;
+
+/// The verdict on every claim and erratum.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Audit {
+    /// Every claim is right, and every erratum wrong.
+    pub ok: bool,
+    /// In file order.
+    pub claims: Vec<Claim>,
+}
+
+/// One statement, checked.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Claim {
+    /// What it is about.
+    pub label: String,
+    /// It is declared to be wrong.
+    pub erratum: bool,
+    /// What was found.
+    pub verdict: Verdict,
+    /// The verdict is as declared.
+    pub ok: bool,
+    /// The figure after `is`, as written.
+    pub printed: Option<String>,
+    /// The true figure.
+    pub actual: Option<Value>,
+    /// The values after `for` in the first case that is not right.
+    pub counterexample: Option<IndexMap<String, Value>>,
+    /// The rolls that lead to the counterexample.
+    pub rolls: Vec<LogLine>,
+    /// The reason that an erratum gives.
+    pub because: Option<String>,
+    /// The statement's source text.
+    pub formula: String,
+    /// How many cases were tried.
+    pub cases: u64,
+    /// Where it stands.
+    pub place: Place,
+    /// Why it could not be run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<Error>,
+}
+
+/// How a statement relates to the truth, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// It is true in every case and for every roll.
+    Holds,
+    /// The printed figure is the true one.
+    Exact,
+    /// The printed figure is the true one, rounded to its last digit.
+    Rounded,
+    /// The printed figure is the true one, cut off after its last digit.
+    Truncated,
+    /// The printed figure has over 15 digits, and is right to 1e-12.
+    Noise,
+    /// No explored run contradicts it, but a tail was cut or some runs never end.
+    Unknown,
+    /// It is false.
+    Wrong,
+    /// It failed to run.
+    Error,
+}
+
+impl Rules {
+    /// Checks every claim and erratum. One that fails to run gets the verdict [`Verdict::Error`].
+    pub fn audit(&self, control: &Control) -> Result<Audit> {
+        let claims: Vec<compiler::Claim> = self.with_compiler(|compiler| compiler.claims(control))?;
+        let done = AtomicU64::new(0);
+        let check = |claim: &compiler::Claim| -> Claim {
+            let checked: Claim = judge::judge(self, claim, &control.part(control.limits));
+            control.report(done.fetch_add(1, Relaxed) + 1, claims.len() as u64);
+            checked
+        };
+        let claims: Vec<Claim> = claims.par_iter().map(check).collect();
+        control.check().map_err(|found| self.error(found))?;
+        Ok(Audit { ok: claims.iter().all(|claim| claim.ok), claims })
+    }
+}

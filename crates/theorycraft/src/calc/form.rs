@@ -1,0 +1,122 @@
+//! A calculator's inputs, from which its flags and its form are made.
+
+use crate::{Control, Entry, Error, Result, Rules, Value};
+use serde::Serialize;
+use theorycraft_compiler as compiler;
+use theorycraft_ir::{self as ir, Num, Shape};
+use theorycraft_syntax::{did_you_mean, loose_name};
+
+/// A calculator, and what it asks for.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Calculator {
+    /// Its name in the rules.
+    pub name: String,
+    /// Its `##` text.
+    pub doc: String,
+    /// In the order declared.
+    pub inputs: Vec<Input>,
+}
+
+/// One flag, or one field of a form.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Input {
+    /// In snake case.
+    pub name: String,
+    /// Its `##` text.
+    pub doc: String,
+    /// The struct parameter that it is a field of.
+    pub group: Option<String>,
+    /// What it takes.
+    pub kind: InputKind,
+    /// The names that a [`InputKind::Name`] or the keys of an [`InputKind::Amounts`] may be.
+    pub choices: Vec<String>,
+    /// The least and the greatest number allowed.
+    pub limits: Option<(Value, Value)>,
+    /// It also takes `none`.
+    pub optional: bool,
+    /// It has no default.
+    pub required: bool,
+    /// Its value when no input at all is given, as a player would type it. It may follow other inputs.
+    pub default: Option<String>,
+    /// Its default rests on a constant that no source gives.
+    pub assumed: bool,
+}
+
+/// The kinds of [`Input`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum InputKind {
+    /// A whole number.
+    Integer,
+    /// Any number, such as `1.5` or `60%`.
+    Number,
+    /// `yes` or `no`.
+    Flag,
+    /// One of the choices.
+    Name,
+    /// Any text.
+    Text,
+    /// A list such as `First=20, Second=11`.
+    Amounts,
+}
+
+impl Rules {
+    /// The calculators, in the order declared.
+    pub fn calculators(&self) -> Vec<Entry> {
+        Entry::list(self.compiler().calculators())
+    }
+
+    /// The calculator of this name, in any letter case and spacing.
+    pub fn calculator(&self, name: &str, control: &Control) -> Result<Calculator> {
+        let Entry { name, doc } = self.find_calculator(name)?;
+        let inputs: Vec<compiler::Input> = self.with_compiler(|compiler| compiler.inputs(&name, control))?;
+        Ok(Calculator { name, doc, inputs: inputs.into_iter().map(Input::new).collect() })
+    }
+
+    pub(super) fn find_calculator(&self, name: &str) -> Result<Entry> {
+        let known: Vec<Entry> = self.calculators();
+        known.iter().find(|entry| loose_name(&entry.name) == loose_name(name)).cloned().ok_or_else(|| {
+            let names: Vec<&str> = known.iter().map(|entry| entry.name.as_str()).collect();
+            let all = (!names.is_empty()).then(|| format!("the calculators are: {}", names.join(", ")));
+            Error::fault(format!("there is no calculator called `{name}`"), did_you_mean(name, names).or(all))
+        })
+    }
+}
+
+impl Input {
+    fn new(input: compiler::Input) -> Input {
+        let compiler::Input { name, doc, group, shape, limits, required, default, assumed } = input;
+        let (shape, optional): (&Shape, bool) = match &shape {
+            Shape::Optional(inner) => (inner, true),
+            plain => (plain, false),
+        };
+        let (kind, choices): (InputKind, Vec<String>) = match shape {
+            Shape::Int => (InputKind::Integer, Vec::new()),
+            Shape::Num => (InputKind::Number, Vec::new()),
+            Shape::Bool => (InputKind::Flag, Vec::new()),
+            Shape::Named(names) => (InputKind::Name, names.names.clone()),
+            Shape::Array { keys: Some(keys), .. } => (InputKind::Amounts, keys.names.clone()),
+            _ => (InputKind::Text, Vec::new()),
+        };
+        let number = |number: Num| Value(ir::Value::Number(number));
+        let limits: Option<(Value, Value)> = limits.map(|(low, high)| (number(low), number(high)));
+        let default: Option<String> = default.as_ref().map(typed);
+        Input { name, doc, group, kind, choices, limits, optional, required, default, assumed }
+    }
+}
+
+/// A value as a player would type it.
+pub(super) fn typed(value: &ir::Value) -> String {
+    match value {
+        ir::Value::Bool(flag) => if *flag { "yes" } else { "no" }.into(),
+        ir::Value::Number(number) if number.is_double() => number.to_f64().to_string(),
+        ir::Value::Record(amounts) => {
+            let given = amounts.iter().filter(|(_, amount)| amount.to_f64() != Some(0.0));
+            given.map(|(key, amount)| format!("{key}={}", typed(amount))).collect::<Vec<String>>().join(", ")
+        }
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,103 @@
+//! Works out what a calculator left to the engines.
+
+use super::Finding;
+use crate::budget::within_states;
+use crate::{Control, Distribution, Goal, Precision, Result, Rules, Sampling, Value, sim};
+use rayon::prelude::*;
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use theorycraft_compiler::{Cell, Content, Job, Verb};
+use theorycraft_exact::Exact;
+use theorycraft_ir::{Diagnostic, Program, Severity};
+use theorycraft_trials::Trial;
+
+/// The states that all attempts at exact answers in one calculator share.
+const STATES: u64 = 1_000_000;
+const LEAST_STATES: u64 = 2_000;
+const MOST_STATES: u64 = 200_000;
+/// A tail that a budget cut shorter than this is better sampled.
+const NEGLIGIBLE_TAIL: f64 = 1e-12;
+
+/// What the jobs from one place in the calculator share.
+struct Engines {
+    exact: OnceLock<Exact>,
+    trial: Trial,
+}
+
+struct Jobs<'a> {
+    rules: &'a Rules,
+    engines: HashMap<usize, Engines>,
+    count: usize,
+}
+
+/// The finding of each cell, in order. The first failure in that order is the error.
+pub(super) fn work_out(rules: &Rules, cells: &[&Cell], control: &Control) -> Result<Vec<Finding>> {
+    let mut jobs = Jobs { rules, engines: HashMap::new(), count: 0 };
+    for cell in cells {
+        if let Content::Job(job) = &cell.content {
+            let engines =
+                || Engines { exact: OnceLock::new(), trial: Trial::new(job.program.clone(), rules.oracle().clone()) };
+            jobs.engines.entry(identity(job)).or_insert_with(engines);
+            jobs.count += 1;
+        }
+    }
+    let done = AtomicU64::new(0);
+    let find = |cell: &&Cell| -> Result<Finding> {
+        match &cell.content {
+            Content::Value(value) => Ok(Finding::Value(Value(value.clone()))),
+            // A search is most of the work, so the progress is its own.
+            Content::Job(job) if jobs.count == 1 || !job.axes.is_empty() => jobs.run(job, control),
+            Content::Job(job) => {
+                let finding: Result<Finding> = jobs.run(job, &control.part(control.limits));
+                control.report(done.fetch_add(1, Relaxed) + 1, jobs.count as u64);
+                finding
+            }
+        }
+    };
+    cells.par_iter().map(find).collect::<Vec<Result<Finding>>>().into_iter().collect()
+}
+
+fn identity(job: &Job) -> usize {
+    Arc::as_ptr(&job.program).addr()
+}
+
+impl Jobs<'_> {
+    fn run(&self, job: &Job, control: &Control) -> Result<Finding> {
+        let rolled = |answer: Distribution| Finding::Distribution(Box::new(answer));
+        let finding: std::result::Result<Finding, Diagnostic> = match job.verb {
+            Verb::Optimize => return Ok(Finding::Optimum(Box::new(self.rules.optimize_job(job, control)?))),
+            Verb::Weights => return Ok(Finding::Weights(Box::new(self.rules.weights_job(job, control)?))),
+            Verb::Solve => {
+                let goal: Goal = Goal::from_rules(job.goal.as_ref());
+                let answer = self.rules.solution_of(&job.program, &job.args, &goal, false, control);
+                answer.map(|answer| Finding::Solution(Box::new(answer)))
+            }
+            Verb::Odds => self.exact(job, control).map(rolled),
+            Verb::Sim => self.sampled(job, control).map(rolled),
+            Verb::Auto => self.exact_if_cheap(job, control).map(rolled),
+        };
+        finding.map_err(|found| self.rules.error(Diagnostic { span: found.span.or(Some(job.span)), ..found }))
+    }
+
+    fn exact(&self, job: &Job, control: &Control) -> std::result::Result<Distribution, Diagnostic> {
+        let program: &Program = &job.program;
+        let engine: &Exact = self.engines[&identity(job)].exact.get_or_init(|| Exact::new(program));
+        self.rules.odds_of(engine, program, &job.args, Precision::Doubles, control)
+    }
+
+    fn sampled(&self, job: &Job, control: &Control) -> std::result::Result<Distribution, Diagnostic> {
+        let runs: u64 =
+            job.runs.unwrap_or_else(|| self.rules.affordable_runs(&job.program, &job.args, self.count, control));
+        sim::sample(&self.engines[&identity(job)].trial, &job.args, runs, Sampling::SEED, control)
+    }
+
+    fn exact_if_cheap(&self, job: &Job, control: &Control) -> std::result::Result<Distribution, Diagnostic> {
+        let share: u64 = (STATES / self.count as u64).clamp(LEAST_STATES, MOST_STATES);
+        match self.exact(job, &within_states(control, share)) {
+            Ok(answer) if answer.cut <= NEGLIGIBLE_TAIL => Ok(answer),
+            Err(found) if found.severity != Severity::Limit => Err(found),
+            _ => self.sampled(job, control),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! A calculation laid out for a person.
+
+use super::sheet::plain;
+use super::{Calculation, Finding, Sheet, Shown};
+use crate::report::{Block, Content, Figure, Format, Report, Table, count};
+use crate::{Answer, Sampling, Value};
+use theorycraft_ir as ir;
+
+impl Answer for Calculation {
+    fn report(&self) -> Report {
+        let notes_at = |place: usize| {
+            let here = self.notes.iter().zip(&self.note_places).filter(move |(_, at)| **at == place);
+            here.map(|(note, _)| Block::new(Content::Text(note.clone())))
+        };
+        let mut blocks: Vec<Block> = notes_at(0).collect();
+        for (place, shown) in self.parts.iter().enumerate() {
+            match (blocks.last_mut(), block(shown)) {
+                (
+                    Some(Block { title: None, content: Content::Figures(run) }),
+                    Block { title: None, content: Content::Figures(more) },
+                ) => run.extend(more),
+                (_, next) => blocks.push(next),
+            }
+            blocks.extend(notes_at(place + 1));
+        }
+        Report { blocks, ..Report::default() }.with_caveats(&self.caveats)
+    }
+}
+
+fn block(Shown { label, finding, format }: &Shown) -> Block {
+    let section = |report: Report| Block::titled(label, Content::Section(Box::new(report)));
+    match finding {
+        Finding::Value(Value(ir::Value::Record(fields))) => {
+            Block::titled(label, Content::Figures(figures("", fields, *format)))
+        }
+        Finding::Value(value) => Block::new(Content::Figures(vec![Figure::new(label, plain(value, *format))])),
+        Finding::Distribution(answer) => match answer.layout(*format) {
+            Report { headline: Some(only), blocks, notes, .. }
+                if blocks.is_empty() && notes.is_empty() && answer.runs.is_none() =>
+            {
+                Block::new(Content::Figures(vec![Figure::new(label, only.cell)]))
+            }
+            report => section(report),
+        },
+        Finding::Solution(answer) => section(answer.layout(answer.format_or(*format))),
+        Finding::Optimum(answer) => section(answer.report()),
+        Finding::Weights(answer) => section(answer.report()),
+        Finding::Sheet(sheet) => section(sheet_report(sheet)),
+    }
+}
+
+/// A struct, field by field.
+fn figures(prefix: &str, fields: &[(String, ir::Value)], format: Format) -> Vec<Figure> {
+    let of_field = |(name, value): &(String, ir::Value)| -> Vec<Figure> {
+        let label: String = format!("{prefix}{}", name.replace('_', " "));
+        match value {
+            ir::Value::Record(inner) => figures(&format!("{label}: "), inner, format),
+            _ => vec![Figure::new(label, plain(&Value(value.clone()), format))],
+        }
+    };
+    fields.iter().flat_map(of_field).collect()
+}
+
+fn sheet_report(sheet: &Sheet) -> Report {
+    let table = Table { columns: sheet.columns.clone(), rows: sheet.rows() };
+    let content: Content = match sheet.curve {
+        _ if table.rows.is_empty() => Content::Text("None.".into()),
+        true => Content::Curve(table),
+        false => Content::Table(table),
+    };
+    let left_out = (sheet.left_out > 0).then(|| format!("{} not shown.", count(sheet.left_out as u64, "more row")));
+    Report {
+        method: sheet.runs.map(|runs| Report::sampled_method(runs, Sampling::SEED)),
+        blocks: vec![Block::new(content)],
+        notes: left_out.into_iter().collect(),
+        ..Report::default()
+    }
+}

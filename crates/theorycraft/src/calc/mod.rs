@@ -1,0 +1,143 @@
+//! Calculators: a few inputs in, and figures, distributions and tables out.
+
+mod form;
+mod jobs;
+mod json;
+mod layout;
+mod sheet;
+
+pub use form::{Calculator, Input, InputKind};
+pub use sheet::Sheet;
+
+use crate::report::Format;
+use crate::{Caveats, Control, Distribution, Error, Optimum, Result, Rules, Setting, Solution, Value, Weights};
+use indexmap::IndexMap;
+use theorycraft_compiler::{self as compiler, InputFault, Part};
+
+/// What a calculator shows.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Calculation {
+    /// The calculator's name in the rules.
+    pub calculator: String,
+    /// Every input's value, given or default.
+    pub inputs: IndexMap<String, Value>,
+    /// What each `show` gave, in order.
+    pub parts: Vec<Shown>,
+    /// The text of each `note`.
+    pub notes: Vec<String>,
+    /// What shaped it without being asked for.
+    pub caveats: Caveats,
+    /// For each note, how many parts come before it.
+    note_places: Vec<usize>,
+}
+
+/// What one `show` gave.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Shown {
+    /// Its label.
+    pub label: String,
+    /// Its content.
+    pub finding: Finding,
+    format: Format,
+}
+
+/// The kinds of thing that a calculator shows.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Finding {
+    /// A plain value.
+    Value(Value),
+    /// A rolled value, or an `odds` or `sim`.
+    Distribution(Box<Distribution>),
+    /// A `solve`.
+    Solution(Box<Solution>),
+    /// An `optimize`.
+    Optimum(Box<Optimum>),
+    /// A `weights`.
+    Weights(Box<Weights>),
+    /// A `table` or a `curve`.
+    Sheet(Sheet),
+}
+
+impl Rules {
+    /// Runs a calculator. `given` holds inputs' names, and their values as a player types them.
+    ///
+    /// Inputs that cannot be give an error with one diagnostic for each fault, which names the input to blame.
+    pub fn calc<'a>(
+        &self,
+        calculator: &str,
+        given: impl IntoIterator<Item = (&'a str, &'a str)>,
+        control: &Control,
+    ) -> Result<Calculation> {
+        let calculator: String = self.find_calculator(calculator)?.name;
+        let given: Vec<(String, String)> = given.into_iter().map(|(name, text)| (name.into(), text.into())).collect();
+        let body: compiler::Calculation =
+            self.with_compiler(|compiler| compiler.calculate(&calculator, &given, control))?;
+        if let Some(refusal) = body.faults.iter().map(refusal).reduce(Error::and) {
+            return Err(refusal);
+        }
+        let cells: Vec<&compiler::Cell> = body.parts.iter().flat_map(cells_of).collect();
+        let mut findings = jobs::work_out(self, &cells, control)?.into_iter();
+        let mut answer = Calculation {
+            calculator,
+            inputs: body.inputs.into_iter().map(|(name, value)| (name, Value(value))).collect(),
+            parts: Vec::new(),
+            notes: Vec::new(),
+            caveats: Caveats { assumptions: Setting::list(&body.assumptions), ..Caveats::default() },
+            note_places: Vec::new(),
+        };
+        for part in &body.parts {
+            answer.add(part, &mut findings).map_err(|found| self.error(found))?;
+        }
+        Ok(answer)
+    }
+}
+
+impl Calculation {
+    /// What was shown under this label.
+    pub fn get(&self, label: &str) -> Option<&Finding> {
+        self.parts.iter().find(|part| part.label == label).map(|part| &part.finding)
+    }
+
+    /// Takes a finding for each of the part's cells.
+    fn add(
+        &mut self,
+        part: &Part,
+        findings: &mut impl Iterator<Item = Finding>,
+    ) -> std::result::Result<(), theorycraft_ir::Diagnostic> {
+        match part {
+            Part::Note(text) => {
+                self.notes.push(text.clone());
+                self.note_places.push(self.parts.len());
+            }
+            Part::Single(cell) => {
+                self.parts.extend(findings.next().map(|finding| Shown {
+                    label: cell.label.clone(),
+                    finding,
+                    format: cell.format,
+                }));
+            }
+            Part::Table { label, curve, rank, top, rows } => {
+                let sheet: Sheet = Sheet::new(rows, findings, *curve)?.ranked(rank.as_ref(), *top);
+                self.parts.push(Shown { label: label.clone(), finding: Finding::Sheet(sheet), format: Format::Plain });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn cells_of(part: &Part) -> Vec<&compiler::Cell> {
+    match part {
+        Part::Note(_) => Vec::new(),
+        Part::Single(cell) => vec![cell],
+        Part::Table { rows, .. } => rows.iter().flatten().collect(),
+    }
+}
+
+fn refusal(fault: &InputFault) -> Error {
+    let mut error: Error = Error::fault(&fault.message, None);
+    error.diagnostics[0].input.clone_from(&fault.input);
+    error
+}

@@ -1,0 +1,109 @@
+//! A calculator's table or curve.
+
+use super::Finding;
+use crate::report::{Cell, Format};
+use crate::{Distribution, Goal, Value};
+use indexmap::IndexSet;
+use serde_json::{Value as Json, json};
+use theorycraft_compiler::{self as compiler, Content, Job};
+use theorycraft_ir::Diagnostic;
+
+/// Rows under headings. A rolled cell holds its mean.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Sheet {
+    /// The headings, in order of first appearance.
+    pub columns: Vec<String>,
+    /// The first column is an x axis, and the others are lines.
+    pub curve: bool,
+    /// How many rows a `top` left out.
+    pub left_out: usize,
+    pub(super) rows: Vec<Vec<Entry>>,
+    /// The fewest runs behind a sampled cell.
+    pub(super) runs: Option<u64>,
+}
+
+/// A cell, as a person and as a program read it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Entry {
+    pub cell: Cell,
+    pub json: Json,
+}
+
+impl Sheet {
+    pub(super) fn new(
+        rows: &[Vec<compiler::Cell>],
+        findings: &mut impl Iterator<Item = Finding>,
+        curve: bool,
+    ) -> Result<Sheet, Diagnostic> {
+        let columns: IndexSet<&String> = rows.iter().flatten().map(|cell| &cell.label).collect();
+        let headings: Vec<String> = columns.iter().map(|&label| label.clone()).collect();
+        let mut sheet = Sheet { columns: headings, curve, left_out: 0, rows: Vec::new(), runs: None };
+        for cells in rows {
+            let mut row: Vec<Entry> = vec![Entry::default(); columns.len()];
+            for (cell, finding) in cells.iter().zip(&mut *findings) {
+                if let Finding::Distribution(answer) = &finding {
+                    sheet.runs = sheet.runs.into_iter().chain(answer.runs).min();
+                }
+                row[columns.get_index_of(&cell.label).unwrap_or_default()] = Entry::new(cell, &finding)?;
+            }
+            sheet.rows.push(row);
+        }
+        Ok(sheet)
+    }
+
+    /// Rows without a number in the ranking column come last. Ties keep their order.
+    pub(super) fn ranked(mut self, rank: Option<&compiler::Goal>, top: Option<usize>) -> Sheet {
+        if let Some((goal, column)) =
+            rank.and_then(|goal| Some((goal, self.columns.iter().position(|name| *name == goal.name)?)))
+        {
+            let sign: f64 = if goal.maximise { -1.0 } else { 1.0 };
+            let place =
+                |row: &[Entry]| -> f64 { row[column].cell.number.map_or(f64::INFINITY, |number| sign * number) };
+            self.rows.sort_by(|a, b| place(a).total_cmp(&place(b)));
+        }
+        self.left_out = self.rows.drain(top.unwrap_or(usize::MAX).min(self.rows.len())..).count();
+        self
+    }
+
+    /// Each row's cells, one for each column.
+    pub fn rows(&self) -> Vec<Vec<Cell>> {
+        self.rows.iter().map(|row| row.iter().map(|entry| entry.cell.clone()).collect()).collect()
+    }
+}
+
+impl Entry {
+    fn new(cell: &compiler::Cell, finding: &Finding) -> Result<Entry, Diagnostic> {
+        let shown: Cell = match (finding, &cell.content) {
+            (Finding::Value(value), _) if !value.is_none() => {
+                return Ok(Entry { cell: plain(value, cell.format), json: json!(value) });
+            }
+            (Finding::Distribution(answer), Content::Job(job)) => mean(answer, job, cell.format)?,
+            (Finding::Solution(answer), _) => answer.value_cell(answer.format_or(cell.format)),
+            _ => Cell::default(),
+        };
+        Ok(Entry { json: json!(shown.number), cell: shown })
+    }
+}
+
+/// A plain value as players read it.
+pub(super) fn plain(value: &Value, format: Format) -> Cell {
+    match value.as_bool() {
+        Some(_) => Cell::text(super::form::typed(&value.0)),
+        None => Cell::value(value, format),
+    }
+}
+
+/// The mean of what the job's goal names.
+fn mean(answer: &Distribution, job: &Job, format: Format) -> Result<Cell, Diagnostic> {
+    let goal: Goal = Goal::from_rules(job.goal.as_ref());
+    goal.objective(&job.program).map_err(|found| {
+        let hint: &str = "a rolled cell shows a mean: give it a number or a Bool, or name a field or tally with `max:`";
+        Diagnostic { hints: vec![hint.into()], ..found.at(job.span) }
+    })?;
+    let summary = answer.fields.get(&goal.name).or((goal.name == "result").then_some(&answer.result));
+    Ok(match summary {
+        Some(summary) => answer.mean_cell(summary, format).unwrap_or_else(|| Cell::text("may never end")),
+        None => answer.tallies.total_cell(&goal.name, format),
+    })
+}

@@ -1,0 +1,155 @@
+//! A policy's decisions, in the rules' own names.
+
+use crate::Value;
+use crate::distribution::{Part, parts};
+use indexmap::IndexMap;
+use serde::Serialize;
+use std::collections::BTreeMap;
+use theorycraft_exact::{self as exact, Evaluation, Game, Loss};
+use theorycraft_ir::{ChoiceSite, Num, Program, Shape};
+
+const MOST_DECISIONS: usize = 8;
+/// How many decisions are looked at, to find those worth showing and the variables that tell them apart.
+const SAMPLE: usize = 4_000;
+/// Past this many visited decisions, counting the options would take longer than it is worth.
+const MOST_COUNTED: usize = 200_000;
+
+/// A state in which the player chooses.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Decision {
+    /// The `choose`, as `function.variable`.
+    pub at: String,
+    /// The variables in scope that vary and that matter.
+    pub state: IndexMap<String, Value>,
+    /// How often a run meets it, on average.
+    pub visits: f64,
+    /// The option that the best play takes.
+    pub best: Value,
+    /// Each legal option, if play is perfect afterwards. A tally counts from here on.
+    pub options: Vec<Worth>,
+}
+
+/// What an option leads to.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Worth {
+    /// The option.
+    pub option: Value,
+    /// The goal's mean after it: NaN, or null in JSON, if the run may then never end.
+    pub value: f64,
+    /// The standard error, if it was sampled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stderr: Option<f64>,
+}
+
+/// A decision at which a strategy falls short of the best play.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Mistake {
+    /// The state, with its visits under the strategy.
+    #[serde(flatten)]
+    pub decision: Decision,
+    /// The option that the strategy takes.
+    pub taken: Value,
+    /// What one visit loses.
+    pub regret: f64,
+}
+
+/// How often a policy takes an option.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Usage {
+    /// The `choose`, as `function.variable`.
+    pub at: String,
+    /// The option.
+    pub option: Value,
+    /// Per run, on average.
+    pub times: f64,
+}
+
+pub(super) struct Describer<'a> {
+    program: &'a Program,
+    game: &'a Game,
+    best: &'a Evaluation,
+    sample: Vec<exact::Decision>,
+}
+
+impl<'a> Describer<'a> {
+    pub fn new(program: &'a Program, game: &'a Game, best: &'a Evaluation) -> Describer<'a> {
+        let stride: usize = game.decisions().div_ceil(SAMPLE) | 1;
+        let sample = (0..game.decisions()).step_by(stride).map(|index| game.decision(index)).collect();
+        Describer { program, game, best, sample }
+    }
+
+    pub fn most_visited(&self, visits: &[f64]) -> Vec<Decision> {
+        let order = |a: &usize, b: &usize| visits[*b].total_cmp(&visits[*a]).then(a.cmp(b));
+        let mut busiest: Vec<usize> = Vec::new();
+        for first in (0..visits.len()).step_by(16 * SAMPLE) {
+            busiest.extend((first..visits.len().min(first + 16 * SAMPLE)).filter(|&index| visits[index] > 0.0));
+            if busiest.len() > SAMPLE {
+                busiest.select_nth_unstable_by(SAMPLE, order);
+                busiest.truncate(SAMPLE);
+            }
+        }
+        busiest.sort_unstable_by(order);
+        let real = busiest.into_iter().filter(|&index| self.game.decision(index).offers.len() > 1);
+        real.take(MOST_DECISIONS).map(|index| self.describe(index, visits[index])).collect()
+    }
+
+    pub fn usage(&self, visits: &[f64]) -> Vec<Usage> {
+        let visited = || visits.iter().enumerate().filter(|(_, times)| **times > 0.0);
+        if visited().nth(MOST_COUNTED).is_some() {
+            return Vec::new();
+        }
+        let mut totals: BTreeMap<usize, IndexMap<Vec<Num>, f64>> = BTreeMap::new();
+        for (index, times) in visited() {
+            let mut decision: exact::Decision = self.game.decision(index);
+            let taken = decision.offers.swap_remove(self.best.policy.0[index] as usize);
+            *totals.entry(decision.site).or_default().entry(taken.value).or_default() += times;
+        }
+        let of_site = |(site, options): (usize, IndexMap<Vec<Num>, f64>)| {
+            let site: &ChoiceSite = &self.program.sites[site];
+            let usage = |(option, times): (Vec<Num>, f64)| Usage {
+                at: name(site),
+                option: Value(site.option.decode(&option)),
+                times,
+            };
+            options.sorted_by(|_, a, _, b| b.total_cmp(a)).map(usage)
+        };
+        totals.into_iter().flat_map(of_site).collect()
+    }
+
+    pub fn mistake(&self, loss: &Loss) -> Mistake {
+        let decision: Decision = self.describe(loss.decision, loss.visits);
+        Mistake { taken: decision.options[loss.taken].option.clone(), regret: loss.regret, decision }
+    }
+
+    fn describe(&self, index: usize, visits: f64) -> Decision {
+        let decision: exact::Decision = self.game.decision(index);
+        let site: &ChoiceSite = &self.program.sites[decision.site];
+        let worths = decision.offers.iter().zip(self.game.worths(self.best, index));
+        let options: Vec<Worth> = worths
+            .map(|(offer, value)| Worth { option: Value(site.option.decode(&offer.value)), value, stderr: None })
+            .collect();
+        let best: Value = options[self.best.policy.0[index] as usize].option.clone();
+        Decision { at: name(site), state: self.state(&decision), visits, best, options }
+    }
+
+    fn state(&self, decision: &exact::Decision) -> IndexMap<String, Value> {
+        let scope = Shape::Struct(self.program.sites[decision.site].scope.as_slice().into());
+        let telling = |part: Part| -> Option<(String, Value)> {
+            let range = part.start..part.start + part.shape.width();
+            let own: &[Option<Num>] = &decision.view[range.clone()];
+            let mut others = self.sample.iter().filter(|other| other.site == decision.site);
+            let varies: bool = others.any(|other| other.view[range.clone()] != *own);
+            let scalars: Vec<Num> = own.iter().map(|scalar| scalar.unwrap_or(Num::ZERO)).collect();
+            (varies && own.iter().any(Option::is_some)).then(|| (part.path, Value(part.shape.decode(&scalars))))
+        };
+        parts(&scope).into_iter().filter_map(telling).collect()
+    }
+}
+
+fn name(site: &ChoiceSite) -> String {
+    format!("{}.{}", site.function, site.variable)
+}

@@ -1,0 +1,85 @@
+//! A calculator's inputs as flags, with their help and completions.
+
+use crate::draw::inert;
+use crate::options::Common;
+use clap::{Arg, Args, Command};
+use clap_complete::{ArgValueCompleter, CompletionCandidate};
+use std::ffi::OsStr;
+use theorycraft::{Calculator, Input, InputKind};
+
+/// The help names this many of a longer list of choices.
+const MOST_CHOICES: usize = 12;
+
+pub fn kebab(name: &str) -> String {
+    name.to_lowercase().replace(['_', ' '], "-")
+}
+
+/// The flags that every command has.
+pub fn common() -> Command {
+    Common::augment_args(Command::new("calc"))
+}
+
+/// An input's flag, without its dashes. One that a common flag has taken starts with `input-`.
+pub fn flag(name: &str) -> String {
+    let flag: String = kebab(name.trim_start_matches('_'));
+    let is_taken: bool = flag == "help" || common().get_arguments().any(|arg| arg.get_long() == Some(&flag));
+    if is_taken { format!("input-{flag}") } else { flag }
+}
+
+pub fn id(input: &Input) -> String {
+    format!("input {}", input.name)
+}
+
+pub fn command(calculator: &Calculator) -> Command {
+    let mut command = Command::new(flag(&calculator.name)).args_override_self(true).max_term_width(110);
+    for input in &calculator.inputs {
+        let long: String = flag(&input.name);
+        // Of two names that differ only in letter case, the first gets the flag.
+        if command.get_arguments().all(|arg| arg.get_long() != Some(&long)) {
+            command = command.arg(arg(input).long(long));
+        }
+    }
+    Common::augment_args(command).about(one_line(&calculator.doc)).long_about(None)
+}
+
+fn arg(input: &Input) -> Arg {
+    let heading: String =
+        input.group.as_ref().map_or_else(|| "Inputs".into(), |group| format!("Inputs for {}", group.replace('_', " ")));
+    let choices: Vec<String> = match input.kind {
+        InputKind::Flag => vec!["yes".into(), "no".into()],
+        _ => input.choices.iter().map(|choice| kebab(choice)).collect(),
+    };
+    let complete = move |typed: &OsStr| -> Vec<CompletionCandidate> {
+        let typed: String = kebab(&typed.to_string_lossy());
+        choices.iter().filter(|choice| choice.starts_with(&typed)).map(CompletionCandidate::new).collect()
+    };
+    let arg = Arg::new(id(input))
+        .help(help(input))
+        .help_heading(heading)
+        .required(input.required)
+        .add(ArgValueCompleter::new(complete));
+    match input.kind {
+        InputKind::Flag => arg.value_name("yes|no").num_args(0..=1).default_missing_value("yes"),
+        InputKind::Integer | InputKind::Number => arg.value_name("N").allow_hyphen_values(true),
+        InputKind::Amounts => arg.value_name("NAME=N,..."),
+        _ => arg.value_name("NAME"),
+    }
+}
+
+fn help(input: &Input) -> String {
+    let mut choices: Vec<String> = input.choices.iter().take(MOST_CHOICES).cloned().collect();
+    choices.extend(
+        (input.choices.len() > MOST_CHOICES).then(|| format!("and {} more", input.choices.len() - MOST_CHOICES)),
+    );
+    let default: Option<&String> = input.default.as_ref().filter(|default| !default.is_empty());
+    let facts = [
+        input.limits.as_ref().map(|(low, high)| format!("[{low} to {high}]")),
+        (!choices.is_empty()).then(|| format!("[{}]", choices.join(", "))),
+        default.map(|default| format!("[default: {default}{}]", if input.assumed { ", assumed" } else { "" })),
+    ];
+    one_line(&[input.doc.clone()].into_iter().chain(facts.into_iter().flatten()).collect::<Vec<String>>().join(" "))
+}
+
+fn one_line(text: &str) -> String {
+    inert(text.replace('\n', " ").trim())
+}

@@ -1,0 +1,114 @@
+//! A calculator as a subcommand. Its words are read twice: first for the rules to load, then for its own flags.
+
+mod flags;
+
+pub use flags::flag;
+
+use crate::cli::NAME;
+use crate::options::Common;
+use crate::output::{Outcome, complain};
+use crate::watch::watch;
+use clap::{ArgMatches, Args, CommandFactory, Parser};
+use theorycraft::{Calculator, Control, Entry, Rules};
+
+#[derive(Args)]
+pub struct Calc {
+    #[arg(value_name = "GAME|FILE [CALC --input value ...]")]
+    words: Vec<String>,
+}
+
+/// Run a game's calculator, or list them
+#[derive(Parser)]
+#[command(
+    name = "calc",
+    bin_name = "theorycraft calc",
+    override_usage = "theorycraft [calc] <GAME|FILE> [CALC [--input value]...] [OPTIONS]"
+)]
+struct Opening {
+    /// A bundled game, a rules file or a folder of them
+    #[arg(value_name = "GAME|FILE")]
+    source: String,
+    /// The calculator; without one, they are listed. `CALC --help` shows its inputs
+    #[arg(value_name = "CALC")]
+    calculator: Option<String>,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Calc {
+    pub fn run(self) -> Outcome {
+        let (opening, own) = split(&self.words);
+        let opening =
+            Opening::try_parse_from(&opening).unwrap_or_else(|error| match own.iter().any(|word| is_help(word)) {
+                true => Opening::parse_from(["calc", "--help"]),
+                false => error.exit(),
+            });
+        let rules: Rules = opening.common.load(Some(&opening.source))?;
+        let Some(name) = &opening.calculator else {
+            if !own.iter().all(|word| is_help(word)) {
+                let message: String =
+                    format!("name a calculator before its inputs; `{NAME} {}` lists them", opening.source);
+                Opening::command().error(clap::error::ErrorKind::MissingRequiredArgument, message).exit();
+            }
+            return opening.common.answer(&rules, |control| rules.outline(control));
+        };
+        let control: Control = opening.common.control();
+        let calculator: Calculator = watch(&control, || rules.calculator(name, &control)).inspect_err(|error| {
+            if error.diagnostics.iter().all(|diagnostic| diagnostic.place.is_none()) {
+                complain(&error.diagnostics);
+                std::process::exit(2);
+            }
+        })?;
+        let command =
+            flags::command(&calculator).bin_name(format!("{NAME} {} {}", opening.source, flag(&calculator.name)));
+        let matches: ArgMatches = command.no_binary_name(true).get_matches_from(own);
+        let given = calculator
+            .inputs
+            .iter()
+            .filter_map(|input| Some((&*input.name, matches.get_one::<String>(&flags::id(input))?.as_str())));
+        opening.common.answer(&rules, |control| rules.calc(&calculator.name, given, control))
+    }
+}
+
+fn is_help(word: &str) -> bool {
+    word == "--help" || word == "-h"
+}
+
+/// The words for an [`Opening`], and those for the calculator, with each flag in kebab case.
+fn split(words: &[String]) -> (Vec<String>, Vec<String>) {
+    let common: clap::Command = flags::common();
+    let (mut opening, mut own): (Vec<String>, Vec<String>) = (vec!["calc".into()], Vec::new());
+    let mut words = words.iter().cloned();
+    while let Some(word) = words.next() {
+        let (name, value) = word.split_at(word.find('=').unwrap_or(word.len()));
+        let word: String = if name.starts_with("--") { format!("{}{value}", flags::kebab(name)) } else { word.clone() };
+        let is_named = |arg: &&clap::Arg| -> bool {
+            let long: Option<&str> = word.strip_prefix("--").and_then(|rest| rest.split('=').next());
+            (long.is_some() && long == arg.get_long())
+                || arg.get_short().is_some_and(|short| word == format!("-{short}"))
+        };
+        match common.get_arguments().find(is_named) {
+            Some(arg) => {
+                let value: Option<String> =
+                    (arg.get_action().takes_values() && !word.contains('=')).then(|| words.next()).flatten();
+                opening.extend([word].into_iter().chain(value));
+            }
+            None if own.iter().all(|word| is_help(word)) && !word.starts_with('-') => opening.push(word),
+            None => own.push(word),
+        }
+    }
+    (opening, own)
+}
+
+/// The rules that `words` start with, as a command whose subcommands are their calculators.
+pub fn for_completion(words: &[String]) -> Option<clap::Command> {
+    let rules: Rules = Rules::load(&words[0]).ok()?;
+    let subcommand = |entry: Entry| -> clap::Command {
+        let named: bool = words.get(1).is_some_and(|word| flag(word) == flag(&entry.name));
+        let calculator: Option<Calculator> =
+            named.then(|| rules.calculator(&entry.name, &Control::default()).ok()).flatten();
+        calculator.as_ref().map_or_else(|| clap::Command::new(flag(&entry.name)), flags::command).about(entry.summary())
+    };
+    let calculators = rules.calculators().into_iter().map(subcommand);
+    Some(flags::common().name(&words[0]).disable_help_subcommand(true).subcommands(calculators))
+}

@@ -1,0 +1,138 @@
+//! A fight at the terminal.
+
+use crate::draw;
+use crate::options::{Aim, Question};
+use crate::output::{Outcome, Status, complain, print};
+use crate::watch::watch;
+use rustyline::DefaultEditor;
+use rustyline::error::ReadlineError;
+use std::hash::{BuildHasher, RandomState};
+use std::io::{IsTerminal, stdin};
+use theorycraft::report::Report;
+use theorycraft::{Answer, Control, Error, Fight, Result, Rules, Sampling, Turn};
+
+const HELP: &str = "Type an option's number or name (its first letters will do), or:
+  worth   what each option is worth
+  undo    take back the last choice
+  state   the whole state
+  log     everything so far
+  help    this
+  quit    stop here
+If an option has one of these names, put a colon before the command, as in `:undo`.
+";
+
+#[derive(clap::Args)]
+pub struct Play {
+    /// The luck of the fight [default: a new one each time at a terminal, and 1 for piped input]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    aim: Aim,
+    #[command(flatten)]
+    question: Question,
+}
+
+struct Session<'a> {
+    play: &'a Play,
+    fight: Fight,
+    turn: Turn,
+    /// Someone is typing. Otherwise each line is echoed, so that the output reads as the same session.
+    is_live: bool,
+}
+
+impl Play {
+    pub fn run(self) -> Outcome {
+        let is_live: bool = stdin().is_terminal();
+        let seed: u64 = self
+            .seed
+            .unwrap_or_else(|| if is_live { RandomState::new().hash_one(0) % 1_000_000 } else { Sampling::SEED });
+        let (rules, control): (Rules, Control) = (self.question.common.load(None)?, self.question.common.control());
+        let fight: Fight = watch(&control, || rules.play(self.question.query(&control), seed))?;
+        let turn: Turn = watch(&control, || fight.turn(&[], &control))?;
+        let mut session = Session { play: &self, fight, turn, is_live };
+        session.begin()?;
+        session.converse()?;
+        match self.question.common.output.json {
+            true => self.question.common.output.finish(&rules, &session.turn, &control),
+            false => Ok(Status::Success),
+        }
+    }
+}
+
+impl Session<'_> {
+    /// With `--json`, only the last turn is printed.
+    fn say(&self, text: &str) -> Result<()> {
+        if self.play.question.common.output.json { Ok(()) } else { print(text) }
+    }
+
+    fn begin(&self) -> Result<()> {
+        let mut assumed = Report::default();
+        assumed.assumptions.clone_from(&self.turn.caveats.assumptions);
+        self.say(&draw::report(&assumed))?;
+        self.say(&draw::aside(&format!(
+            "Seed {}. Type an option's number or name, or: worth, undo, help, quit.",
+            self.turn.seed
+        )))?;
+        self.say(&draw::turn(&self.turn))
+    }
+
+    fn converse(&mut self) -> Result<()> {
+        let unreadable = |cause: ReadlineError| Error::fault(format!("cannot read the input: {cause}"), None);
+        let mut editor = DefaultEditor::new().map_err(unreadable)?;
+        // After the end a player may still undo, unless there was never anything to choose.
+        while !self.turn.options.is_empty() || !self.turn.choices.is_empty() {
+            let prompt: String = format!("{}> ", self.turn.prompt.as_deref().unwrap_or("undo or quit"));
+            let line: String = match editor.readline(if self.is_live { prompt.as_str() } else { "" }) {
+                Err(ReadlineError::Eof | ReadlineError::Interrupted) => break,
+                line => line.map_err(unreadable)?,
+            };
+            editor.add_history_entry(&line).map_err(unreadable)?;
+            if !self.is_live && !self.turn.options.is_empty() {
+                self.say(&format!("{prompt}{}\n", draw::inert(line.trim())))?;
+            }
+            match self.obey(line.trim()) {
+                Ok(true) => {}
+                Ok(false) => break,
+                Err(error) => complain(&error.diagnostics),
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether to go on.
+    fn obey(&mut self, line: &str) -> Result<bool> {
+        let word: String = line.to_lowercase();
+        let is_option: bool = self.turn.options.iter().any(|option| option.to_string().to_lowercase() == word);
+        let is_start: bool = word.len() == 1 && self.turn.find(line).is_ok();
+        let choices: &[usize] = &self.turn.choices;
+        match if is_option || is_start { "choose" } else { word.trim_start_matches(':') } {
+            "" => {}
+            "quit" | "exit" | "q" => return Ok(false),
+            "help" | "h" | "?" => self.say(HELP)?,
+            "state" | "s" => self.say(&draw::panel(&self.turn.panel, true))?,
+            "log" | "l" => self.say(&draw::log(&self.turn.log))?,
+            "worth" | "w" => {
+                let (control, goal) = (self.play.question.common.control(), self.play.aim.goal());
+                let worths = watch(&control, || self.fight.worths(choices, goal.as_ref(), &control))?;
+                self.say(&draw::report(&worths.report()))?;
+            }
+            "undo" | "u" => {
+                let (_, earlier) =
+                    choices.split_last().ok_or_else(|| Error::fault("there is nothing to undo", None))?;
+                self.go_to(earlier.to_vec())?;
+            }
+            _ if self.turn.options.is_empty() && !self.is_live => return Ok(false),
+            _ if self.turn.options.is_empty() => {
+                return Err(Error::fault("the fight is over", Some("type undo or quit".into())));
+            }
+            _ => self.go_to([choices, &[self.turn.find(line)?]].concat())?,
+        }
+        Ok(true)
+    }
+
+    fn go_to(&mut self, choices: Vec<usize>) -> Result<()> {
+        let control: Control = self.play.question.common.control();
+        self.turn = watch(&control, || self.fight.turn(&choices, &control))?;
+        self.say(&draw::turn(&self.turn))
+    }
+}

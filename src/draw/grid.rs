@@ -1,0 +1,89 @@
+//! Text in aligned columns that fit the terminal.
+
+use super::{DIM, inert, paint, style_of, width};
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Width};
+use textwrap::core::display_width;
+use theorycraft::report::{Cell, Figure, Table};
+
+const GAP: u16 = 2;
+
+pub struct Grid {
+    header: Option<Vec<String>>,
+    /// The text of each cell, with its colours.
+    pub rows: Vec<Vec<String>>,
+    /// For each column, whether it holds numbers, which stand to the right and are never broken.
+    numeric: Vec<bool>,
+}
+
+impl Grid {
+    pub fn new(rows: Vec<Vec<String>>, numeric: Vec<bool>) -> Grid {
+        Grid { header: None, rows, numeric }
+    }
+
+    pub fn headed(self, header: impl IntoIterator<Item = impl AsRef<str>>) -> Grid {
+        Grid { header: Some(header.into_iter().map(|heading| paint(DIM, heading.as_ref())).collect()), ..self }
+    }
+
+    pub fn of_figures(figures: &[Figure]) -> Grid {
+        Grid::new(figures.iter().map(|figure| vec![inert(&figure.label), text(&figure.cell)]).collect(), vec![false; 2])
+    }
+
+    pub fn of_table(table: &Table) -> Grid {
+        let is_numeric = |column: usize| -> bool { table.rows.iter().any(|row| row[column].number.is_some()) };
+        let rows: Vec<Vec<String>> = table.rows.iter().map(|row| row.iter().map(text).collect()).collect();
+        Grid::new(rows, (0..table.columns.len()).map(is_numeric).collect()).headed(&table.columns)
+    }
+
+    pub fn add_column(&mut self, cells: impl Iterator<Item = String>) {
+        self.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+        self.header.iter_mut().for_each(|header| header.push(String::new()));
+        self.numeric.push(false);
+    }
+
+    /// The width of the cells, if none is broken.
+    pub fn natural_width(&self) -> usize {
+        (0..self.numeric.len())
+            .map(|column| {
+                self.widest(column, str::lines).max(self.heading_width(column, str::lines)) + usize::from(GAP)
+            })
+            .sum()
+    }
+
+    fn widest<'a, I: Iterator<Item = &'a str>>(&'a self, column: usize, pieces: fn(&'a str) -> I) -> usize {
+        self.rows.iter().flat_map(|row| pieces(&row[column])).map(display_width).max().unwrap_or(0)
+    }
+
+    fn heading_width<'a, I: Iterator<Item = &'a str>>(&'a self, column: usize, pieces: fn(&'a str) -> I) -> usize {
+        self.header.iter().flat_map(|header| pieces(&header[column])).map(display_width).max().unwrap_or(0)
+    }
+
+    pub fn draw(&self) -> String {
+        const LONGEST_WORD: usize = 40;
+        let mut table = comfy_table::Table::new();
+        table.load_style(comfy_table::presets::NOTHING).force_no_tty().add_rows(&self.rows);
+        table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width().min(u16::MAX.into()) as u16);
+        if let Some(header) = &self.header {
+            table.set_header(header);
+        }
+        let is_tight: bool = self.natural_width() > width();
+        for (index, column) in table.column_iter_mut().enumerate() {
+            let heading: usize = self.heading_width(index, str::split_whitespace);
+            let fit = |cells: usize| Width::Fixed(cells.min(LONGEST_WORD).max(heading).max(1) as u16 + GAP);
+            column.set_padding((GAP, 0));
+            column.set_cell_alignment(if self.numeric[index] { CellAlignment::Right } else { CellAlignment::Left });
+            match (is_tight, self.numeric[index]) {
+                (false, _) => column.set_constraint(ColumnConstraint::ContentWidth),
+                (true, true) => column.set_constraint(ColumnConstraint::Absolute(fit(self.widest(index, str::lines)))),
+                (true, false) => column
+                    .set_constraint(ColumnConstraint::LowerBoundary(fit(self.widest(index, str::split_whitespace)))),
+            };
+        }
+        table.lines().map(|line| line.trim_end().to_owned() + "\n").collect()
+    }
+}
+
+/// A cell's text, and its detail on the lines below.
+pub fn text(cell: &Cell) -> String {
+    let details = cell.detail.iter().map(|line| paint(DIM, line));
+    [paint(style_of(cell), &cell.text)].into_iter().chain(details).collect::<Vec<String>>().join("\n")
+}

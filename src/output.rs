@@ -1,0 +1,84 @@
+//! The one place where answers and errors are printed.
+
+use crate::draw;
+use clap::Args;
+use std::io::{self, Write};
+use theorycraft::{Answer, Control, Diagnostic, Error, ErrorKind, Result, Rules};
+
+/// The exit status. Wrong usage is 2, which clap gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Success = 0,
+    Failure = 1,
+    /// What shells expect after Ctrl-C.
+    Interrupted = 130,
+}
+
+pub type Outcome = Result<Status>;
+
+#[derive(Args, Clone)]
+pub struct Output {
+    /// Print the answer as JSON
+    #[arg(long, help_heading = "Output")]
+    pub json: bool,
+}
+
+impl Output {
+    /// Prints the warnings, the answer and the faults in it.
+    pub fn finish(&self, rules: &Rules, answer: &impl Answer, control: &Control) -> Outcome {
+        complain(&rules.warnings());
+        let status: Status = self.show(answer)?;
+        Ok(if control.is_stopped() { Status::Interrupted } else { status })
+    }
+
+    pub fn show(&self, answer: &impl Answer) -> Outcome {
+        match self.json {
+            true => print_json(answer)?,
+            false => print(&draw::report(&answer.report()))?,
+        }
+        answer.errors().into_iter().for_each(|error| complain(&error.diagnostics));
+        Ok(if answer.is_ok() { Status::Success } else { Status::Failure })
+    }
+}
+
+fn print_json(answer: &impl Answer) -> Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let written = serde_json::to_writer_pretty(&mut out, answer).map_err(io::Error::from);
+    delivered(written.and_then(|()| writeln!(out)).and_then(|()| out.flush()))
+}
+
+/// Writes to standard output. Colours are dropped where they are not wanted.
+pub fn print(text: &str) -> Result<()> {
+    let mut out = anstream::stdout().lock();
+    delivered(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+}
+
+/// A reader that has closed the pipe wants no more, which is no fault.
+fn delivered(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::fault(format!("cannot write the answer: {cause}"), None))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes to standard error.
+pub fn complain(diagnostics: &[Diagnostic]) {
+    let text = |diagnostic: &Diagnostic| -> String {
+        let plain: String = diagnostic.text.lines().map(draw::inert).collect::<Vec<String>>().join("\n");
+        let text: &str = if plain == diagnostic.text { diagnostic.coloured() } else { &plain };
+        let flag = diagnostic.input.as_ref().map(|input| format!(" (--{})", crate::commands::calc::flag(input)));
+        format!("{text}{}\n{}", flag.unwrap_or_default(), if diagnostic.place.is_some() { "\n" } else { "" })
+    };
+    let all: String = diagnostics.iter().map(text).collect();
+    if !all.is_empty() {
+        // With standard error closed, nobody is left to tell.
+        writeln!(anstream::stderr(), "{}", all.trim_end()).ok();
+    }
+}
+
+pub fn failure(error: Error) -> Status {
+    complain(&error.diagnostics);
+    if error.kind == ErrorKind::Cancelled { Status::Interrupted } else { Status::Failure }
+}
