@@ -68,7 +68,8 @@ impl Code {
 fn native_target() -> Option<OwnedTargetIsa> {
     let mut flags: settings::Builder = settings::builder();
     let verify: &str = if cfg!(debug_assertions) { "true" } else { "false" };
-    flags.set("opt_level", &std::env::var("TC_OPT").unwrap_or("speed".into())).ok()?;
+    // Cranelift's own optimiser sinks values to their uses, which makes fights slower, and it takes longer.
+    flags.set("opt_level", "none").ok()?;
     flags.set("enable_verifier", verify).ok()?;
     flags.set("unwind_info", "false").ok()?;
     flags.set("enable_probestack", "true").ok()?;

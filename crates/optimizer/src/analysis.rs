@@ -9,8 +9,12 @@ use crate::ssa::Ssa;
 use rustc_hash::FxHashMap;
 use theorycraft_ir::{BinaryOp, BlockId, Exit, Instr, Kind, Num, Operand, Slot, UnaryOp};
 
+/// A range may change this often before it is widened, which is enough for most variants and flags.
+const EXACT_CHANGES: u8 = 3;
+/// Past this many walks, a range that changes counts as unknown.
+const PATIENT_WALKS: usize = 16;
 /// Past this many walks, whatever is carried around a loop counts as unknown.
-const MOST_WALKS: usize = 24;
+const MOST_WALKS: usize = 40;
 /// How far a condition is traced back to what it says of other values.
 const TRACE_DEPTH: u32 = 4;
 
@@ -20,6 +24,7 @@ pub(crate) struct Analysis<'a> {
     known: Scoped<Fact>,
     /// For a block's parameter or a slot in memory, all that has flowed into it. The last entry is for offers' keys.
     merged: Vec<Option<Fact>>,
+    changes: Vec<u8>,
     definitions: Vec<Option<(BinaryOp, Kind, Operand, Operand)>>,
     columns: FxHashMap<*const [Num], Fact>,
     /// In the present walk.
@@ -39,6 +44,7 @@ impl<'a> Analysis<'a> {
             tree,
             sums,
             known: Scoped::new(initial.collect()),
+            changes: vec![0; start.len() + 1],
             definitions: vec![None; start.len()],
             merged: start.into_iter().chain([None]).collect(),
             columns: FxHashMap::default(),
@@ -118,7 +124,14 @@ impl<'a> Analysis<'a> {
         let before: Option<Fact> = self.merged[entry];
         let after: Fact = match (before, before.map_or(fact, |before| before.join(fact))) {
             _ if back && self.walks > MOST_WALKS => Fact::any(kind),
-            (Some(Fact::Int(before)), Fact::Int(after)) if back && self.walks > 0 => Fact::Int(after.widen(before)),
+            (Some(Fact::Int(before)), Fact::Int(after)) if back && self.walks > 0 && before != after => {
+                self.changes[entry] = self.changes[entry].saturating_add(1);
+                match self.changes[entry] {
+                    _ if self.walks > PATIENT_WALKS => Fact::any(kind),
+                    ..=EXACT_CHANGES => Fact::Int(after),
+                    _ => Fact::Int(after.widen(before)),
+                }
+            }
             (_, after) => after,
         };
         self.changed |= back && before != Some(after);
@@ -157,13 +170,37 @@ impl<'a> Analysis<'a> {
                     None => *self.columns.entry(&raw const **column).or_insert_with(whole),
                 }
             }
+            Instr::Binary { op: BinaryOp::Sub, kind: Kind::Int, left, right, .. }
+                if let range = self.difference(*left, *right, TRACE_DEPTH)
+                    && range.is_within(Range::new(i64::MIN + 1, i64::MAX - 1)) =>
+            {
+                Fact::Int(range)
+            }
             Instr::Roll { roll, .. } => return fact::roll(&roll.map(|&operand| self.fact(operand))),
             Instr::Choose { advised, .. } => self.merge(self.merged.len() - 1, self.fact(*advised), Kind::Int, true),
             _ => {
-                return fact::arithmetic(instr, &self.known.values, self.sums).unwrap_or(Verdict::new(Fact::Any, false));
+                return fact::arithmetic(instr, &self.known.values, self.sums)
+                    .unwrap_or(Verdict::new(Fact::Any, false));
             }
         };
         Verdict::new(result, true)
+    }
+
+    /// Sees through clamps that mention `a` itself, as in `hp - min(damage, hp)`. The ends saturate.
+    fn difference(&self, a: Operand, b: Operand, depth: u32) -> Range {
+        let range = |operand: Operand| -> Range { self.fact(operand).range() };
+        let plain: Range = Range::apply(BinaryOp::Sub, range(a), range(b)).0;
+        let traced: Range = match b.slot().and_then(|slot| self.definitions[slot.index()]).filter(|_| depth > 0) {
+            _ if a == b => Range::only(0),
+            Some((BinaryOp::Sub, Kind::Int, x, y)) if x == a => range(y),
+            Some((BinaryOp::Add, Kind::Int, x, y)) if x == a => Range::apply(BinaryOp::Sub, Range::only(0), range(y)).0,
+            Some((op @ (BinaryOp::Min | BinaryOp::Max), Kind::Int, x, y)) => {
+                let opposite: BinaryOp = if op == BinaryOp::Min { BinaryOp::Max } else { BinaryOp::Min };
+                Range::apply(opposite, self.difference(a, x, depth - 1), self.difference(a, y, depth - 1)).0
+            }
+            _ => plain,
+        };
+        traced.meet(plain).unwrap_or(plain)
     }
 
     fn selected(&mut self, index: Operand, options: &[Operand]) -> Fact {

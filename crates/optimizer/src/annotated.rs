@@ -23,9 +23,10 @@ pub struct Annotated {
 }
 
 impl Annotated {
-    /// Every run does what it does in `program`, which has been optimised or scaled, and fails where it fails there.
+    /// `program` has been optimised or scaled. A run that fails there fails here, and on rare overflows so do others.
     pub fn new(program: &Program) -> Annotated {
-        let ssa: Ssa = crate::round(program.clone(), DeadSums::Keep, true);
+        let mut ssa: Ssa = crate::round(program.clone(), DeadSums::Keep, true);
+        crate::hoist::hoist(&mut ssa);
         let tree: Dominators = Dominators::new(&ssa.program);
         let mut analysis: Analysis<'_> = Analysis::new(&ssa, &tree, DeadSums::Keep);
         let mut blocks: Vec<(BlockId, Vec<Note>)> = Vec::new();

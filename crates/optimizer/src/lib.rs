@@ -12,11 +12,13 @@ mod flow;
 mod fold;
 mod fraction;
 mod graph;
+mod hoist;
 mod liveness;
 mod range;
 mod rename;
 mod scale;
 mod ssa;
+mod thread;
 
 pub use annotated::{Annotated, Note};
 pub use graph::reverse_post_order;
@@ -66,7 +68,7 @@ fn settle(mut program: Program, sums: DeadSums) -> Program {
 
 fn round(mut program: Program, sums: DeadSums, flatten: bool) -> Ssa {
     flow::tidy(&mut program);
-    flow::thread_jumps(&mut program);
+    thread::thread_jumps(&mut program);
     let mut ssa: Ssa = single_assignment(program, sums);
     let fold::Findings { facts, safe } = fold::fold(&mut ssa, sums);
     ssa.drop_needless_params();

@@ -5,7 +5,7 @@ use crate::frame::{FAILED, WORDS_IN_A_NUM};
 use crate::host::Job;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, Type, Value};
+use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, InstructionData, MemFlagsData, Opcode, Type, Value};
 use theorycraft_ir::{Instr, Kind, Operand};
 
 const BYTES_IN_A_WORD: usize = 8;
@@ -20,6 +20,13 @@ pub(super) enum Often {
 impl Lowering<'_, '_> {
     pub(super) fn constant(&mut self, value: i64) -> Value {
         self.out.ins().iconst(I64, value)
+    }
+
+    pub(super) fn known(&self, value: Value) -> Option<i64> {
+        match self.out.func.dfg.insts[self.out.func.dfg.value_def(value).inst()?] {
+            InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } => Some(imm.bits()),
+            _ => None,
+        }
     }
 
     pub(super) fn compare_to(&mut self, condition: IntCC, value: Value, other: i64) -> Value {
@@ -48,7 +55,12 @@ impl Lowering<'_, '_> {
 
     /// `stride` counts words.
     pub(super) fn address(&mut self, base: Value, index: Value, stride: i64) -> Value {
-        let offset: Value = self.out.ins().imul_imm_s(index, stride * BYTES_IN_A_WORD as i64);
+        let bytes: i64 = stride * BYTES_IN_A_WORD as i64;
+        let offset: Value = match self.known(index) {
+            Some(index) => self.constant(index.wrapping_mul(bytes)),
+            None if bytes.count_ones() == 1 => self.out.ins().ishl_imm_u(index, i64::from(bytes.trailing_zeros())),
+            None => self.out.ins().imul_imm_s(index, bytes),
+        };
         self.out.ins().iadd(base, offset)
     }
 

@@ -25,8 +25,8 @@ impl Lowering<'_, '_> {
                 let times: i64 = note.operands[1].constant().filter(|times| (1..=8).contains(times))?;
                 (1..times).fold(a, |power, _| self.ring(BinaryOp::Mul, power, a, note.safe))
             }
-            BinaryOp::Min => self.out.ins().smin(a, b),
-            BinaryOp::Max => self.out.ins().smax(a, b),
+            BinaryOp::Min => self.extreme(IntCC::SignedGreaterThan, a, b),
+            BinaryOp::Max => self.extreme(IntCC::SignedLessThan, a, b),
             BinaryOp::Equal => self.truth(IntCC::Equal, a, b),
             BinaryOp::NotEqual => self.truth(IntCC::NotEqual, a, b),
             BinaryOp::Less => self.truth(IntCC::SignedLessThan, a, b),
@@ -65,32 +65,40 @@ impl Lowering<'_, '_> {
             let flipped: Value = self.out.ins().bxor(a, sign);
             (a, b, tops) = (self.ring(BinaryOp::Sub, flipped, sign, false), self.out.ins().iabs(b), Range::ALL);
         }
-        if let Some(quotient) = bottoms.constant().and_then(|bottom| self.small_quotient(a, tops, bottom)) {
-            return quotient;
-        }
-        if tops.is_within(HALF_WORD) && bottoms.is_within(HALF_WORD) {
-            let (a, b) = (self.out.ins().ireduce(I32, a), self.out.ins().ireduce(I32, b));
-            let quotient: Value = self.out.ins().udiv(a, b);
-            return self.out.ins().uextend(I64, quotient);
-        }
         if tops.low >= 0 {
-            return self.out.ins().udiv(a, b);
+            return self.unsigned_quotient(a, b, tops, bottoms);
         }
         // For a negative `a`, the floor of `a / b` is `!(!a / b)`.
         let sign: Value = self.out.ins().sshr_imm_u(a, 63);
         let magnitude: Value = self.out.ins().bxor(a, sign);
-        let quotient: Value = self.out.ins().udiv(magnitude, b);
+        let quotient: Value = self.unsigned_quotient(magnitude, b, Range::new(0, tops.high.max(!tops.low)), bottoms);
         self.out.ins().bxor(quotient, sign)
     }
 
-    /// One multiplication by the reciprocal, rounded up, is exact while `a` times the rounding stays below 2^64.
-    fn small_quotient(&mut self, a: Value, tops: Range, bottom: i64) -> Option<Value> {
-        let bottom: u64 = u64::try_from(bottom).ok().filter(|&bottom| bottom > 0)?;
-        if bottom.is_power_of_two() {
-            return Some(self.out.ins().sshr_imm_u(a, i64::from(bottom.trailing_zeros())));
+    /// `a` is not negative, and `b` is the magnitude of a value in `bottoms`.
+    fn unsigned_quotient(&mut self, a: Value, b: Value, tops: Range, bottoms: Range) -> Value {
+        match bottoms.constant().map(i64::unsigned_abs) {
+            Some(bottom) if bottom.is_power_of_two() => self.out.ins().ushr_imm_u(a, i64::from(bottom.ilog2())),
+            Some(bottom @ 1..) => {
+                // Multiplying by the reciprocal, rounded up, is exact while `a * bottom` is below 2^(64 + shift).
+                let shift: u32 = if (tops.high as u64).checked_mul(bottom).is_some() { 0 } else { bottom.ilog2() };
+                let reciprocal: Value = self.constant((1u128 << (u64::BITS + shift)).div_ceil(bottom.into()) as i64);
+                let product: Value = self.out.ins().umulhi(a, reciprocal);
+                if shift == 0 { product } else { self.out.ins().ushr_imm_u(product, i64::from(shift)) }
+            }
+            _ if tops.is_within(HALF_WORD) && bottoms.is_within(HALF_WORD) => {
+                let (a, b) = (self.out.ins().ireduce(I32, a), self.out.ins().ireduce(I32, b));
+                let quotient: Value = self.out.ins().udiv(a, b);
+                self.out.ins().uextend(I64, quotient)
+            }
+            _ => self.out.ins().udiv(a, b),
         }
-        u64::try_from(tops.low).and(u64::try_from(tops.high)).ok()?.checked_mul(bottom)?;
-        let reciprocal: Value = self.constant((u64::MAX / bottom + 1) as i64);
-        Some(self.out.ins().umulhi(a, reciprocal))
+    }
+
+    /// `Min` or `Max`. A constant goes where it needs no register.
+    fn extreme(&mut self, beaten_if: IntCC, a: Value, b: Value) -> Value {
+        let (a, b) = if self.known(a).is_some() { (b, a) } else { (a, b) };
+        let beaten: Value = self.out.ins().icmp(beaten_if, a, b);
+        self.out.ins().select(beaten, b, a)
     }
 }

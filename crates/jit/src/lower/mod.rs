@@ -175,6 +175,9 @@ impl Lowering<'_, '_> {
     }
 
     fn tally(&mut self, first: usize, key: Operand, range: Range, amount: Operand) {
+        if amount == Operand::int(0) {
+            return;
+        }
         let key: Value = self.index(key, range, self.layout.tally_count - first);
         let amount: Value = self.double_of(amount);
         let address: Value = self.address(self.frame, key, 1);
@@ -225,23 +228,23 @@ impl Lowering<'_, '_> {
     fn switch(&mut self, index: Operand, targets: &[BlockId]) {
         let index: Value = self.int(index);
         let targets: Vec<Block> = targets.iter().map(|&id| self.target(id)).collect();
-        let cases: Vec<&[Block]> = targets.chunk_by(|a, b| a == b).collect();
-        if cases.len() > MOST_TESTED_CASES {
+        let longest_run: Option<&[Block]> = targets.chunk_by(|a, b| a == b).max_by_key(|run| run.len());
+        let usual: Block = longest_run.map_or(self.give_up, |run| run[0]);
+        let others: Vec<(i64, &Block)> = (0..).zip(&targets).filter(|&(_, &target)| target != usual).collect();
+        if others.len() > MOST_TESTED_CASES {
             let mut call = |&block: &Block| -> BlockCall { self.out.func.dfg.block_call(block, &[]) };
-            let (default, calls) = (call(&self.give_up), targets.iter().map(call).collect::<Vec<BlockCall>>());
+            let (default, calls) = (call(&usual), targets.iter().map(call).collect::<Vec<BlockCall>>());
             let table = self.out.create_jump_table(JumpTableData::new(default, &calls));
             let index: Value = self.out.ins().ireduce(I32, index);
             self.out.ins().br_table(index, table);
             return;
         }
-        let mut end: usize = 0;
-        for case in &cases[..cases.len() - 1] {
-            end += case.len();
-            let (matches, next) = (self.compare_to(IntCC::SignedLessThan, index, end as i64), self.out.create_block());
-            self.out.ins().brif(matches, case[0], &[], next, &[]);
+        for (case, &target) in others {
+            let (matches, next) = (self.compare_to(IntCC::Equal, index, case), self.out.create_block());
+            self.out.ins().brif(matches, target, &[], next, &[]);
             self.out.switch_to_block(next);
         }
-        self.out.ins().jump(targets[end], &[]);
+        self.out.ins().jump(usual, &[]);
     }
 
     fn finish(&mut self, succeeded: bool) {

@@ -45,14 +45,19 @@ impl Lowering<'_, '_> {
             Roll::Chance { odds, out_of } => self.chance(odds, out_of),
             Roll::Uniform { low, high } => {
                 let (low, high) = (self.int(low), self.int(high));
-                let most: Value = self.out.ins().isub(high, low);
+                let size: Value = match self.known(low).zip(self.known(high)) {
+                    Some((low, high)) => self.constant(high.wrapping_sub(low).wrapping_add(1)),
+                    None => {
+                        let most: Value = self.out.ins().isub(high, low);
+                        self.out.ins().iadd_imm_s(most, 1)
+                    }
+                };
                 tests.extend((!note.safe).then(|| self.out.ins().icmp(IntCC::SignedLessThanOrEqual, low, high)));
-                let spans = Range::new(0, ranges[1].high.checked_sub(ranges[0].low).unwrap_or(i64::MAX));
-                tests.extend(self.test(most, spans, Range::new(0, ONE_DRAW - 1)));
+                let sizes = Range::new(1, ranges[1].high.saturating_sub(ranges[0].low).saturating_add(1));
+                tests.extend(self.test(size, sizes, Range::new(1, ONE_DRAW)));
                 self.roll_if(instr, tests, |this| {
-                    let size: Value = this.out.ins().iadd_imm_s(most, 1);
                     let offset: Value = this.draw_below(size);
-                    this.out.ins().iadd(low, offset)
+                    if this.known(low) == Some(0) { offset } else { this.out.ins().iadd(offset, low) }
                 })
             }
             Roll::Dice { count, sides } => {
