@@ -1,6 +1,6 @@
 //! The subcommands.
 
-use crate::commands::{audit, calc, check, ir, odds, play, solve};
+use crate::commands::{audit, builds, calc, check, improve, ir, odds, play, sim, solve};
 use crate::complete;
 use crate::output::Outcome;
 use clap::{CommandFactory, Parser};
@@ -15,10 +15,20 @@ pub const NAME: &str = "theorycraft";
 pub enum Command {
     /// The exact distribution of an expression
     Odds(odds::Odds),
+    /// The sampled distribution, for fights too large for `odds`
+    Sim(sim::Sim),
     /// The best play, and what it is worth
     Solve(solve::Solve),
+    /// A short strategy that is as good as can be found
+    Improve(improve::Improve),
     /// Play a fight by hand
     Play(play::Play),
+    /// The answer over a grid of builds
+    Sweep(builds::Sweep),
+    /// The best build, and those that tie with it
+    Optimize(builds::Optimize),
+    /// What one point of each stat is worth
+    Weights(builds::Weights),
     /// Run a game's calculator, or list them
     Calc(calc::Calc),
     /// Which of a guide's statements are true
@@ -35,8 +45,13 @@ impl Command {
     pub fn run(self) -> Outcome {
         match self {
             Command::Odds(command) => command.run(),
+            Command::Sim(command) => command.run(),
             Command::Solve(command) => command.run(),
+            Command::Improve(command) => command.run(),
             Command::Play(command) => command.run(),
+            Command::Sweep(command) => command.run(),
+            Command::Optimize(command) => command.run(),
+            Command::Weights(command) => command.run(),
             Command::Calc(command) => command.run(),
             Command::Audit(command) => command.run(),
             Command::Check(command) => command.run(),

@@ -1,6 +1,6 @@
 //! Bars, histograms, curves and heat maps.
 
-use super::grid::{Grid, text};
+use super::grid::{Grid, aligned};
 use super::{INK, inert, paint, width};
 use theorycraft::report::{Bar, Cell, Figure, Histogram, Table};
 
@@ -21,24 +21,24 @@ fn with_bars(mut grid: Grid, sizes: impl Iterator<Item = Option<f64>>) -> String
     let sizes: Vec<f64> = sizes.map(|size| size.filter(|size| size.is_finite()).unwrap_or(0.0).abs()).collect();
     let largest: f64 = sizes.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
     let length: usize = width().saturating_sub(grid.natural_width() + 2).min(LONGEST_BAR);
-    if length >= 4 {
+    if length >= 4 && sizes.len() > 1 {
         grid.add_column(sizes.iter().map(|size| paint(INK, &bar(size / largest, length))));
     }
     grid.draw()
 }
 
 pub fn bars(figures: &[Figure]) -> String {
-    let rows = figures.iter().map(|figure| vec![inert(&figure.label), text(&figure.cell)]).collect();
-    with_bars(Grid::new(rows, vec![false, true]), figures.iter().map(|figure| figure.cell.number))
+    let labels: Vec<String> = figures.iter().map(|figure| inert(&figure.label)).collect();
+    let grid = Grid::of_columns([labels, aligned(figures.iter().map(|figure| &figure.cell))], vec![false, true]);
+    with_bars(grid, figures.iter().map(|figure| figure.cell.number))
 }
 
 pub fn histogram(histogram: &Histogram) -> String {
     let bars: Vec<Bar> = histogram.coarser(HISTOGRAM_ROWS);
-    let rows = bars.iter().map(|bar| vec![inert(&bar.label), text(&bar.at_least), text(&bar.p)]).collect();
-    with_bars(
-        Grid::new(rows, vec![true; 3]).headed(["value", "at least", "chance"]),
-        bars.iter().map(|bar| bar.p.number),
-    )
+    let labels: Vec<String> = bars.iter().map(|bar| inert(&bar.label)).collect();
+    let columns = [labels, aligned(bars.iter().map(|bar| &bar.at_least)), aligned(bars.iter().map(|bar| &bar.p))];
+    let grid = Grid::of_columns(columns, vec![true; 3]).headed(["value", "at least", "chance"]);
+    with_bars(grid, bars.iter().map(|bar| bar.p.number))
 }
 
 /// The rows, with bars that trace the first line.

@@ -2,7 +2,7 @@
 
 use super::charts::bar;
 use super::grid::Grid;
-use super::{BOLD, DIM, inert, log, paint, report, width};
+use super::{BOLD, DIM, NO_BREAK, indented, inert, log, paint, report};
 use anstyle::AnsiColor;
 use theorycraft::report::{Content, Figure, LogKind, LogLine, Report};
 use theorycraft::{Answer, Gauge, Group, Turn};
@@ -33,7 +33,7 @@ pub fn panel(groups: &[Group], in_full: bool) -> String {
     let label_width: usize =
         groups.iter().flat_map(|group| &group.gauges).map(|gauge| gauge.name.chars().count()).max().unwrap_or(0);
     for group in groups {
-        let fact = |figure: &Figure| format!("{}\u{a0}{}", paint(DIM, &figure.label), inert(&figure.cell.text));
+        let fact = |figure: &Figure| format!("{}{NO_BREAK}{}", paint(DIM, &figure.label), inert(&figure.cell.text));
         let facts = group.facts.iter().chain(group.details.iter().filter(|_| in_full)).map(fact);
         let badges = group.badges.iter().map(|badge| paint(AnsiColor::Yellow.on_default(), &format!("[{badge}]")));
         let gauges = group.gauges.iter().map(|each| gauge(each, label_width));
@@ -41,7 +41,7 @@ pub fn panel(groups: &[Group], in_full: bool) -> String {
         let lines: Vec<String> = lines.filter(|line| !line.is_empty()).collect();
         rows.extend((!lines.is_empty()).then(|| vec![paint(BOLD, &group.name), lines.join("\n")]));
     }
-    if rows.is_empty() { String::new() } else { Grid::new(rows, vec![false; 2]).draw().replace('\u{a0}', " ") }
+    if rows.is_empty() { String::new() } else { Grid::new(rows, vec![false; 2]).draw() }
 }
 
 fn gauge(gauge: &Gauge, label_width: usize) -> String {
@@ -69,12 +69,11 @@ fn options(turn: &Turn) -> String {
     let entry = |(at, option): (usize, &theorycraft::Value)| -> String {
         let number: String = if is_numeric { String::new() } else { paint(BOLD, &(at + 1).to_string()) + " " };
         let advice: String = paint(DIM, if turn.advised == Some(at) { " (the strategy's choice)" } else { "" });
-        format!("{number}{}{advice}", inert(&option.to_string())).replace(' ', "\u{a0}")
+        format!("{number}{}{advice}", inert(&option.to_string())).replace(' ', NO_BREAK)
     };
     let mut entries: Vec<String> = turn.options.iter().enumerate().map(entry).collect();
     if is_numeric && entries.len() > MOST_NUMBERS {
         entries.splice(MOST_NUMBERS / 2..entries.len() - MOST_NUMBERS / 2, ["…".to_owned()]);
     }
-    let layout = textwrap::Options::new(width()).initial_indent("  ").subsequent_indent("  ");
-    textwrap::fill(&entries.join("   "), layout).replace('\u{a0}', " ") + "\n"
+    indented(&entries.join("   "), "  ", "  ")
 }

@@ -1,6 +1,6 @@
 //! Text in aligned columns that fit the terminal.
 
-use super::{DIM, inert, paint, style_of, width};
+use super::{DIM, NO_BREAK, inert, paint, style_of, width};
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Width};
 use textwrap::core::display_width;
 use theorycraft::report::{Cell, Figure, Table};
@@ -30,8 +30,17 @@ impl Grid {
 
     pub fn of_table(table: &Table) -> Grid {
         let is_numeric = |column: usize| -> bool { table.rows.iter().any(|row| row[column].number.is_some()) };
-        let rows: Vec<Vec<String>> = table.rows.iter().map(|row| row.iter().map(text).collect()).collect();
-        Grid::new(rows, (0..table.columns.len()).map(is_numeric).collect()).headed(&table.columns)
+        let columns = (0..table.columns.len()).map(|column| aligned(table.rows.iter().map(|row| &row[column])));
+        Grid::of_columns(columns, (0..table.columns.len()).map(is_numeric).collect()).headed(&table.columns)
+    }
+
+    pub fn of_columns(columns: impl IntoIterator<Item = Vec<String>>, numeric: Vec<bool>) -> Grid {
+        let mut rows: Vec<Vec<String>> = Vec::new();
+        for column in columns {
+            rows.resize_with(column.len(), Vec::new);
+            rows.iter_mut().zip(column).for_each(|(row, cell)| row.push(cell));
+        }
+        Grid::new(rows, numeric)
     }
 
     pub fn add_column(&mut self, cells: impl Iterator<Item = String>) {
@@ -78,12 +87,24 @@ impl Grid {
                     .set_constraint(ColumnConstraint::LowerBoundary(fit(self.widest(index, str::split_whitespace)))),
             };
         }
-        table.lines().map(|line| line.trim_end().to_owned() + "\n").collect()
+        table.lines().map(|line| line.trim_end().replace(NO_BREAK, " ") + "\n").collect()
     }
 }
 
 /// A cell's text, and its detail on the lines below.
-pub fn text(cell: &Cell) -> String {
+fn text(cell: &Cell) -> String {
     let details = cell.detail.iter().map(|line| paint(DIM, line));
     [paint(style_of(cell), &cell.text)].into_iter().chain(details).collect::<Vec<String>>().join("\n")
+}
+
+/// The texts of a column, padded so that the units of its numbers stand under one another.
+pub fn aligned<'a>(cells: impl Iterator<Item = &'a Cell> + Clone) -> Vec<String> {
+    const LONGEST_PADDING: usize = 16;
+    let after_units = |cell: &Cell| -> Option<usize> {
+        let digits: &str = &cell.text[cell.text.find(|c: char| c.is_ascii_digit())?..];
+        let rest: usize = display_width(digits.trim_start_matches(|c: char| c.is_ascii_digit() || c == ','));
+        cell.number.and(Some(rest)).filter(|rest| *rest <= LONGEST_PADDING)
+    };
+    let most: usize = cells.clone().filter_map(after_units).max().unwrap_or(0);
+    cells.map(|cell| text(cell) + &NO_BREAK.repeat(after_units(cell).map_or(0, |own| most - own))).collect()
 }

@@ -9,6 +9,7 @@ pub use fight::{panel, turn};
 use anstyle::{AnsiColor, Style};
 use grid::Grid;
 use std::io::{IsTerminal, stdout};
+use textwrap::core::display_width;
 use theorycraft::Setting;
 use theorycraft::report::{Block, Cell, Content, Figure, LogKind, LogLine, Report, Tone};
 
@@ -17,6 +18,8 @@ const PIPED_WIDTH: usize = 120;
 /// Lines of prose are hard to read past this.
 const PROSE_WIDTH: usize = 100;
 const NARROWEST: usize = 40;
+
+const NO_BREAK: &str = "\u{a0}";
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -57,25 +60,59 @@ pub fn aside(text: &str) -> String {
 }
 
 pub fn report(report: &Report) -> String {
+    titled_report(None, report)
+}
+
+/// The method stands beside the headline, or else beside the first title.
+fn titled_report(title: Option<&String>, report: &Report) -> String {
     let method: String = report.method.as_ref().map(|method| paint(DIM, &format!("({method})"))).unwrap_or_default();
-    let headline = |figure: &Figure| {
-        format!("{}: {}", inert(&figure.label), paint(style_of(&figure.cell).bold(), &figure.cell.text))
-    };
-    let mut pieces: Vec<String> = report.blocks.iter().map(block).collect();
-    match (&report.headline, pieces.last_mut()) {
-        (Some(figure), _) => pieces.insert(0, format!("{}  {method}", headline(figure)).trim_end().to_owned() + "\n"),
-        (None, _) if method.is_empty() => {}
-        (None, Some(last)) => *last += &format!("{method}\n"),
-        (None, None) => pieces.push(format!("No result  {method}\n")),
+    let mut pieces: Vec<String> = Vec::new();
+    match &report.headline {
+        Some(Figure { label, cell, .. }) => {
+            let title: String = title.map(|title| heading(title, "") + "  ").unwrap_or_default();
+            let headline: String = format!("{}: {}", inert(label), paint(style_of(cell).bold(), &cell.text));
+            pieces.push(title + &beside(&headline, &method));
+            pieces.extend(blocks(&report.blocks));
+        }
+        None => {
+            let mut body: Vec<Block> = report.blocks.clone();
+            let title: Option<String> =
+                title.cloned().or_else(|| body.first_mut().filter(|_| report.method.is_some())?.title.take());
+            pieces = blocks(&body);
+            let first: String = pieces.drain(..pieces.len().min(1)).collect();
+            pieces.insert(0, heading(&title.unwrap_or_default(), &method) + &first);
+        }
     }
     pieces.push(report.notes.iter().map(|note| prose(Style::new(), note)).collect());
+    pieces.push(inputs(&report.inputs));
     pieces.push(assumptions(&report.assumptions));
     pieces.retain(|piece| !piece.is_empty());
     pieces.join("\n")
 }
 
+fn heading(title: &str, remark: &str) -> String {
+    beside(&paint(BOLD, title), remark)
+}
+
+/// One line, or two if they would not fit on one.
+fn beside(main: &str, remark: &str) -> String {
+    let gap: &str = if display_width(main) + display_width(remark) + 2 > width() { "\n" } else { "  " };
+    let texts: Vec<&str> = [main, remark].into_iter().filter(|text| !text.is_empty()).collect();
+    if texts.is_empty() { String::new() } else { texts.join(gap) + "\n" }
+}
+
+/// Paragraphs that follow one another stay together.
+fn blocks(blocks: &[Block]) -> Vec<String> {
+    let is_text = |block: &Block| matches!(block.content, Content::Text(_));
+    blocks
+        .chunk_by(|a, b| is_text(a) && is_text(b) && b.title.is_none())
+        .map(|run| run.iter().map(block).collect())
+        .collect()
+}
+
 fn block(block: &Block) -> String {
     let body: String = match &block.content {
+        Content::Section(inner) => return titled_report(block.title.as_ref(), inner),
         Content::Text(text) if text.is_empty() => String::new(),
         Content::Text(text) => prose(Style::new(), text),
         Content::Figures(figures) => Grid::of_figures(figures).draw(),
@@ -86,10 +123,9 @@ fn block(block: &Block) -> String {
         Content::HeatMap(table) => charts::heat_map(table),
         Content::Code(code) => code.lines().map(|line| inert(line) + "\n").collect(),
         Content::Log(lines) => log(lines),
-        Content::Section(inner) => report(inner),
         _ => String::new(),
     };
-    block.title.as_ref().map(|title| prose(BOLD, title)).unwrap_or_default() + &body
+    heading(block.title.as_deref().unwrap_or_default(), "") + &body
 }
 
 pub fn log(lines: &[LogLine]) -> String {
@@ -104,14 +140,31 @@ pub fn log(lines: &[LogLine]) -> String {
     lines.iter().map(line).collect()
 }
 
-fn assumptions(settings: &[Setting]) -> String {
-    if settings.is_empty() {
-        return String::new();
-    }
-    let row = |setting: &Setting| {
-        vec![inert(&format!("{} = {}", setting.name, setting.value)), paint(DIM, &setting.doc.replace('\n', " "))]
+/// Wraps text that may hold colours, without breaking at its no-break spaces.
+fn indented(text: &str, first: &str, rest: &str) -> String {
+    let layout = textwrap::Options::new(width()).initial_indent(first).subsequent_indent(rest);
+    textwrap::fill(text, layout.word_splitter(textwrap::WordSplitter::NoHyphenation)).replace(NO_BREAK, " ") + "\n"
+}
+
+fn inputs(inputs: &[Figure]) -> String {
+    let flag = |input: &Figure| -> String {
+        let text: &str = &input.cell.text;
+        let value: String = shlex::try_quote(text).map_or_else(|_| text.into(), String::from);
+        format!("--{}{NO_BREAK}{value}", crate::commands::calc::flag(&input.label))
     };
-    let heading: String =
-        format!("{} {}\n", paint(BOLD, "Assumed"), paint(DIM, "(no source gives these; --set NAME=VALUE changes one)"));
-    heading + &Grid::new(settings.iter().map(row).collect(), vec![false, false]).draw()
+    let flags: Vec<String> = inputs.iter().map(flag).collect();
+    if flags.is_empty() {
+        String::new()
+    } else {
+        heading("Inputs", "") + &indented(&paint(DIM, &flags.join(" ")), "  ", "  ")
+    }
+}
+
+fn assumptions(settings: &[Setting]) -> String {
+    let entry = |setting: &Setting| -> String {
+        let (value, doc) = (format!("{} = {}", setting.name, setting.value), setting.doc.replace('\n', " "));
+        indented(format!("{}  {}", inert(&value), paint(DIM, &doc)).trim_end(), "  ", "      ")
+    };
+    let title: String = heading("Assumed", &paint(DIM, "(no source gives these; --set NAME=VALUE changes one)"));
+    if settings.is_empty() { String::new() } else { title + &settings.iter().map(entry).collect::<String>() }
 }

@@ -1,6 +1,6 @@
 //! Loaded rules, to which every question is put.
 
-use crate::files::Store;
+use crate::files::{Store, is_bundled};
 use crate::{Control, Diagnostic, Error, Loader, Result, Snapshot};
 use atomic_write_file::AtomicWriteFile;
 use std::fmt;
@@ -44,12 +44,16 @@ impl Rules {
         Rules::open(self.store.clone(), setup, control)
     }
 
-    /// The warnings found so far.
+    /// The warnings found so far, apart from any about the bundled packs.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let mut compiler = self.compiler();
         let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
         warnings.extend(compiler.warnings().iter().map(|warning| Diagnostic::new(warning, compiler.sources())));
-        warnings.clone()
+        warnings
+            .iter()
+            .filter(|warning| !warning.place.as_ref().is_some_and(|place| is_bundled(&place.file)))
+            .cloned()
+            .collect()
     }
 
     /// Every error and warning, of the bundled packs too.

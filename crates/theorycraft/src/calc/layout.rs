@@ -1,8 +1,9 @@
 //! A calculation laid out for a person.
 
+use super::form::typed;
 use super::sheet::plain;
 use super::{Calculation, Finding, Sheet, Shown};
-use crate::report::{Block, Content, Figure, Format, Report, Table, count};
+use crate::report::{Block, Cell, Content, Figure, Format, Report, Table, count};
 use crate::{Answer, Sampling, Value};
 use theorycraft_ir as ir;
 
@@ -23,7 +24,10 @@ impl Answer for Calculation {
             }
             blocks.extend(notes_at(place + 1));
         }
-        Report { blocks, ..Report::default() }.with_caveats(&self.caveats)
+        let input = |(name, value): (&String, &Value)| Figure::new(name, Cell::text(typed(&value.0)));
+        let inputs = self.inputs.iter().filter(|(_, value)| !value.is_none()).map(input);
+        let inputs: Vec<Figure> = inputs.filter(|input| !input.cell.text.is_empty()).collect();
+        Report { blocks, inputs, ..Report::default() }.with_caveats(&self.caveats)
     }
 }
 

@@ -90,7 +90,7 @@ impl Entry {
 pub(super) fn plain(value: &Value, format: Format) -> Cell {
     match value.as_bool() {
         Some(_) => Cell::text(super::form::typed(&value.0)),
-        None => Cell::value(value, format),
+        None => Cell::short(value, format),
     }
 }
 

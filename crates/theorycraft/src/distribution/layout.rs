@@ -31,8 +31,8 @@ impl Distribution {
         if self.never_ends > 0.0 {
             let ending: f64 = self.outcomes.iter().map(|outcome| outcome.p).sum();
             let share: String = Cell::chance(self.never_ends, ending + self.cut).text;
-            let effect: &str = if self.mean.is_some() { "they count as false" } else { "so there is no mean" };
-            report.notes.push(format!("{share} of runs never end; {effect}."));
+            let effect: &str = if self.mean.is_some() { "; they count as false" } else { ", so there is no mean" };
+            report.notes.push(format!("{share} of runs never end{effect}."));
         }
         report
     }
@@ -48,11 +48,22 @@ impl Distribution {
     /// The mean of the result or of a field, if it has one.
     pub(crate) fn mean_cell(&self, summary: &Summary, format: Format) -> Option<Cell> {
         let mean: f64 = summary.mean?;
-        let cell: Cell = match is_bool(summary) {
-            true => self.share(mean, summary.chance_of(false) + self.unresolved),
-            false => Cell::estimate(mean, summary.stderr, format),
-        };
+        let cell: Cell =
+            if is_bool(summary) { self.chance(summary, mean) } else { Cell::estimate(mean, summary.stderr, format) };
         Some(cell.with_fraction(summary.mean_fraction.as_deref()))
+    }
+
+    /// The probability `p` that a `Bool` is true.
+    fn chance(&self, summary: &Summary, p: f64) -> Cell {
+        let can_be = |flag: bool| -> bool { summary.outcomes.iter().any(|each| each.value.as_bool() == Some(flag)) };
+        let never: Cell = Cell::number(0.0, Format::Percent);
+        match can_be(true) || self.runs.is_some() {
+            true => self.share(p, f64::from(can_be(false)) + self.unresolved),
+            false if self.cut > 0.0 => {
+                Cell { text: format!("< {}", Cell::number(self.cut, Format::Percent).text), ..never }
+            }
+            false => never,
+        }
     }
 
     fn share(&self, p: f64, rest: f64) -> Cell {
@@ -65,22 +76,25 @@ impl Distribution {
     }
 
     fn headline(&self, summary: &Summary, format: Format) -> Option<Figure> {
-        match self.certain(summary) {
-            Some(value) => (!value.is_none()).then(|| Figure::new("Always", Cell::in_full(value, format))),
-            None => {
-                Some(Figure::new(if is_bool(summary) { "Chance" } else { "Mean" }, self.mean_cell(summary, format)?))
-            }
+        match (self.certain(summary), self.mean_cell(summary, format)) {
+            (_, Some(chance)) if is_bool(summary) => Some(Figure::new("Chance", chance)),
+            (Some(value), _) => (!value.is_none()).then(|| Figure::new("Always", Cell::in_full(value, format))),
+            (None, None) if summary.points().is_empty() => None,
+            (None, mean) => Some(Figure::new("Mean", mean.unwrap_or_else(|| Cell::text("none")))),
         }
     }
 
     fn details(&self, summary: &Summary, format: Format) -> Vec<Block> {
         let nothing: bool = summary.outcomes.iter().all(|outcome| outcome.value.is_none());
-        if self.certain(summary).is_some() || is_bool(summary) || nothing {
+        if self.certain(summary).is_some() || nothing {
             return Vec::new();
+        }
+        if is_bool(summary) {
+            return self.rare_failure(summary).into_iter().collect();
         }
         let points = summary.points();
         let mut blocks: Vec<Block> = Vec::new();
-        if points.len() == summary.outcomes.len() {
+        if points.len() == summary.outcomes.len() && points.len() > 1 {
             blocks.push(Block::new(Content::Table(self.spread(summary, format))));
             blocks.push(Block::new(Content::Histogram(Histogram::new(points, self.unresolved, self.runs, format))));
         } else {
@@ -90,15 +104,23 @@ impl Distribution {
         blocks
     }
 
+    /// A chance near 100% says little until it is turned round.
+    fn rare_failure(&self, summary: &Summary) -> Option<Block> {
+        const RARE: f64 = 1e-3;
+        let failure: &Outcome = summary.outcomes.first().filter(|first| first.value.as_bool() == Some(false))?;
+        let figure = Figure::new("Chance of false", self.share(failure.p, 1.0));
+        (failure.p < RARE && self.runs.is_none()).then(|| Block::new(Content::Figures(vec![figure])))
+    }
+
     /// One row: the ends, the percentiles and the standard deviation.
     fn spread(&self, summary: &Summary, format: Format) -> Table {
         let end = |label: &str, outcome: Option<&Outcome>| -> Option<(String, Cell)> {
-            Some((label.to_owned(), Cell::value(&outcome?.value, format)))
+            Some((label.to_owned(), Cell::short(&outcome?.value, format)))
         };
         let (least, most) = if self.runs.is_some() { ("least seen", "most seen") } else { ("least", "most") };
         let percentiles =
             summary.percentiles.iter().filter(|(level, _)| (5..=95).contains(*level)).map(|(level, value)| {
-                (if *level == 50 { "median".into() } else { format!("{level}%") }, Cell::value(value, format))
+                (if *level == 50 { "median".into() } else { format!("{level}%") }, Cell::short(value, format))
             });
         let (columns, row) = (end(least, summary.outcomes.first()).into_iter().chain(percentiles))
             .chain(end(most, summary.outcomes.last().filter(|_| self.cut == 0.0)))
@@ -136,12 +158,12 @@ impl Distribution {
         }
         for (path, field) in &self.fields {
             let mean: Option<Cell> =
-                self.certain(field).map(|value| Cell::value(value, format)).or_else(|| self.mean_cell(field, format));
+                self.certain(field).map(|value| Cell::short(value, format)).or_else(|| self.mean_cell(field, format));
             if mean.is_none() && field.percentiles.is_empty() {
                 blocks.push(Block::titled(path, Content::Bars(self.likeliest(field, format))));
                 continue;
             }
-            let level = |level: u8| field.percentiles.get(&level).map(|value| Cell::value(value, format));
+            let level = |level: u8| field.percentiles.get(&level).map(|value| Cell::short(value, format));
             let stddev =
                 field.stddev.filter(|_| !is_bool(field)).map(|stddev| Cell::spread(stddev, field.stderr, format));
             let cells = [Some(Cell::text(path)), mean].into_iter().chain(LEVELS.map(level)).chain([stddev]);

@@ -3,6 +3,7 @@
 mod layout;
 mod summary;
 
+pub(crate) use summary::difference;
 pub use summary::{Outcome, Summary};
 
 use crate::{Caveats, Method, Tallies, Value};

@@ -92,9 +92,7 @@ fn percentiles(points: &[(Num, f64)]) -> IndexMap<u8, Value> {
 /// costs no digits, and a certain value is its own mean.
 fn moments(points: &[(Num, f64)]) -> Option<(f64, f64)> {
     let centre: Num = points.iter().max_by(|a, b| a.1.total_cmp(&b.1))?.0;
-    let offset = |value: Num| -> f64 {
-        BinaryOp::Sub.apply(Kind::Num, value, centre).map_or(value.to_f64() - centre.to_f64(), Num::to_f64)
-    };
+    let offset = |value: Num| -> f64 { difference(value, centre) };
     let total: f64 = points.iter().map(|point| point.1).sum();
     let shift: f64 = points.iter().map(|&(value, p)| offset(value) * p).sum::<f64>() / total;
     let variance: f64 = points.iter().map(|&(value, p)| (offset(value) - shift).powi(2) * p).sum::<f64>() / total;
@@ -103,4 +101,9 @@ fn moments(points: &[(Num, f64)]) -> Option<(f64, f64)> {
     let cancelled: bool = points[0].0.signum() < 0
         && mean.abs() < 1e-14 * points.iter().map(|&(value, p)| value.to_f64().abs() * p).sum::<f64>();
     Some((if cancelled { 0.0 } else { mean }, stddev))
+}
+
+/// `a - b`, rounded only once.
+pub(crate) fn difference(a: Num, b: Num) -> f64 {
+    BinaryOp::Sub.apply(Kind::Num, a, b).map_or(a.to_f64() - b.to_f64(), Num::to_f64)
 }

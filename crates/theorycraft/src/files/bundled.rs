@@ -63,6 +63,10 @@ pub(super) fn folder(name: &str) -> Option<PathBuf> {
     names().iter().any(|known| known == name).then(|| path_of(name))
 }
 
+pub(crate) fn is_bundled(file: &str) -> bool {
+    file.starts_with(PREFIX)
+}
+
 /// Where `path` lies among the bundled packs, if it does.
 pub(super) fn key(path: &Path) -> Option<String> {
     let inner: &str = path.to_str()?.strip_prefix(PREFIX)?;

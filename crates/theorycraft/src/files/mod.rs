@@ -4,6 +4,7 @@ mod bundled;
 mod disk;
 
 pub use bundled::games;
+pub(crate) use bundled::is_bundled;
 pub(crate) use disk::Disk;
 
 use serde::{Deserialize, Serialize};

@@ -18,6 +18,9 @@ use theorycraft_compiler::{Compiled, Request};
 use theorycraft_ir::{ChoiceSite, Luck, Num, Program};
 use theorycraft_syntax::{did_you_mean, loose_name};
 
+/// An error names the options if there are no more than this.
+const MOST_LISTED: usize = 30;
+
 /// An expression made ready for play. It holds no position: each [`Turn`] follows from the seed and the choices
 /// so far, so undoing a move or opening a link is a replay.
 #[derive(Clone, Debug)]
@@ -155,10 +158,11 @@ impl Turn {
                     .unwrap_or_else(|| matching(&|name| !wanted.is_empty() && loose_name(name).starts_with(&wanted))),
             };
         }
+        let listed = (names.len() <= MOST_LISTED).then(|| format!("the options are: {}", names.join(", ")));
         match found[..] {
             [] => Err(Error::fault(
                 format!("`{typed}` is not a legal option"),
-                did_you_mean(typed, names.iter().map(String::as_str)),
+                did_you_mean(typed, names.iter().map(String::as_str)).or(listed),
             )),
             [first, ..] if found.iter().all(|&at| names[at] == names[first]) => Ok(first),
             _ => {

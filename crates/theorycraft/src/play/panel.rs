@@ -111,7 +111,8 @@ impl Group {
                 self.details.extend((path.contains('.') && is_set(view)).then(|| Figure::new(path, text(shape, view))))
             }
             _ => {
-                let is_name: bool = matches!(shape, Shape::Named(_) | Shape::Text(_)) && !path.contains('.');
+                let is_name: bool =
+                    matches!(shape, Shape::Text(_)) || matches!(shape, Shape::Named(names) if names.is_table);
                 let list = if is_name || view.now != view.first { &mut self.facts } else { &mut self.details };
                 list.push(Figure::new(path, text(shape, view)));
             }

@@ -117,14 +117,15 @@ impl Answer for Worths {
             };
             Figure::new(worth.option.to_string(), Cell { tone: (self.best == Some(at)).then_some(Tone::Good), ..cell })
         };
-        let afterwards: &str =
-            if self.has_strategy { "following the strategy" } else { "taking the first legal option" };
-        let method: String = match self.runs {
-            Some(runs) => format!("{}, {afterwards} afterwards", Report::sampled_method(runs, Sampling::SEED)),
-            None => "exact, with the best play afterwards".into(),
+        let method: String =
+            self.runs.map_or_else(|| "exact".into(), |runs| Report::sampled_method(runs, Sampling::SEED));
+        let afterwards: &str = match (self.runs, self.has_strategy) {
+            (None, _) => "Each supposes the best play afterwards.",
+            (_, true) => "Each follows the strategy afterwards.",
+            (_, false) => "Each takes the first legal option afterwards; with a strategy in force it follows that.",
         };
         let title: String = format!("The {} after each option", self.goal.noun(self.format == Format::Percent));
         let bars = Block::titled(title, Content::Bars(self.options.iter().enumerate().map(bar).collect()));
-        Report { method: Some(method), blocks: vec![bars], ..Report::default() }
+        Report { method: Some(method), blocks: vec![bars], notes: vec![afterwards.into()], ..Report::default() }
     }
 }

@@ -8,8 +8,10 @@ use theorycraft_ir::{self as ir, Num};
 
 const DIGITS: i32 = 6;
 const PERCENT_DIGITS: i32 = 4;
-/// A probability in doubles is not known any closer to 1 than this.
-const NEAREST_TO_CERTAIN: f64 = 1e-9;
+/// More nines than this allows are not worth reading.
+const NEAREST_TO_CERTAIN: f64 = 1e-6;
+/// Below this a double has lost its digits.
+const NEAREST_TO_NEVER: f64 = 1e-302;
 
 /// A value as it is shown, with the number behind it for charts and sorting.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -119,11 +121,14 @@ impl Cell {
         }
     }
 
-    /// A probability. `rest` is that of everything else, which tells a certainty from what only rounds to one.
+    /// The probability of something that can happen. `rest` is that of everything else, which tells a certainty from what only rounds to one.
     pub(crate) fn chance(p: f64, rest: f64) -> Cell {
         match rest == 0.0 {
             true => Cell::number(1.0, Format::Percent),
-            false => Cell { number: Some(p), ..Cell::number(p.min(1.0 - f64::EPSILON), Format::Percent) },
+            false => Cell {
+                number: Some(p),
+                ..Cell::number(p.clamp(f64::MIN_POSITIVE, 1.0 - f64::EPSILON), Format::Percent)
+            },
         }
     }
 
@@ -157,9 +162,24 @@ impl Cell {
     pub(crate) fn scalar(number: Num, format: Format) -> Cell {
         let cell: Cell = Cell::number(number.to_f64(), format);
         match number.fraction() {
-            None if format != Format::Whole => Cell { text: format!("≈{}", cell.text), ..cell },
+            // A certainty would have been the exact number 1.
+            None if format == Format::Percent && cell.text == "100%" => Cell::chance(number.to_f64(), 1.0),
+            None if format != Format::Whole && !cell.text.starts_with(['<', '>']) => {
+                Cell { text: format!("≈{}", cell.text), ..cell }
+            }
             Some((integer, 1)) if format != Format::Percent => Cell { text: whole(integer), ..cell },
             _ => cell,
+        }
+    }
+
+    /// A value for a player's eye: a short decimal as it is, and a long one in few digits.
+    pub(crate) fn short(value: &Value, format: Format) -> Cell {
+        let is_short: bool = value.as_fraction().is_some_and(|(_, bottom)| 1000 % bottom == 0);
+        match value.0 {
+            ir::Value::Number(_) if format == Format::Plain && !is_short => {
+                Cell::to_digits(value, PERCENT_DIGITS, format)
+            }
+            _ => Cell::value(value, format),
         }
     }
 
@@ -192,9 +212,13 @@ impl Cell {
 
 fn percentage(share: f64) -> String {
     if share < 1.0 && 1.0 - share < NEAREST_TO_CERTAIN {
-        return format!("> {}", percentage(1.0 - 1.0001 * NEAREST_TO_CERTAIN));
+        return format!("> {}%", significant(100.0 * (1.0 - NEAREST_TO_CERTAIN), 9));
+    }
+    if share > 0.0 && share < NEAREST_TO_NEVER {
+        return format!("< {}%", significant(100.0 * NEAREST_TO_NEVER, 1));
     }
     let percent: f64 = share * 100.0;
-    let digits: i32 = if (99.0..100.0).contains(&percent) { 3 + telling(percent) } else { 0 };
+    let digits: i32 =
+        if (99.0..101.0).contains(&percent) && (share - 1.0).abs() > 1e-12 { 3 + telling(percent) } else { 0 };
     format!("{}%", significant(percent, digits.clamp(PERCENT_DIGITS, 9)))
 }

@@ -1,7 +1,9 @@
 //! A number's distribution, gathered into bars.
 
 use super::{Cell, Format};
+use crate::distribution::difference;
 use serde::Serialize;
+use std::ops::Range;
 use std::sync::Arc;
 use theorycraft_ir::Num;
 
@@ -9,6 +11,13 @@ use theorycraft_ir::Num;
 const MOST_BARS: usize = 120;
 /// Where not every value gets a bar, each tail of this probability is folded into one.
 const TAIL: f64 = 5e-4;
+/// A longer tail is folded if every other value then gets a bar.
+const LONG_TAIL: f64 = 5e-3;
+
+/// A value and its probability.
+type Point = (Num, f64);
+/// A bar's label and its values.
+type Group<'a> = (String, &'a [Point]);
 
 /// The distribution of a number.
 #[derive(Clone, Debug, Serialize)]
@@ -59,7 +68,7 @@ impl Histogram {
 
 impl Source {
     fn bars(&self, most: usize) -> Vec<Bar> {
-        let groups: Vec<(String, &[(Num, f64)])> = self.groups(most);
+        let groups: Vec<Group> = self.groups(most - 2);
         let mut above: f64 = 0.0;
         let mut bars: Vec<Bar> = Vec::new();
         for (index, (label, group)) in groups.iter().enumerate().rev() {
@@ -84,54 +93,73 @@ impl Source {
         }
     }
 
-    fn groups<'a>(&'a self, most: usize) -> Vec<(String, &'a [(Num, f64)])> {
-        let text = |point: &(Num, f64)| -> String { Cell::scalar(point.0, self.format).text };
-        let labelled = |group: &'a [(Num, f64)]| -> (String, &'a [(Num, f64)]) {
-            match group {
-                [first, .., last] => (format!("{} to {}", text(first), text(last)), group),
-                _ => (text(&group[0]), group),
-            }
+    fn groups(&self, most: usize) -> Vec<Group<'_>> {
+        let all: &[Point] = &self.points;
+        let bodies = [0.0, TAIL, LONG_TAIL].map(|tail| self.body(tail));
+        let (body, mut groups): (Range<usize>, Vec<Group>) = match bodies.iter().find(|body| body.len() <= most) {
+            Some(body) => (body.clone(), all[body.clone()].chunks(1).map(|one| (self.text(one[0].0), one)).collect()),
+            None => self.binned(bodies[1].clone(), most),
         };
-        if self.points.len() <= most {
-            return self.points.chunks(1).map(labelled).collect();
-        }
-        let [low, body, high] = self.split_tails();
-        let width: f64 = bar_width(body, most - 2);
-        let bar_of = |point: &(Num, f64)| -> f64 { (point.0.to_f64() / width + 1e-9).floor() };
-        let mut groups: Vec<_> = match body.len() <= most - 2 {
-            true => body.chunks(1).map(labelled).collect(),
-            false => body.chunk_by(|a, b| bar_of(a) == bar_of(b)).map(labelled).collect(),
-        };
-        groups.splice(0..0, low.last().map(|last| (format!("≤ {}", text(last)), low)));
-        groups.extend(high.first().map(|first| (format!("≥ {}", text(first)), high)));
+        let (low, high) = (&all[..body.start], &all[body.end..]);
+        let tail = |sign: char, edge: &Point, points| -> Group { (format!("{sign} {}", self.text(edge.0)), points) };
+        groups.splice(0..0, low.last().map(|edge| tail('≤', edge, low)));
+        groups.extend(high.first().map(|edge| tail('≥', edge, high)));
         groups
     }
 
-    /// The low tail, the body and the high tail. A tail is only split off if it would stretch the chart.
-    fn split_tails(&self) -> [&[(Num, f64)]; 3] {
+    fn text(&self, number: Num) -> String {
+        Cell::scalar(number, self.format).text
+    }
+
+    /// The points that are left when a probability of up to `tail` is taken from each end.
+    fn body(&self, tail: f64) -> Range<usize> {
         let total: f64 = self.points.iter().map(|point| point.1).sum();
-        let tail = |points: &mut dyn Iterator<Item = &(Num, f64)>| -> usize {
+        let length = |points: &mut dyn Iterator<Item = &Point>| -> usize {
             let mut mass: f64 = 0.0;
-            let within = |point: &&(Num, f64)| -> bool {
+            let within = |point: &&Point| -> bool {
                 mass += point.1;
-                mass < TAIL * total
+                mass < tail * total
             };
-            Some(points.take_while(within).count()).filter(|count| count * 50 > self.points.len()).unwrap_or(0)
+            points.take_while(within).count()
         };
-        let (low, rest) = self.points.split_at(tail(&mut self.points.iter()));
-        let (body, high) = rest.split_at(rest.len() - tail(&mut rest.iter().rev()));
-        [low, body, high]
+        length(&mut self.points.iter())..self.points.len() - length(&mut self.points.iter().rev())
+    }
+
+    /// Bars of one round width over `body`, which grows to fill the bars at its ends.
+    fn binned(&self, body: Range<usize>, most: usize) -> (Range<usize>, Vec<Group<'_>>) {
+        let all: &[Point] = &self.points;
+        // Measured from a round number nearby, large values keep their last digits.
+        let first: Num = all[body.start].0;
+        let origin = Num::int(if first.is_int() && first.to_f64().abs() > 1e12 { first.as_int() } else { 0 });
+        let offset = |point: &Point| -> f64 { difference(point.0, origin) };
+        let width: f64 = bar_width(&all[body.clone()].iter().map(offset).collect::<Vec<f64>>(), most);
+        let bar_of = |point: &Point| -> f64 { (offset(point) / width + 1e-9).floor() };
+        let (first_bar, last_bar) = (bar_of(&all[body.start]), bar_of(&all[body.end - 1]));
+        let body = all.partition_point(|point| bar_of(point) < first_bar)
+            ..all.partition_point(|point| bar_of(point) <= last_bar);
+        let all_whole: bool = all.iter().all(|point| point.0.is_int());
+        let edge = |bar: f64| -> String { Cell::number(origin.to_f64() + bar * width, self.format).text };
+        let label = |group: &[Point]| -> String {
+            match group {
+                [only] if all_whole => self.text(only.0),
+                [first, .., last] if all_whole => format!("{} to {}", self.text(first.0), self.text(last.0)),
+                _ => format!("{} to <{}", edge(bar_of(&group[0])), edge(bar_of(&group[0]) + 1.0)),
+            }
+        };
+        (body.clone(), all[body].chunk_by(|a, b| bar_of(a) == bar_of(b)).map(|group| (label(group), group)).collect())
     }
 }
 
 /// A round width that gives at most `most` bars. Where the values are evenly spaced it is a multiple of their
 /// spacing, or some bars would hold more values than their neighbours.
-fn bar_width(points: &[(Num, f64)], most: usize) -> f64 {
-    let gaps = || points.windows(2).map(|pair| pair[1].0.to_f64() - pair[0].0.to_f64());
+fn bar_width(values: &[f64], most: usize) -> f64 {
+    let gaps = || values.windows(2).map(|pair| pair[1] - pair[0]);
     let least_gap: f64 = gaps().fold(f64::INFINITY, f64::min);
-    let is_even: bool = gaps().all(|gap| (gap / least_gap - (gap / least_gap).round()).abs() < 1e-6);
+    let is_even: bool = least_gap > 0.0
+        && gaps().sum::<f64>() < 3.0 * least_gap * values.len() as f64
+        && gaps().all(|gap| (gap / least_gap - (gap / least_gap).round()).abs() < 1e-6);
     let unit: f64 = if is_even { least_gap } else { 1.0 };
-    let needed: f64 = gaps().sum::<f64>() / (most - 1) as f64 / unit;
+    let needed: f64 = gaps().sum::<f64>() / (most - 1) as f64 / unit + f64::MIN_POSITIVE;
     let power: f64 = 10f64.powf(needed.log10().floor());
     unit * power * [1.0, 2.0, 3.0, 4.0, 5.0].into_iter().find(|step| step * power >= needed).unwrap_or(10.0)
 }

@@ -29,6 +29,8 @@ pub struct Report {
     pub notes: Vec<String>,
     /// The constants behind it that no source gives.
     pub assumptions: Vec<Setting>,
+    /// A calculator's inputs, given or default.
+    pub inputs: Vec<Figure>,
 }
 
 /// One part of a report.
