@@ -41,9 +41,7 @@ impl<W: Weight> Progress<W> {
         let plan: &Plan = engine.context.plan;
         let mut progress =
             Progress { frontier: Frontier::new(Course::default(), false), cut: None, diverging: Vec::new() };
-        let mut start: Vec<i64> = Vec::new();
-        engine.stepper.save(&plan.site(0).live, false, &mut start);
-        progress.frontier.add(plan, 0, &start, progress.frontier.scale.certain());
+        progress.frontier.add(plan, 0, &engine.start(), progress.frontier.scale.certain());
         let mut loops: Vec<Rounds<W>> = Vec::new();
         while let Some((_, mut bucket)) =
             progress.frontier.buckets.pop_if(|(_, next)| !matches!(plan.op(next.site), Op::End))

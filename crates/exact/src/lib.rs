@@ -1,7 +1,6 @@
 //! Exact odds and best play, by merging states.
 
 mod answer;
-mod api;
 mod budget;
 mod chain;
 mod code;
@@ -10,6 +9,7 @@ mod distribution;
 mod forward;
 mod numbers;
 mod odds;
+mod play;
 mod prepared;
 mod questions;
 mod step;
@@ -17,6 +17,6 @@ mod tail;
 mod witness;
 
 pub use answer::{Figure, Odds, Outcome, Precision, Rolled, Witness};
-pub use api::*;
 pub use odds::Exact;
+pub use play::{Decision, Evaluation, Game, Loss, Measure, Objective, Policy, Solution, Traffic};
 pub use questions::Questions;

@@ -40,8 +40,7 @@ impl Exact {
 /// Searches ever deeper, with the lowest outcomes first and with the highest first by turns:
 /// what a claim overlooks is mostly an extreme.
 fn search(engine: &mut Engine<f64>) -> Result<Vec<Rolled>, Fault> {
-    let mut start: Vec<i64> = Vec::new();
-    engine.stepper.save(&engine.context.plan.site(0).live, false, &mut start);
+    let start: Vec<i64> = engine.start();
     let (mut depth, mut work) = (32usize, 10_000_000u64);
     loop {
         for descending in [false, true] {

@@ -47,6 +47,11 @@ impl<W> Graph<W> {
         self.explored.len()
     }
 
+    #[inline]
+    pub fn pattern_number(&self, node: u32) -> usize {
+        self.explored[node as usize].1 as usize
+    }
+
     /// A node's pattern, and the targets of all its edges.
     #[inline]
     pub fn node(&self, node: u32) -> (&Pattern<W>, &[u32]) {

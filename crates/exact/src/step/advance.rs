@@ -48,6 +48,11 @@ impl<'a, W: Weight> Engine<'a, W> {
         }
     }
 
+    /// The state at the first operation, as long as no step has been taken.
+    pub fn start(&self) -> Vec<i64> {
+        self.context.plan.site(0).live.iter().map(|&reg| self.stepper.get(reg).value).collect()
+    }
+
     /// The outcomes of the roll at `site`, whose state is loaded.
     pub fn table(&mut self, site: Pc, roll: &Roll<Pair>, slack: &mut Slack) -> Result<Rc<Table<W>>, Fault> {
         const MOST_TABLED: usize = 1 << 20;

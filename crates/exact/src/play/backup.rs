@@ -1,0 +1,188 @@
+//! Backs values up through a game, from its last components to its first.
+
+use super::bounds::Iteration;
+use super::ends::Actions;
+use super::part::{Interval, Meaning, Part, Solved, rounding};
+use super::{Game, precise};
+use crate::budget::{Budget, Fault};
+use crate::components::Components;
+use std::ops::Range;
+
+/// The value of a state from which no allowed way of playing is sure to end.
+const DOOMED: Interval = [f64::NEG_INFINITY; 2];
+const ELSEWHERE: u32 = u32::MAX;
+/// How far apart, relative to a value, iterating may put its bounds. The components share it by their sizes.
+const MARGIN: f64 = 2e-10;
+
+/// More is better.
+pub struct Backup<'a> {
+    pub values: Vec<Interval>,
+    /// The best of each node.
+    pub arms: Vec<u32>,
+    game: &'a Game,
+    fixed: Option<&'a [u32]>,
+    /// Of the nodes in the component at hand.
+    numbers: Vec<u32>,
+}
+
+impl<'a> Backup<'a> {
+    /// With `fixed`, each node has just that arm.
+    pub fn new(game: &'a Game, fixed: Option<&'a [u32]>, budget: &mut Budget) -> Result<Backup<'a>, Fault> {
+        let count: usize = game.graph.len();
+        let components = Components::new(count, 0..count as u32, |node| {
+            let (pattern, targets) = game.graph.node(node);
+            let arm = fixed.and_then(|arms| pattern.arms.get(arms[node as usize] as usize));
+            arm.map_or(targets, |arm| &targets[arm.edges.clone()])
+        });
+        let mut backup =
+            Backup { values: vec![DOOMED; count], arms: vec![0; count], game, fixed, numbers: vec![ELSEWHERE; count] };
+        let mut part = Part::default();
+        for members in components.iter() {
+            if game.graph.node(members[0]).0.arms.is_empty() {
+                backup.values[members[0] as usize] = [game.prize(members[0]); 2];
+                continue;
+            }
+            let is_whole: bool = backup.gather(members, &mut part);
+            budget.states += members.len() as u64;
+            budget.spend(30 + 4 * part.sweep_work())?;
+            if part.targets.is_empty() {
+                backup.pick_best(members, &part);
+            } else {
+                backup.settle(members, &part, is_whole, budget)?;
+            }
+        }
+        Ok(backup)
+    }
+
+    /// Leaves out the actions that may lead to a doomed state, and says whether there were none.
+    fn gather(&mut self, members: &[u32], part: &mut Part) -> bool {
+        (0..).zip(members).for_each(|(number, &node)| self.numbers[node as usize] = number);
+        part.clear();
+        let mut is_whole: bool = true;
+        for (state, &node) in (0..).zip(members) {
+            let only: Option<u32> = self.fixed.map(|arms| arms[node as usize]);
+            let arms: Range<u32> = only.map_or(0..self.game.graph.node(node).0.arms.len() as u32, |arm| arm..arm + 1);
+            arms.for_each(|arm| is_whole &= self.gather_arm(node, state, arm, part));
+            part.end_state();
+        }
+        members.iter().for_each(|&node| self.numbers[node as usize] = ELSEWHERE);
+        is_whole
+    }
+
+    #[inline]
+    fn gather_arm(&self, node: u32, state: u32, arm: u32, part: &mut Part) -> bool {
+        let (pattern, targets) = self.game.graph.node(node);
+        let edges: Range<usize> = pattern.arms[arm as usize].edges.clone();
+        let reward: f64 = self.game.rewards[self.game.graph.pattern_number(node)][arm as usize];
+        let (first, share) = (part.targets.len(), pattern.total.recip());
+        let (mut sum, mut size, mut leak, mut exits) = ([reward; 2], reward.abs(), 0.0, 0);
+        for (&target, weight) in targets[edges.clone()].iter().zip(&pattern.weights[edges]) {
+            let (number, chance) = (self.numbers[target as usize], weight * share);
+            if number == ELSEWHERE {
+                let terms: Interval = self.values[target as usize].map(|bound| chance * bound);
+                sum = [sum[0] + terms[0], sum[1] + terms[1]];
+                (size, leak, exits) = (size + terms[0].abs(), leak + chance, exits + 1);
+            } else {
+                part.targets.push(number);
+                part.chances.push(chance);
+            }
+        }
+        if size.is_finite() {
+            let error: f64 = rounding(exits) * size;
+            part.end_action(
+                [sum[0] - error, sum[1] + error],
+                leak,
+                Meaning { state, arm: Some(arm), reward, leaves: exits > 0 },
+            );
+        } else {
+            part.targets.truncate(first);
+            part.chances.truncate(first);
+        }
+        size.is_finite()
+    }
+
+    /// For states that do not lead to each other.
+    fn pick_best(&mut self, members: &[u32], part: &Part) {
+        for (action, meaning) in part.actions.iter().zip(&part.meanings) {
+            let node: usize = members[meaning.state as usize] as usize;
+            let [lower, upper] = self.values[node];
+            if action.constant[0] > lower {
+                self.arms[node] = meaning.arm.unwrap_or(0);
+            }
+            self.values[node] = [lower.max(action.constant[0]), upper.max(action.constant[1])];
+        }
+    }
+
+    /// Makes each set of states within which the player can move for nothing into one state, and solves what is left.
+    fn settle(&mut self, members: &[u32], part: &Part, is_whole: bool, budget: &mut Budget) -> Result<(), Fault> {
+        let may_stall: bool = self.game.objective.may_stall();
+        let mut usable: Vec<bool> = vec![true; part.actions.len()];
+        let can_end: bool = is_whole && part.meanings.iter().any(|meaning| meaning.leaves);
+        if !may_stall && !can_end {
+            let mut actions = Actions::new(part, usable);
+            actions.keep_sure_to_end(budget)?;
+            usable = actions.allowed;
+        }
+        let is_free = |(meaning, usable): (&Meaning, &bool)| *usable && !meaning.leaves && meaning.reward >= 0.0;
+        let mut free = Actions::new(part, part.meanings.iter().zip(&usable).map(is_free).collect());
+        let mut classes: Vec<Vec<u32>> = free.keep_end_components(budget)?;
+        if part.meanings.iter().zip(&free.allowed).any(|(meaning, &lasts)| lasts && meaning.reward > 0.0) {
+            return Err(precise::endless_gain().into());
+        }
+        let loops = |(action, meaning): (usize, &Meaning)| part.targets_of(action).contains(&meaning.state);
+        if can_end && classes.is_empty() && !part.meanings.iter().enumerate().any(loops) {
+            let Solved { values, actions } = self.solve(part, budget)?;
+            for ((&node, value), action) in members.iter().zip(values).zip(actions) {
+                (self.values[node as usize], self.arms[node as usize]) =
+                    (value, part.meanings[action as usize].arm.unwrap_or(0));
+            }
+            return Ok(());
+        }
+        let stalls = |state: u32| free.of(state).next().is_some();
+        let acts = |state: u32| part.states[state as usize].clone().any(|action| usable[action as usize]);
+        classes
+            .extend((0..members.len() as u32).filter(|&state| !stalls(state) && acts(state)).map(|state| vec![state]));
+        classes.sort_by_key(|class| class[0]);
+        let merged: Part = part.merged(&classes, &usable, |class| may_stall && stalls(class[0]));
+        let solved: Solved = self.solve(&merged, budget)?;
+        self.spread(members, &classes, &free, part, &merged, solved);
+        Ok(())
+    }
+
+    /// Within a class, every state heads for the one that takes the class's action.
+    fn spread(
+        &mut self,
+        members: &[u32],
+        classes: &[Vec<u32>],
+        free: &Actions,
+        part: &Part,
+        merged: &Part,
+        solved: Solved,
+    ) {
+        let mut choices: Vec<Option<u32>> = vec![None; members.len()];
+        for ((class, value), action) in classes.iter().zip(solved.values).zip(solved.actions) {
+            class.iter().for_each(|&state| self.values[members[state as usize] as usize] = value);
+            let Meaning { state, arm, .. } = merged.meanings[action as usize];
+            let same = part.states[state as usize].clone().find(|&action| part.meanings[action as usize].arm == arm);
+            choices[state as usize] = same.or_else(|| free.of(state).next().map(|action| action as u32));
+        }
+        free.attract(&mut choices);
+        for (&node, choice) in members.iter().zip(choices) {
+            self.arms[node as usize] = choice.and_then(|action| part.meanings[action as usize].arm).unwrap_or(0);
+        }
+    }
+
+    /// Iteration and elimination take ever longer turns, until one of them ends.
+    fn solve(&self, part: &Part, budget: &mut Budget) -> Result<Solved, Fault> {
+        const FIRST_SWEEPS: u64 = 256;
+        let mut iteration = Iteration::new(part, MARGIN * part.states.len() as f64 / self.values.len() as f64);
+        let mut turn: u64 = FIRST_SWEEPS * part.sweep_work().max(1);
+        while !part.states.is_empty() && !iteration.advance(turn, budget)? {
+            turn = turn.saturating_mul(4);
+            if let Some(solved) = precise::solve(part, &iteration.solved.actions, turn, budget)? {
+                return Ok(solved);
+            }
+        }
+        Ok(iteration.solved)
+    }
+}

@@ -1,0 +1,126 @@
+//! Iterates to a guess at a part's values, and then proves bounds around it.
+//!
+//! Upper values that one more backup does not raise are above those of every policy that ends. Lower values that it
+//! does not lower are below those of the policy that it picks. Backups for the proof are rounded outwards, and work in
+//! differences from a state's own value, so that a gain too small to show in a double still stops the proof.
+
+use super::part::{Action, Interval, Part, Solved, rounding, span};
+use crate::budget::{Budget, Fault};
+
+pub struct Iteration<'a> {
+    part: &'a Part,
+    pub solved: Solved,
+    /// How far from the guess the bounds are put, relative to it.
+    margin: f64,
+    /// A proof is tried once a sweep changes no value by more than this.
+    calm: f64,
+    both_signs: bool,
+    sweeps: usize,
+}
+
+impl<'a> Iteration<'a> {
+    pub fn new(part: &'a Part, margin: f64) -> Iteration<'a> {
+        const LEAST_MARGIN: f64 = 1e-14;
+        let both_signs: bool = part.has_both_signs();
+        let margin: f64 = (if both_signs { margin / 100.0 } else { margin }).max(LEAST_MARGIN);
+        let actions: Vec<u32> = part.states.iter().map(|actions| actions.start).collect();
+        let solved = Solved { values: vec![[0.0; 2]; actions.len()], actions };
+        Iteration { part, solved, margin, calm: margin, both_signs, sweeps: 0 }
+    }
+
+    /// Goes on for about this much work, and says whether the bounds are proved.
+    pub fn advance(&mut self, work: u64, budget: &mut Budget) -> Result<bool, Fault> {
+        let until: u64 = budget.work.saturating_add(work);
+        while budget.work < until {
+            budget.spend(self.part.sweep_work())?;
+            self.sweeps += 1;
+            if self.guess() && self.prove(budget)? {
+                return Ok(true);
+            }
+        }
+        self.check();
+        Ok(false)
+    }
+
+    /// The size below which a value's errors count as absolute.
+    fn floor(&self) -> f64 {
+        let sizes = self.solved.values.iter().map(|value| value[0].abs());
+        if self.both_signs { sizes.fold(0.0, f64::max) } else { 0.0 }
+    }
+
+    /// One plain sweep. Says whether it was calm.
+    fn guess(&mut self) -> bool {
+        let (floor, mut is_calm) = (self.floor(), true);
+        let values: &mut [Interval] = &mut self.solved.values;
+        for (state, actions) in self.part.states.iter().enumerate() {
+            let mut best: Interval = [f64::NEG_INFINITY; 2];
+            for action in &self.part.actions[span(actions)] {
+                let add = |sum: Interval, (target, chance): (usize, f64)| {
+                    [0, 1].map(|end| sum[end] + chance * values[target][end])
+                };
+                let worth: Interval = self.part.edges(action).fold(action.constant, add);
+                best = [0, 1].map(|end| if worth[end] > best[end] { worth[end] } else { best[end] });
+            }
+            is_calm &= (best[0] - values[state][0]).abs() <= self.calm * (best[0].abs() + floor);
+            values[state] = best;
+        }
+        is_calm
+    }
+
+    fn prove(&mut self, budget: &mut Budget) -> Result<bool, Fault> {
+        let floor: f64 = self.floor();
+        for [lower, upper] in &mut self.solved.values {
+            *lower -= self.margin * (lower.abs() + floor);
+            *upper += self.margin * (upper.abs() + floor);
+        }
+        // The floor has put the bounds of small values far apart, so they get time to close in.
+        let least: usize = if self.both_signs { self.sweeps / 2 } else { 0 };
+        for sweep in 0..self.sweeps + 8 {
+            budget.spend(2 * self.part.sweep_work())?;
+            if self.check() && sweep >= least {
+                return Ok(true);
+            }
+        }
+        self.calm /= 16.0;
+        self.sweeps *= 2;
+        Ok(false)
+    }
+
+    /// One sweep rounded outwards, which also picks the actions. Says whether no bound had to move outwards.
+    fn check(&mut self) -> bool {
+        let mut holds: bool = true;
+        for (state, actions) in self.part.states.iter().enumerate() {
+            let mut best: Interval = [f64::NEG_INFINITY; 2];
+            for index in actions.clone() {
+                let gain: Interval = self.gain(state, &self.part.actions[index as usize]);
+                if gain[0] > best[0] {
+                    (best[0], self.solved.actions[state]) = (gain[0], index);
+                }
+                best[1] = best[1].max(gain[1]);
+            }
+            holds &= best[0] >= 0.0 && best[1] <= 0.0;
+            let [lower, upper] = self.solved.values[state];
+            let moved: Interval = [lower + best[0], upper + best[1]];
+            self.solved.values[state] = [
+                if moved[0] - lower > best[0] { moved[0].next_down() } else { moved[0] },
+                if moved[1] - upper < best[1] { moved[1].next_up() } else { moved[1] },
+            ];
+        }
+        holds
+    }
+
+    /// By how much an action beats its state's value.
+    #[inline]
+    fn gain(&self, state: usize, action: &Action) -> Interval {
+        let own: Interval = self.solved.values[state];
+        let mut sum: Interval = [0, 1].map(|end| action.constant[end] - action.leak * own[end]);
+        let mut size: Interval = [0, 1].map(|end| sum[end].abs() + action.leak * own[end].abs());
+        for (target, chance) in self.part.edges(action) {
+            let terms: Interval = [0, 1].map(|end| chance * (self.solved.values[target][end] - own[end]));
+            sum = [0, 1].map(|end| sum[end] + terms[end]);
+            size = [0, 1].map(|end| size[end] + terms[end].abs());
+        }
+        let error: f64 = rounding(action.edges.len());
+        [sum[0] - error * size[0], sum[1] + error * size[1]]
+    }
+}

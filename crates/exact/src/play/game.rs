@@ -1,0 +1,171 @@
+//! Builds a game's graph, and reads decisions out of it.
+
+use super::{Decision, Measure, Objective};
+use crate::budget::{Budget, Fault};
+use crate::chain::{Explorer, Graph};
+use crate::code::{OFFERS, Op, Pc, Plan};
+use crate::odds::keeping;
+use crate::prepared::Prepared;
+use crate::step::{Context, Course, Engine, Stepper};
+use crate::tail::Tail;
+use std::sync::{Arc, Mutex, PoisonError};
+use theorycraft_ir::{Control, Diagnostic, Limits, Num, Oracle, Program};
+
+pub const IMPROVE_INSTEAD: &str = "`improve` finds a good strategy at any size of fight";
+
+/// Every state that any play can reach, in a program with open choices. Decisions are numbered from 0.
+pub struct Game {
+    pub(super) graph: Graph<f64>,
+    pub(super) plan: Arc<Plan>,
+    pub(super) objective: Objective,
+    /// The node of each decision.
+    pub(super) decisions: Vec<u32>,
+    /// For each pattern and each of its arms: what it adds to the measure, with the sign that makes more better.
+    pub(super) rewards: Vec<Vec<f64>>,
+    oracle: Arc<dyn Oracle>,
+    limits: Limits,
+    /// Holds the lists of offers, and what the start of the program has worked out.
+    stepper: Mutex<Stepper>,
+}
+
+impl std::fmt::Debug for Game {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Game").field("states", &self.states()).field("objective", &self.objective).finish()
+    }
+}
+
+impl Objective {
+    /// What makes more better.
+    pub(super) fn sign(&self) -> f64 {
+        if self.maximise { 1.0 } else { -1.0 }
+    }
+
+    /// Whether a run that never ends counts as 0. Otherwise it is not allowed.
+    pub(super) fn may_stall(&self) -> bool {
+        matches!(self.measure, Measure::Chance(_))
+    }
+
+    fn counts(&self, cell: u32) -> bool {
+        matches!(&self.measure, Measure::Tally(cells) if cells.contains(&(cell as usize)))
+    }
+
+    /// Gains and losses that differ only by rounding come to 0, so that a fair loop is not taken for one that gains.
+    pub(super) fn reward(&self, channels: &[(u32, f64)]) -> f64 {
+        const ROUNDING: f64 = 1e-14;
+        let side = |side: u32| -> f64 {
+            channels
+                .iter()
+                .filter(|(channel, _)| channel % 2 == side && self.counts(channel / 2))
+                .map(|(_, mean)| mean)
+                .sum()
+        };
+        let (gains, losses) = (side(0), side(1));
+        if (gains - losses).abs() <= ROUNDING * gains { 0.0 } else { self.sign() * (gains - losses) }
+    }
+}
+
+impl Game {
+    /// Takes a program as lowered, or a [`theorycraft_ir::Machine::continuation`].
+    pub fn new(
+        program: &Program,
+        args: &[Num],
+        objective: &Objective,
+        oracle: Arc<dyn Oracle>,
+        control: &Control,
+    ) -> Result<Game, Diagnostic> {
+        let scalars = match objective.measure {
+            Measure::Chance(scalar) | Measure::Number(scalar) => scalar..scalar + 1,
+            Measure::Tally(_) => 0..0,
+        };
+        Prepared::new(keeping(program, scalars).bind(args), true).run(|plan| {
+            let mut engine: Engine<f64> = Engine::new(plan, &[], &*oracle, control);
+            let graph: Graph<f64> =
+                explore(&mut engine).map_err(|fault| engine.context.budget.explain(fault, IMPROVE_INSTEAD))?;
+            let arms =
+                graph.patterns.iter().map(|pattern| pattern.arms.iter().map(|arm| objective.reward(&arm.tallies)));
+            Ok(Game {
+                rewards: arms.map(Iterator::collect).collect(),
+                decisions: (0..graph.len() as u32).filter(|&node| graph.node(node).0.advised.is_some()).collect(),
+                graph,
+                plan: plan.clone(),
+                objective: objective.clone(),
+                oracle: oracle.clone(),
+                limits: control.limits,
+                stepper: Mutex::new(engine.stepper),
+            })
+        })
+    }
+
+    pub fn states(&self) -> u64 {
+        self.graph.len() as u64
+    }
+
+    pub fn decisions(&self) -> usize {
+        self.decisions.len()
+    }
+
+    /// The decision that every run meets before any roll, if there is one.
+    pub fn first_decision(&self) -> Option<usize> {
+        let only_next = |node: &u32| if let [next] = self.graph.node(*node).1 { Some(*next) } else { None };
+        let mut path = std::iter::successors(Some(0), only_next).take(self.graph.len());
+        path.find_map(|node| self.decisions.binary_search(&node).ok())
+    }
+
+    /// Worked out on each call, in about a microsecond.
+    pub fn decision(&self, index: usize) -> Decision {
+        self.replay(index, |stepper, pc| {
+            let Op::Choose { site, view, .. } = self.plan.op(pc) else { unreachable!("a decision comes to a choice") };
+            let slack = &mut Course::default().slack;
+            let (pattern, _) = self.graph.node(self.decisions[index]);
+            Decision {
+                site: *site as usize,
+                view: view.iter().map(|entry| entry.map(|pair| stepper.num(&pair, slack))).collect(),
+                offers: stepper.offers.offers(stepper.get(OFFERS).value),
+                advised: pattern.advised.unwrap_or(0) as usize,
+            }
+        })
+    }
+
+    /// What a decision's node adds to the measure on the way to its choice.
+    pub(super) fn tallied_before(&self, index: usize) -> f64 {
+        let counted = |(cell, amount): &(u32, Num)| self.objective.counts(*cell).then(|| amount.to_f64());
+        self.replay(index, |stepper, _| stepper.tallied.iter().filter_map(counted).sum())
+    }
+
+    /// Runs a decision's node as far as its choice.
+    fn replay<T>(&self, index: usize, read: impl FnOnce(&Stepper, Pc) -> T) -> T {
+        let stepper: &mut Stepper = &mut self.stepper.lock().unwrap_or_else(PoisonError::into_inner);
+        let node: u32 = self.decisions[index];
+        let mut site: Pc = self.graph.states.place(node).site;
+        stepper.load(&self.plan.site(site).live, &self.graph.states.state(node).collect::<Vec<i64>>());
+        stepper.tallied.clear();
+        if !matches!(self.plan.op(site), Op::Choose { .. }) {
+            let budget = Budget::new(&Control::new(self.limits));
+            let mut context = Context { plan: &self.plan, oracle: &*self.oracle, budget };
+            site =
+                stepper.resume(&mut context, &mut Course::default(), site, 0).expect("this step has been taken before");
+        }
+        read(stepper, site)
+    }
+}
+
+fn explore(engine: &mut Engine<f64>) -> Result<Graph<f64>, Fault> {
+    const PROBES: usize = 3;
+    let plan: &Plan = engine.context.plan;
+    let mut explorer: Explorer<f64> = Explorer::new(0..plan.end());
+    explorer.enter(0, &engine.start());
+    let (mut size, mut tail) = (1 << 14, Tail::default());
+    loop {
+        explorer.explore(engine, size)?;
+        if explorer.is_done() {
+            explorer.graph.states.close();
+            return Ok(explorer.graph);
+        }
+        tail.probe(engine, &explorer.range, explorer.waiting(PROBES), size / 1024)?;
+        if tail.unbounded {
+            explorer.blame(plan, &mut engine.context.budget);
+            return Err(Diagnostic::limit("there is no end to the states, as a variable can grow without bound").into());
+        }
+        size *= 2;
+    }
+}

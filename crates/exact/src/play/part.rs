@@ -1,0 +1,125 @@
+//! One component of a game, with all that lies beyond it folded into constants. More is better.
+
+use std::ops::Range;
+
+/// A lower and an upper bound.
+pub type Interval = [f64; 2];
+
+/// The most that rounding changes a sum of this many products, relative to their magnitudes.
+#[inline]
+pub fn rounding(terms: usize) -> f64 {
+    (terms + 3) as f64 * (f64::EPSILON / 2.0)
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Action {
+    /// Its reward, and its exits' values times their chances.
+    pub constant: Interval,
+    /// The chance of leaving the part.
+    pub leak: f64,
+    pub edges: Range<u32>,
+}
+
+/// What an action stands for.
+#[derive(Clone, Copy, Debug)]
+pub struct Meaning {
+    /// Among the component's members.
+    pub state: u32,
+    /// None for stalling for ever.
+    pub arm: Option<u32>,
+    pub reward: f64,
+    /// It may leave the part, even if its chance of that has underflowed.
+    pub leaves: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Part {
+    /// Each state's actions.
+    pub states: Vec<Range<u32>>,
+    pub actions: Vec<Action>,
+    pub meanings: Vec<Meaning>,
+    pub targets: Vec<u32>,
+    pub chances: Vec<f64>,
+}
+
+/// Bounds on each state's value, and an action for each that together attain the lower ones.
+#[derive(Debug)]
+pub struct Solved {
+    pub values: Vec<Interval>,
+    pub actions: Vec<u32>,
+}
+
+#[inline]
+pub fn span(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
+impl Part {
+    pub fn clear(&mut self) {
+        self.states.clear();
+        self.actions.clear();
+        self.meanings.clear();
+        self.targets.clear();
+        self.chances.clear();
+    }
+
+    /// Its edges are those pushed since the last action.
+    #[inline]
+    pub fn end_action(&mut self, constant: Interval, leak: f64, meaning: Meaning) {
+        let first: u32 = self.actions.last().map_or(0, |action| action.edges.end);
+        self.actions.push(Action { constant, leak, edges: first..self.targets.len() as u32 });
+        self.meanings.push(meaning);
+    }
+
+    #[inline]
+    pub fn end_state(&mut self) {
+        self.states.push(self.states.last().map_or(0, |actions| actions.end)..self.actions.len() as u32);
+    }
+
+    #[inline]
+    pub fn targets_of(&self, action: usize) -> &[u32] {
+        &self.targets[span(&self.actions[action].edges)]
+    }
+
+    #[inline]
+    pub fn edges(&self, action: &Action) -> impl Iterator<Item = (usize, f64)> {
+        let edges = self.targets[span(&action.edges)].iter().zip(&self.chances[span(&action.edges)]);
+        edges.map(|(&target, &chance)| (target as usize, chance))
+    }
+
+    pub fn sweep_work(&self) -> u64 {
+        (self.targets.len() + 4 * self.actions.len() + 2 * self.states.len()) as u64
+    }
+
+    /// Whether values may lie on both sides of 0, so that one near 0 cannot be known to many digits.
+    pub fn has_both_signs(&self) -> bool {
+        self.actions.iter().any(|action| action.constant[0] < 0.0)
+            && self.actions.iter().any(|action| action.constant[1] > 0.0)
+    }
+
+    /// The part in which each of `classes` is one state. An action is repeated until it leaves its class, and is
+    /// dropped if it never does. A class for which `stalls` holds can also stop there, and get 0.
+    pub fn merged(&self, classes: &[Vec<u32>], kept: &[bool], stalls: impl Fn(&[u32]) -> bool) -> Part {
+        let mut numbers: Vec<u32> = vec![0; self.states.len()];
+        (0..).zip(classes).for_each(|(number, class)| class.iter().for_each(|&state| numbers[state as usize] = number));
+        let mut merged = Part::default();
+        for (number, class) in (0..).zip(classes) {
+            for index in class.iter().flat_map(|&state| span(&self.states[state as usize])).filter(|&index| kept[index])
+            {
+                let (action, meaning) = (&self.actions[index], self.meanings[index]);
+                let onward = || self.edges(action).filter(|(target, _)| numbers[*target] != number);
+                let moving: f64 = onward().fold(action.leak, |sum, (_, chance)| sum + chance).max(f64::MIN_POSITIVE);
+                if meaning.leaves || onward().next().is_some() {
+                    merged.targets.extend(onward().map(|(target, _)| numbers[target]));
+                    merged.chances.extend(onward().map(|(_, chance)| chance / moving));
+                    merged.end_action(action.constant.map(|bound| bound / moving), action.leak / moving, meaning);
+                }
+            }
+            if stalls(class) {
+                merged.end_action([0.0; 2], 1.0, Meaning { state: class[0], arm: None, reward: 0.0, leaves: true });
+            }
+            merged.end_state();
+        }
+        merged
+    }
+}

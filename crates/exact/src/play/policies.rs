@@ -1,0 +1,142 @@
+//! Finds the best policy of a game, and tells what any policy is worth and where its runs go.
+
+use super::backup::Backup;
+use super::game::IMPROVE_INSTEAD;
+use super::{Decision, Evaluation, Game, Loss, Measure, Policy, Solution, Traffic};
+use crate::budget::{Budget, Fault};
+use crate::chain::Flow;
+use crate::distribution::tally_means;
+use crate::numbers::Scale;
+use std::sync::Arc;
+use theorycraft_ir::{Control, Diagnostic, Severity};
+
+fn budgeted<T>(control: &Control, work: impl FnOnce(&mut Budget) -> Result<T, Fault>) -> Result<T, Diagnostic> {
+    let mut budget = Budget::new(control);
+    work(&mut budget).map_err(|fault| budget.explain(fault, IMPROVE_INSTEAD))
+}
+
+fn midpoints(values: &[[f64; 2]]) -> Arc<[f64]> {
+    values.iter().map(|[lower, upper]| lower.midpoint(*upper)).collect()
+}
+
+impl Game {
+    /// The policy of the strategy in force.
+    pub fn advised(&self) -> Policy {
+        Policy(self.decisions.iter().map(|&node| self.graph.node(node).0.advised.unwrap_or(0)).collect())
+    }
+
+    /// `pick` gives the index of an offer.
+    pub fn policy(&self, mut pick: impl FnMut(&Decision) -> usize) -> Policy {
+        Policy((0..self.decisions()).map(|index| pick(&self.decision(index)) as u32).collect())
+    }
+
+    /// The arm that each node takes.
+    fn arms(&self, policy: &Policy) -> Vec<u32> {
+        let mut arms: Vec<u32> = vec![0; self.graph.len()];
+        self.decisions.iter().zip(&policy.0).for_each(|(&node, &arm)| arms[node as usize] = arm);
+        arms
+    }
+
+    /// A value of the backup, as the measure has it.
+    fn measured(&self, value: f64) -> f64 {
+        let value: f64 = if value.is_finite() { self.objective.sign() * value + 0.0 } else { f64::NAN };
+        if self.objective.may_stall() { value.clamp(0.0, 1.0) } else { value }
+    }
+
+    pub fn solve(&self, control: &Control) -> Result<Solution, Diagnostic> {
+        let Backup { values, arms, .. } = budgeted(control, |budget| Backup::new(self, None, budget))?;
+        if values[0][0] == f64::NEG_INFINITY {
+            return Err(Diagnostic::new(Severity::Error, "no way of playing is sure to end, so there is no best mean")
+                .hint("`odds` tells how often a run never ends; a `Bool` result counts such a run as false"));
+        }
+        let [first, second] = values[0].map(|value| self.measured(value));
+        let (lower, upper, values) = (first.min(second), first.max(second), midpoints(&values));
+        let flow: Flow<f64> = self.flow(&arms, control)?;
+        let policy = Policy(self.decisions.iter().map(|&node| arms[node as usize]).collect());
+        let best = Evaluation { policy, value: self.value_of(&flow), values };
+        Ok(Solution { value: best.value.max(lower).min(upper), lower, upper, best })
+    }
+
+    pub fn evaluate(&self, policy: Policy, control: &Control) -> Result<Evaluation, Diagnostic> {
+        let arms: Vec<u32> = self.arms(&policy);
+        let Backup { values, .. } = budgeted(control, |budget| Backup::new(self, Some(&arms), budget))?;
+        let values: Arc<[f64]> = midpoints(&values);
+        Ok(Evaluation { policy, value: self.measured(values[0]), values })
+    }
+
+    /// The Q-value of each offer: the measure's mean if it is taken and the evaluated policy is followed afterwards.
+    /// A tally counts from this decision on. NaN stands for a number or a tally of a run that may never end.
+    pub fn worths(&self, evaluation: &Evaluation, decision: usize) -> Vec<f64> {
+        let is_tally: bool = matches!(self.objective.measure, Measure::Tally(_));
+        let before: f64 = if is_tally { self.tallied_before(decision) } else { 0.0 };
+        self.arm_values(evaluation, decision).map(|value| self.measured(value) - before).collect()
+    }
+
+    fn arm_values(&self, evaluation: &Evaluation, decision: usize) -> impl Iterator<Item = f64> {
+        let node: u32 = self.decisions[decision];
+        let (pattern, targets) = self.graph.node(node);
+        pattern.arms.iter().zip(&self.rewards[self.graph.pattern_number(node)]).map(|(arm, reward)| {
+            let onward =
+                arm.edges.clone().map(|edge| pattern.weights[edge] * evaluation.values[targets[edge] as usize]);
+            (reward + onward.sum::<f64>()).max(f64::NEG_INFINITY)
+        })
+    }
+
+    fn flow(&self, arms: &[u32], control: &Control) -> Result<Flow<f64>, Diagnostic> {
+        let scale: Scale<f64> = Scale::default();
+        let pick = |node: u32| arms[node as usize] as usize;
+        budgeted(control, |budget| Flow::new(&self.graph, &pick, vec![scale.certain()], scale, budget))
+    }
+
+    /// The measure's mean, from where the runs go. It shares nothing with the backup.
+    fn value_of(&self, flow: &Flow<f64>) -> f64 {
+        if flow.endless.is_some() && !self.objective.may_stall() {
+            return f64::NAN;
+        }
+        let ends = flow.leaves.iter().map(|&leaf| flow.masses[leaf as usize].weight * self.prize(leaf));
+        let tallied: Vec<(u32, f64)> = flow.tallies.0.iter().map(|(channel, mass)| (*channel, mass.weight)).collect();
+        self.measured(ends.sum::<f64>() + self.objective.reward(&tallied))
+    }
+
+    /// What a leaf is worth, with the sign that makes more better.
+    pub(super) fn prize(&self, leaf: u32) -> f64 {
+        let result = self.plan.result(&self.graph.states.state(leaf).collect::<Vec<i64>>());
+        result.first().map_or(0.0, |value| self.objective.sign() * value.to_f64())
+    }
+
+    pub fn traffic(&self, policy: &Policy, control: &Control) -> Result<Traffic, Diagnostic> {
+        let mut flow: Flow<f64> = self.flow(&self.arms(policy), control)?;
+        flow.trapped.iter().for_each(|&node| flow.masses[node as usize].weight = f64::INFINITY);
+        let channels: Vec<(u32, f64)> = flow.tallies.settle(&mut flow.scale);
+        Ok(Traffic {
+            visits: self.decisions.iter().map(|&node| flow.masses[node as usize].weight).collect(),
+            tallies: tally_means(self.plan.program.tallies.len(), &channels, &1.0, &flow.diverging, |_| false),
+            never_ends: flow.endless.map_or(0.0, |mass| mass.weight.min(1.0)),
+        })
+    }
+
+    /// The `most` decisions at which `policy` loses most (visits times regret), the worst first.
+    /// Where it stalls for ever, the regret is all that the run could still have won.
+    pub fn losses(
+        &self,
+        policy: &Policy,
+        solution: &Solution,
+        most: usize,
+        control: &Control,
+    ) -> Result<Vec<Loss>, Diagnostic> {
+        const A_TIE: f64 = 1e-10;
+        let loss = |(decision, visits): (usize, f64)| -> Option<Loss> {
+            let (taken, best) = (policy.0[decision] as usize, solution.best.policy.0[decision] as usize);
+            let values: Vec<f64> =
+                (visits > 0.0 && taken != best).then(|| self.arm_values(&solution.best, decision).collect())?;
+            let stalled: f64 = if self.objective.may_stall() { 0.0 } else { f64::NEG_INFINITY };
+            let regret: f64 = values[best] - if visits.is_finite() { values[taken] } else { stalled };
+            (regret > A_TIE * values[best].abs()).then_some(Loss { decision, taken, best, visits, regret })
+        };
+        let mut losses: Vec<Loss> =
+            self.traffic(policy, control)?.visits.into_iter().enumerate().filter_map(loss).collect();
+        losses.sort_by(|a, b| (b.visits * b.regret).total_cmp(&(a.visits * a.regret)));
+        losses.truncate(most);
+        Ok(losses)
+    }
+}

@@ -1,0 +1,153 @@
+//! Policy iteration in 31 digits, for the parts in which values converge too slowly to be iterated.
+//!
+//! It starts from a policy that is sure to get out, and only ever switches to an action that is strictly better.
+//! So it comes to a policy that does not get out only if some loop gains.
+
+use super::ends::Actions;
+use super::part::{Action, Interval, Part, Solved, rounding, span};
+use crate::budget::{Budget, Fault};
+use crate::chain::{Elimination, Equations};
+use crate::numbers::{Field, Wide};
+use theorycraft_ir::{Diagnostic, Severity};
+
+/// The least gain, relative to a value, that is not taken for rounding.
+const FINE: f64 = 1e-28;
+/// The same where a loop gains and loses, whose amounts are only as good as doubles.
+const COARSE: f64 = 1e-13;
+/// Paid on every step for the upper bounds. It outweighs any gain that has been overlooked.
+const BONUS: f64 = 1e-27;
+
+pub fn endless_gain() -> Diagnostic {
+    Diagnostic::new(Severity::Error, "there is no best play: a loop that can be kept up for ever gains something")
+        .hint("so the value is unbounded; limit the turns, or make each round of that loop cost more than it gains")
+}
+
+enum Ending {
+    Best(Vec<u32>, Vec<Wide>),
+    GainsForEver,
+    OutOfWork,
+}
+
+struct Search<'a> {
+    part: &'a Part,
+    /// Which of the constants' bounds it works with.
+    end: usize,
+    least_gain: f64,
+    /// What is added to each state's actions.
+    bonuses: Vec<f64>,
+    until: u64,
+}
+
+/// Gives nothing if it would take more than about this much work.
+pub fn solve(part: &Part, guess: &[u32], work: u64, budget: &mut Budget) -> Result<Option<Solved>, Fault> {
+    let everything = Actions::new(part, vec![true; part.actions.len()]);
+    let start: Vec<u32> = everything.ways_out(ways_out(part, guess)).into_iter().flatten().collect();
+    let until: u64 = budget.work.saturating_add(work);
+    let mut search = Search { part, end: 0, least_gain: FINE, bonuses: vec![0.0; start.len()], until };
+    let mut ending: Ending = search.run(start.clone(), budget)?;
+    if matches!(ending, Ending::GainsForEver) {
+        search.least_gain = COARSE;
+        ending = search.run(start, budget)?;
+    }
+    let (actions, lower) = match ending {
+        Ending::Best(actions, values) => (actions, values),
+        Ending::GainsForEver => return Err(endless_gain().into()),
+        Ending::OutOfWork => return Ok(None),
+    };
+    let sizes: Vec<f64> = search.sizes(&lower);
+    search = Search { end: 1, bonuses: sizes.iter().map(|size| BONUS * size).collect(), ..search };
+    ending = search.run(actions.clone(), budget)?;
+    if matches!(ending, Ending::GainsForEver) {
+        // A loop gains exactly what it loses, so that the bonus would make it pay.
+        search.least_gain = COARSE;
+        ending = search.run(actions.clone(), budget)?;
+    }
+    let Ending::Best(_, upper) = ending else { return Ok(None) };
+    // The chances themselves are only as good as doubles.
+    let magnitude = |_, action: &Action| Wide::from(action.constant[0].abs());
+    let Some(magnitudes) = search.evaluate(&actions, magnitude, budget)? else { return Ok(None) };
+    let error: f64 = rounding(2 * sizes.len().min(50_000));
+    let bounds = |state: usize| -> Interval {
+        let error: f64 = error * magnitudes[state].high + 100.0 * search.least_gain * sizes[state];
+        [lower[state].high - error, upper[state].high + error]
+    };
+    let values: Vec<Interval> = (0..sizes.len()).map(bounds).collect();
+    Ok(Some(Solved { values, actions }))
+}
+
+/// The policy's action in each state from which it may get out.
+fn ways_out(part: &Part, policy: &[u32]) -> Vec<Option<u32>> {
+    let mut taken: Vec<bool> = vec![false; part.actions.len()];
+    policy.iter().for_each(|&action| taken[action as usize] = true);
+    Actions::new(part, taken).ways_out(vec![None; policy.len()])
+}
+
+impl Search<'_> {
+    fn sizes(&self, values: &[Wide]) -> Vec<f64> {
+        let sizes = values.iter().map(|value| value.high.abs());
+        let floor: f64 = if self.part.has_both_signs() { sizes.clone().fold(0.0, f64::max) } else { 0.0 };
+        sizes.map(|size| size + floor).collect()
+    }
+
+    fn run(&self, mut policy: Vec<u32>, budget: &mut Budget) -> Result<Ending, Fault> {
+        loop {
+            let Some(values) = self.evaluate(&policy, |state, action| self.constant(state, action), budget)? else {
+                return Ok(Ending::OutOfWork);
+            };
+            budget.spend(20 * self.part.sweep_work())?;
+            if !self.improve(&mut policy, values.clone()) {
+                return Ok(Ending::Best(policy, values));
+            } else if ways_out(self.part, &policy).contains(&None) {
+                return Ok(Ending::GainsForEver);
+            }
+        }
+    }
+
+    fn constant(&self, state: usize, action: &Action) -> Wide {
+        Wide::from(action.constant[self.end]).plus(&self.bonuses[state].into())
+    }
+
+    fn evaluate(
+        &self,
+        policy: &[u32],
+        gain: impl Fn(usize, &Action) -> Wide,
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<Wide>>, Fault> {
+        let actions = policy.iter().map(|&action| &self.part.actions[action as usize]);
+        let row =
+            |action: &Action| self.part.edges(action).map(|(target, chance)| (target as u32, chance.into())).collect();
+        let leaks: Vec<Wide> = actions.clone().map(|action| action.leak.into()).collect();
+        let mut elimination = Elimination::new(Equations { rows: actions.clone().map(row).collect(), leaks });
+        if !elimination.advance(self.until.saturating_sub(budget.work), budget)? {
+            return Ok(None);
+        }
+        let mut values: Vec<Wide> = actions.enumerate().map(|(state, action)| gain(state, action)).collect();
+        elimination.values(&mut values);
+        Ok(Some(values))
+    }
+
+    /// Each gain is passed on within the sweep, so that it need not wait a whole evaluation for each state that it crosses.
+    fn improve(&self, policy: &mut [u32], mut values: Vec<Wide>) -> bool {
+        let (sizes, mut changed) = (self.sizes(&values), false);
+        for state in (0..policy.len()).chain((0..policy.len()).rev()) {
+            let gain = |index: usize| -> Wide {
+                let action: &Action = &self.part.actions[index];
+                let own: Wide = self.constant(state, action).minus(&values[state].product(&action.leak.into()));
+                let step =
+                    |(target, chance): (usize, f64)| values[target].minus(&values[state]).product(&chance.into());
+                self.part.edges(action).map(step).fold(own, |sum, step| sum.plus(&step))
+            };
+            let mut best: Wide = gain(policy[state] as usize);
+            for index in span(&self.part.states[state]) {
+                let other: Wide = gain(index);
+                if other.minus(&best).high > self.least_gain * sizes[state] {
+                    (best, policy[state], changed) = (other, index as u32, true);
+                }
+            }
+            if changed && best.high > 0.0 {
+                values[state] = values[state].plus(&best);
+            }
+        }
+        changed
+    }
+}

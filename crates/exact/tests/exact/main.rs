@@ -1,0 +1,6 @@
+mod games;
+mod loops;
+mod naive;
+mod questions;
+mod solve;
+mod support;
