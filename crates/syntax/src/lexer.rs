@@ -6,6 +6,7 @@ use crate::token::{Kind, Token};
 use logos::Logos;
 use std::borrow::Cow;
 use unicode_ident::{is_xid_continue, is_xid_start};
+use unicode_normalization::UnicodeNormalization;
 
 const SINGLE_QUOTES: &[char] = &['\'', '‘', '’'];
 const DOUBLE_QUOTES: &[char] = &['"', '“', '”', '„'];
@@ -30,9 +31,9 @@ pub fn tokenize(text: &str) -> Option<Vec<Token>> {
     None
 }
 
-/// A word without the invisible characters that were pasted into it.
+/// A word without the invisible characters that were pasted into it, and with accents joined to their letters.
 pub fn spelling(word: &str) -> Cow<'_, str> {
-    if word.is_ascii() { Cow::Borrowed(word) } else { word.chars().filter(|&c| !is_unseen(c)).collect() }
+    if word.is_ascii() { Cow::Borrowed(word) } else { word.chars().filter(|&c| !is_unseen(c)).nfc().collect() }
 }
 
 fn is_unseen(c: char) -> bool {

@@ -1,6 +1,7 @@
 //! Characters that come along with text pasted from a page or a word processor.
 
 use std::borrow::Cow;
+use unicode_normalization::UnicodeNormalization;
 
 /// Zero-width spaces, soft hyphens and marks of writing direction.
 pub fn is_invisible(c: char) -> bool {
@@ -22,11 +23,11 @@ pub fn half_width(c: char) -> char {
     if ('！'..='～').contains(&c) { char::from((c as u32 - '！' as u32) as u8 + b'!') } else { c }
 }
 
-/// The text as it looks: without invisible characters, and with ordinary spaces for non-breaking ones.
+/// The text as it looks: with no invisible characters, ordinary spaces, and accents joined to their letters.
 pub fn as_seen(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
         return Cow::Borrowed(text);
     }
     let plain = |c: char| if matches!(c, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}') { ' ' } else { c };
-    text.chars().filter(|&c| !is_invisible(c)).map(plain).collect()
+    text.chars().filter(|&c| !is_invisible(c)).map(plain).nfc().collect()
 }

@@ -1,6 +1,6 @@
 //! Diagnostics as a person reads them.
 
-use crate::{Diagnostic, Severity, Sources, Span};
+use crate::{Diagnostic, Severity, SourceFile, Sources, Span};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use std::ops::Range;
 
@@ -8,12 +8,13 @@ use std::ops::Range;
 const LONGEST_LINE: usize = 240;
 const BEFORE: usize = 40;
 const AFTER: usize = 60;
+const LONGEST_MESSAGE: usize = 2_000;
 
 impl Sources {
     /// The message with its source line, hints and notes. It does not end in a line break.
     pub fn render(&self, diagnostic: &Diagnostic, colour: bool) -> String {
         let level: Level = if diagnostic.severity == Severity::Warning { Level::WARNING } else { Level::ERROR };
-        let mut main: Group = Group::with_title(level.primary_title(&diagnostic.message));
+        let mut main: Group = Group::with_title(level.primary_title(printable(&diagnostic.message)));
         if let Some(span) = diagnostic.span {
             main = self.quote(main, span);
         }
@@ -35,7 +36,7 @@ impl Sources {
         let Some(file) = self.get(span.file) else { return group };
         let start: usize = file.text.floor_char_boundary(span.start as usize);
         let (line, column): (usize, usize) = self.position(span.file, start as u32);
-        let (shown, marked): (String, Range<usize>) = window(&file.text, start, span.end as usize);
+        let (shown, marked): (String, Range<usize>) = window(file, start, span.end as usize);
         let is_cut: bool = shown.starts_with('…');
         let snippet = Snippet::source(shown).line_start(line).annotation(AnnotationKind::Primary.span(marked));
         if is_cut {
@@ -47,9 +48,11 @@ impl Sources {
 }
 
 /// The line that holds `start`, cut if it is long, and the part of it to mark.
-fn window(text: &str, start: usize, end: usize) -> (String, Range<usize>) {
-    let line_start: usize = text[..start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
-    let line_end: usize = text[start..].find(['\n', '\r']).map_or(text.len(), |at| start + at);
+fn window(file: &SourceFile, start: usize, end: usize) -> (String, Range<usize>) {
+    let (text, line): (&str, Range<usize>) = (&file.text, file.line_at(start).1);
+    let line_start: usize = line.start;
+    let line_end: usize = line_start + text[line].trim_end_matches(['\n', '\r']).len();
+    let start: usize = start.min(line_end);
     let is_short: bool = line_end - line_start <= LONGEST_LINE;
     let from: usize = if is_short { 0 } else { text.floor_char_boundary(start.saturating_sub(BEFORE)) }.max(line_start);
     let to: usize = if is_short { line_end } else { text.floor_char_boundary(start + AFTER).min(line_end) };
@@ -59,7 +62,12 @@ fn window(text: &str, start: usize, end: usize) -> (String, Range<usize>) {
     (format!("{head}{}{tail}\n", &text[from..to]), place(start)..place(text.floor_char_boundary(end.clamp(start, to))))
 }
 
-/// Hints and notes may quote a user's text, whose control characters must not reach the terminal.
+/// A message may quote a user's text, of any length, and its control characters must not reach the terminal.
 fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+    let text: String = text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}");
+    if text.len() <= LONGEST_MESSAGE {
+        return text;
+    }
+    let half: usize = LONGEST_MESSAGE / 2;
+    format!("{}…{}", &text[..text.floor_char_boundary(half)], &text[text.floor_char_boundary(text.len() - half)..])
 }

@@ -1,6 +1,7 @@
 //! The texts that were loaded, and places in them.
 
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub u32);
@@ -24,6 +25,19 @@ impl Span {
 pub struct SourceFile {
     pub name: String,
     pub text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl SourceFile {
+    /// The number, from 1, of the line that holds the byte `offset`, and its bytes with their line break.
+    pub(crate) fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
+        let starts: &[usize] = self.line_starts.get_or_init(|| {
+            let breaks = self.text.match_indices(['\n', '\r']).filter(|(at, _)| !self.text[*at..].starts_with("\r\n"));
+            std::iter::once(0).chain(breaks.map(|(at, _)| at + 1)).collect()
+        });
+        let line: usize = starts.partition_point(|&start| start <= offset);
+        (line, starts[line - 1]..starts.get(line).copied().unwrap_or(self.text.len()))
+    }
 }
 
 /// Every text that a span may point into. Cloning shares the texts.
@@ -34,7 +48,7 @@ pub struct Sources {
 
 impl Sources {
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>) -> FileId {
-        self.files.push(Arc::new(SourceFile { name: name.into(), text: text.into() }));
+        self.files.push(Arc::new(SourceFile { name: name.into(), text: text.into(), line_starts: OnceLock::new() }));
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -56,9 +70,8 @@ impl Sources {
 
     /// The line and column, both from 1, of the byte `offset`. Columns count characters.
     pub fn position(&self, file: FileId, offset: u32) -> (usize, usize) {
-        let before: &str = &self.file(file).text[..offset as usize];
-        let line_start: usize = before.rfind(['\n', '\r']).map_or(0, |at| at + 1);
-        let breaks: usize = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
-        (breaks + 1, before[line_start..].chars().count() + 1)
+        let file: &SourceFile = self.file(file);
+        let (line, bytes): (usize, Range<usize>) = file.line_at(offset as usize);
+        (line, file.text[bytes.start..offset as usize].chars().count() + 1)
     }
 }

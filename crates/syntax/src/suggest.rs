@@ -1,9 +1,11 @@
 //! Matching names as people type them.
 
+use crate::pasted::as_seen;
+
 /// A name without its letter case, spacing and joining marks, so `Power Strike` meets `power_strike`.
 pub fn loose_name(name: &str) -> String {
     let is_joiner = |c: char| c.is_whitespace() || "_-‐‑–'’‘".contains(c);
-    name.chars().filter(|&c| !is_joiner(c)).flat_map(char::to_lowercase).collect()
+    as_seen(name).chars().filter(|&c| !is_joiner(c)).flat_map(char::to_lowercase).collect()
 }
 
 /// Up to three candidates that `name` may be a slip for, the likeliest first.

@@ -51,19 +51,28 @@ struct NumberStyle {
     stored: HashSet<String>,
 }
 
+impl NumberStyle {
+    fn read(&self, cell: &str) -> Result<String, String> {
+        number::plain(cell, if self.stored.contains(cell) { Some(Mark::Point) } else { self.settled })
+    }
+}
+
 impl Sheet {
     /// A cell as a plain decimal (`-1200.5`), a percentage (`60%`) or a fraction (`2/3`).
     /// The error names the cause and the fix, but not the place.
     pub fn number(&self, column: usize, cell: &str) -> Result<String, String> {
         let style: &NumberStyle = &self.styles[column];
-        let is_point: bool = style.stored.contains(cell) || (style.point_is_usual && !cell.contains(','));
-        number::plain(cell, if is_point { Some(Mark::Point) } else { style.settled })
+        if style.point_is_usual && !cell.contains(',') {
+            number::plain(cell, Some(Mark::Point))
+        } else {
+            style.read(cell)
+        }
     }
 
-    /// [`Sheet::number`] for an `Int` field, where `1,200` is in less doubt. The result may still have decimals.
+    /// [`Sheet::number`] for an `Int` field, where `1,200` is in less doubt and `80.000` in more. The result may still have decimals.
     pub fn whole_number(&self, column: usize, cell: &str) -> Result<String, String> {
         let as_whole = || number::plain(cell, self.styles[column].if_whole).ok().filter(|plain| !plain.contains('.'));
-        self.number(column, cell).or_else(|message| as_whole().ok_or(message))
+        self.styles[column].read(cell).or_else(|message| as_whole().ok_or(message))
     }
 }
 

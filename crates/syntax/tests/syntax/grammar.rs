@@ -161,6 +161,7 @@ fn pasted_text_reads_as_the_clean_text() {
         ("a ≤ b or a ≥ b or a ≠ b", "a <= b or a >= b or a != b"),
         ("a −= 1; a ×= 2", "a -= 1; a *= 2"),
         ("say “Red\u{a0}Snail {f(“x”)}”", r#"say "Red Snail {f("x")}""#),
+        ("cre\u{300}me == \"e\u{301}\"", "crème == \"é\""),
         ("„a“", r#""a""#),
     ]);
     holds(&[("\"a “b” × c\"", "a “b” × c")]);

@@ -36,6 +36,12 @@ fn a_huge_line_is_cut_and_keeps_its_column() {
 }
 
 #[test]
+fn a_huge_message_keeps_its_ends() {
+    let shown = Sources::default().render(&Diagnostic::limit(format!("`{}` is unknown", "é".repeat(100_000))), false);
+    assert!(shown.len() < 2_100 && shown.ends_with("é` is unknown"));
+}
+
+#[test]
 fn any_span_can_be_shown() {
     for text in ["", "\n", "é\r\n", "\t体\u{301}\u{200b}\u{1b}\n\nb"] {
         for (start, end) in (0..14).flat_map(|start| (0..14).map(move |end| (start, end))) {

@@ -61,6 +61,7 @@ fn what_could_be_misread_is_refused() {
         ("name;max_hp;rate\na;1;1,200\nb;1;0,5\nc;1;0.5", "ambiguous"),
         ("name;max_hp;rate;notes\na;1;1,200;1,2\nb;1;1;none", "ambiguous"),
         ("name,max_hp\na,\"2,000\"\nb,\"5,000\"", "ambiguous"),
+        ("name,max_hp\na,40\nb,80.000", "write `80000` or `80`"),
         ("name,max_hp,rate\n\na,1,200,5", "m.csv: line 3 has 4 cells, but the header has 3"),
         ("name,max_hp,rate\na,1,200,\nb,8,", "line 2 has 4 cells"),
         ("name,max_hp,Max HP\na,1,2", "columns 2 and 3 are both headed `max_hp`"),
