@@ -143,7 +143,7 @@ impl Loader<'_> {
             unreadable(&path, &cause, used_at).maybe_hint(nearest.or_else(listed))
         });
         let Some(identity) = self.world.accept(identity) else {
-            self.world.has_syntax_errors = true;
+            self.world.has_lost_file = true;
             return None;
         };
         if let Some(known) = self.known.iter().position(|known| *known == identity) {
@@ -171,26 +171,32 @@ impl Loader<'_> {
             });
             match self.world.accept(text) {
                 Some(text) => self.read_text(*unit, path, &text, index == 0),
-                None => self.world.has_syntax_errors = true,
+                None => self.world.has_lost_file = true,
             }
         }
     }
 
     fn read_text(&mut self, unit: UnitId, path: &Path, text: &str, gives_doc: bool) {
-        let (file, faults) = parse_file(self.world.sources.add(path.to_string_lossy(), text), text);
+        let id: FileId = self.world.sources.add(path.to_string_lossy(), text);
+        let (file, faults) = parse_file(id, text);
         let errors_at: Vec<u32> =
             faults.iter().filter(|fault| fault.is_error()).filter_map(|fault| Some(fault.span?.start)).collect();
-        self.world.has_syntax_errors |= faults.iter().any(Diagnostic::is_error);
+        let starts: Vec<u32> = file.items.iter().map(|item| name_of(item).span.start).collect();
+        let stretch_around = |&at: &u32| {
+            let next: usize = starts.partition_point(|&start| start <= at);
+            let end: u32 = starts.get(next).copied().unwrap_or(text.len() as u32);
+            Span { file: id, start: next.checked_sub(1).map_or(0, |item| starts[item]), end }
+        };
+        let garbled: Vec<Span> = errors_at.iter().map(stretch_around).collect();
+        self.world.garbled.extend(&garbled);
         faults.into_iter().for_each(|fault| self.world.report(fault));
         if gives_doc {
             self.world.units[unit.0].doc = file.doc;
         }
         let folder: &Path = path.parent().unwrap_or(Path::new(""));
-        let mut items = file.items.into_iter().peekable();
-        while let Some(item) = items.next() {
+        for item in file.items {
             let name: Name = name_of(&item).clone();
-            let end: u32 = items.peek().map_or(u32::MAX, |next| name_of(next).span.start);
-            let damaged: bool = errors_at.iter().any(|at| (name.span.start..end).contains(at));
+            let damaged: bool = garbled.iter().any(|stretch| stretch.start == name.span.start);
             match item {
                 Item::Use(import) => self.import(unit, folder, &import),
                 item => self.world.declare(Decl { unit, name, item, folder: folder.to_owned(), damaged }),
@@ -207,7 +213,7 @@ impl Loader<'_> {
             let error = Diagnostic::error(*span, format!("no bundled rules are called `{text}`"))
                 .maybe_hint(did_you_mean(text, games.iter().map(String::as_str)))
                 .hint(format!("there are {}; a file goes in quotes: `use \"{text}.rules\"`", games.join(", ")));
-            self.world.has_syntax_errors = true;
+            self.world.has_lost_file = true;
             return self.world.report(error);
         };
         let imported: Option<UnitId> = self.unit(path, !import.is_path, Some(*span));

@@ -150,7 +150,8 @@ impl World {
 
     /// Reports a missing name, unless a syntax error may have swallowed its declaration.
     pub fn report_missing(&mut self, error: Diagnostic) {
-        if !self.has_syntax_errors {
+        let name: &str = error.span.map_or("", |span| self.sources.text(span));
+        if !self.has_lost_file && !self.garbled.iter().any(|&stretch| self.sources.text(stretch).contains(name)) {
             self.report(error);
         }
     }

@@ -30,7 +30,10 @@ pub struct World {
     pub settings: FxHashMap<DeclId, Arc<ast::Expr>>,
     /// `--table`
     pub extra_tables: Vec<(DeclId, PathBuf)>,
-    pub has_syntax_errors: bool,
+    /// A file could not be read, so any name may be missing.
+    pub has_lost_file: bool,
+    /// The stretches around syntax errors, in which a declaration may have been lost.
+    pub garbled: Vec<Span>,
     pub cache: Cache,
     pub errors: IndexSet<Diagnostic>,
     pub warnings: IndexSet<Diagnostic>,
@@ -75,7 +78,8 @@ impl World {
             replacements: FxHashMap::default(),
             settings: FxHashMap::default(),
             extra_tables: Vec::new(),
-            has_syntax_errors: false,
+            has_lost_file: false,
+            garbled: Vec::new(),
             cache: Cache::default(),
             errors: IndexSet::new(),
             warnings: IndexSet::new(),

@@ -125,7 +125,9 @@ impl World {
             let name: String = path.display().to_string();
             let sheet = self.read_file(&path, None).and_then(|bytes| sheet::read(&name, &bytes, &columns));
             let place: Span = if index == 0 { table.path.span } else { table.name.span };
-            Some((name, self.accept(sheet.map_err(|error| error.at(place)))?))
+            let sheet: Sheet = self.accept(sheet.map_err(|error| error.at(place)))?;
+            sheet.warnings.iter().for_each(|warning| self.report(warning.clone().at(place)));
+            Some((name, sheet))
         };
         [own].into_iter().chain(extra).enumerate().map(read).collect()
     }
@@ -245,7 +247,8 @@ impl CellPlace<'_> {
     fn read(&self, ty: &Type, world: &World) -> Result<Option<Num>, Diagnostic> {
         let sheet: &Sheet = &self.sheets[self.origin.sheet].1;
         let text: &str = &sheet.rows[self.origin.row].cells[self.field];
-        let read = || read_scalar(text, ty, &|number| sheet.number(self.field, number), &world.texts);
+        let plain = if *ty == Type::Int { Sheet::whole_number } else { Sheet::number };
+        let read = || read_scalar(text, ty, &|number| plain(sheet, self.field, number), &world.texts);
         (!text.is_empty()).then(read).transpose().map_err(|cause| self.fault(&cause))
     }
 
