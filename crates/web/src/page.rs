@@ -1,0 +1,56 @@
+//! A report as one page that needs nothing else. It is drawn by the workbench's own scripts.
+
+use crate::assets;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+use theorycraft::VERSION;
+use theorycraft::report::Report;
+
+const STYLES: [&str; 2] = ["report/theme.css", "report/report.css"];
+/// Each comes after those that it imports.
+const MODULES: [&str; 8] = ["dom", "table", "plot", "histogram", "curve", "bars", "report", "standalone"];
+
+/// A whole HTML document: the report under `title`, and the `command` that gives the same answer again.
+pub fn page(report: &Report, title: &str, command: &str) -> String {
+    document(&json!({ "report": report, "title": title, "command": command, "version": VERSION }), title)
+}
+
+/// The report as one element for another page, such as a notebook. It is a frame, so styles cannot leak either way.
+pub fn embed(report: &Report) -> String {
+    let document: String = document(&json!({ "report": report }), "Report");
+    let source = html_escape::encode_double_quoted_attribute(&document);
+    format!(r#"<iframe title="Theorycraft report" style="width:100%;height:30em;border:0" srcdoc="{source}"></iframe>"#)
+}
+
+fn document(data: &serde_json::Value, title: &str) -> String {
+    let (style, script): (String, String) = (STYLES.iter().filter_map(|path| assets::text(path)).collect(), script());
+    let [style_hash, script_hash] = [&style, &script].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
+    // Without a `<`, no text in the data can end its element.
+    let data: String = data.to_string().replace('<', "\\u003c");
+    let title = html_escape::encode_text(title);
+    format!(
+        r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'">
+<title>{title}</title>
+<style>{style}</style>
+</head>
+<body>
+<noscript>This report draws itself with the script inside it. Allow scripts to see it.</noscript>
+<script type="application/json" id="data">{data}</script>
+<script type="module">{script}</script>
+</body>
+</html>
+"#
+    )
+}
+
+/// The modules as one. They import on single lines, and share no private name.
+fn script() -> String {
+    let all: String = MODULES.iter().filter_map(|name| assets::text(&format!("report/{name}.js"))).collect();
+    all.lines().filter(|line| !line.starts_with("import ")).collect::<Vec<&str>>().join("\n")
+}
