@@ -2,6 +2,12 @@
 
 /// Scalars in one value.
 pub const MAX_VALUE_SIZE: usize = 100_000;
+/// Scalars in all constants together.
+pub const MAX_CONSTANT_SIZE: usize = 10_000_000;
+/// Fields of a struct or table, or parameters of a function.
+pub const MAX_PARAMS: usize = 500;
+/// Variables in scope at once.
+pub const MAX_VARIABLES: usize = 10_000;
 /// Calls, constants and types that wait on one another.
 pub const MAX_DEPTH: usize = 2_000;
 /// Copies of functions, one for each list of argument types.

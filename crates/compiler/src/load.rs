@@ -1,6 +1,7 @@
 //! Reads files and packs, and declares their items.
 
 use crate::Setup;
+use crate::limits::MAX_PARAMS;
 use crate::names::{Decl, DeclId, Namespace, Scope, Unit, UnitId};
 use crate::world::World;
 use std::io;
@@ -97,21 +98,29 @@ impl World {
         found
     }
 
+    /// For hints alone, so it reads the files anew and keeps nothing.
+    pub fn std_declares(&self, space: Namespace, name: &Name) -> bool {
+        let paths: Option<Vec<PathBuf>> =
+            self.files.bundled("std").and_then(|folder| self.files.rules_in(&folder).ok()?);
+        let texts = paths.into_iter().flatten().filter_map(|path| decode(&self.files.read(&path).ok()?).ok());
+        let mut items = texts.flat_map(|text| parse_file(FileId::default(), &text).0.items);
+        items.any(|item| namespace_of(&item) == Some(space) && name_of(&item).text == name.text)
+    }
+
     pub fn read_file(&self, path: &Path, used_at: Option<Span>) -> Result<Vec<u8>, Diagnostic> {
         self.files.read(path).map_err(|cause| unreadable(path, &cause, used_at))
     }
 
-    fn declare(&mut self, decl: Decl) {
+    fn declare(&mut self, mut decl: Decl) {
+        if decl.params().len() > MAX_PARAMS {
+            self.report(Diagnostic::error(
+                decl.name.span,
+                format!("too many fields or parameters: the limit is {MAX_PARAMS}"),
+            ));
+            decl.damaged = true;
+        }
         let id = DeclId(self.decls.len());
-        let space: Option<Namespace> = match &decl.item {
-            _ if decl.overrides() => None,
-            Item::Constant(_) => Some(Namespace::Constant),
-            Item::Function(_) => Some(Namespace::Function),
-            Item::Struct(_) | Item::Enum(_) | Item::Table(_) => Some(Namespace::Type),
-            Item::Strategy(_) => Some(Namespace::Strategy),
-            Item::Calculator(_) => Some(Namespace::Calculator),
-            Item::Use(_) | Item::Claim(_) => None,
-        };
+        let space: Option<Namespace> = namespace_of(&decl.item).filter(|_| !decl.overrides());
         let unit: &mut Unit = &mut self.units[decl.unit.0];
         unit.decls.push(id);
         if let Item::Enum(declared) = &decl.item {
@@ -219,6 +228,17 @@ impl Loader<'_> {
         let imported: Option<UnitId> = self.unit(path, !import.is_path, Some(*span));
         let imports: &mut Vec<UnitId> = &mut self.world.units[unit.0].imports;
         imports.extend(imported.filter(|imported| *imported != unit && !imports.contains(imported)));
+    }
+}
+
+fn namespace_of(item: &Item) -> Option<Namespace> {
+    match item {
+        Item::Constant(_) => Some(Namespace::Constant),
+        Item::Function(_) => Some(Namespace::Function),
+        Item::Struct(_) | Item::Enum(_) | Item::Table(_) => Some(Namespace::Type),
+        Item::Strategy(_) => Some(Namespace::Strategy),
+        Item::Calculator(_) => Some(Namespace::Calculator),
+        Item::Use(_) | Item::Claim(_) => None,
     }
 }
 

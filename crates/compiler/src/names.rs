@@ -142,6 +142,9 @@ impl World {
             let error = error.note(self.decls[hidden.0].name.span, "it is declared here");
             return error.hint("`use` is not passed on: add a `use` of that file or pack here");
         }
+        if spaces.iter().any(|&space| self.std_declares(space, name)) {
+            return error.hint("it is in the standard library: add `use std`, or `-r std` on the command line");
+        }
         let known: Vec<Arc<str>> = self.names_in(scope, spaces);
         let nearest = did_you_mean(&name.text, known.iter().map(|name| &**name).chain(others.iter().copied()));
         let unloaded = || self.roots.is_empty().then(|| "rules are loaded with `-r GAME` or `-r FILE`".to_owned());

@@ -12,7 +12,7 @@ use std::hash::Hash;
 use std::path::PathBuf;
 use std::sync::Arc;
 use theorycraft_ir::{Control, Diagnostic, Oracle, Span, Texts};
-use theorycraft_syntax::{Sources, ast};
+use theorycraft_syntax::{MAX_ERRORS, Sources, ast};
 
 pub struct World {
     pub files: Arc<dyn Files>,
@@ -59,6 +59,8 @@ pub struct Cache {
     pub tables: Memos<DeclId, Arc<Table>>,
     /// A function's body, or with an index that parameter's default, for a list of argument types.
     pub bodies: Memos<(DeclId, Option<usize>, Vec<Type>), Arc<Body>>,
+    /// The scalars that all constants hold together.
+    pub constant_size: usize,
     pub choices: Vec<Arc<Choice>>,
     /// Constants whose values went into a type, a pattern or a table.
     pub structural: FxHashSet<DeclId>,
@@ -88,7 +90,16 @@ impl World {
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        if diagnostic.is_error() { &mut self.errors } else { &mut self.warnings }.insert(diagnostic);
+        let reports: &mut IndexSet<Diagnostic> =
+            if diagnostic.is_error() { &mut self.errors } else { &mut self.warnings };
+        if reports.len() < MAX_ERRORS {
+            reports.insert(diagnostic);
+        }
+    }
+
+    /// No more will be kept, so checking can stop.
+    pub fn has_enough_errors(&self) -> bool {
+        self.errors.len() >= MAX_ERRORS
     }
 
     /// Reports the error of a result.
@@ -98,13 +109,12 @@ impl World {
 
     /// One request from outside. After a failure the cache is dropped, so that the next request reports it again.
     pub fn request<T>(&mut self, control: &Control, work: impl FnOnce(&mut World) -> Option<T>) -> Result<T, Errors> {
-        const MOST_ERRORS: usize = 100;
         self.control = control.clone();
         match work(self) {
             Some(result) if self.errors.is_empty() => Ok(result),
             _ => {
                 self.cache = Cache::default();
-                let mut errors: Errors = self.errors.drain(..).take(MOST_ERRORS).collect();
+                let mut errors: Errors = self.errors.drain(..).collect();
                 errors.sort_by_key(|error| error.span);
                 Err(errors)
             }

@@ -1,7 +1,7 @@
 //! Blocks, `if`, `match` and `weighted`.
 
 use super::{Checker, Role};
-use crate::typed::{Expr, Node, Target, Test};
+use crate::typed::{Expr, Node, Test};
 use crate::types::Type;
 use theorycraft_ir::{Diagnostic, Span};
 use theorycraft_syntax::ast::{self, ExprKind, Name, Pattern};
@@ -37,21 +37,6 @@ impl Checker<'_> {
         let diverges: bool = checked.iter().any(|statement| statement.ty == Type::Never);
         let ty: Type = if diverges { Type::Never } else { checked.last().map_or(Type::Unit, |last| last.ty.clone()) };
         Expr::new(Node::Block(checked), ty, span)
-    }
-
-    /// A formula that goes on in the next line with `- x` would silently lose its first part.
-    fn warn_if_pointless(&mut self, dropped: &Expr) {
-        let computes: bool = match &dropped.node {
-            Node::Call(call) => !matches!(call.target, Target::Function(_)),
-            node => matches!(
-                node,
-                Node::Literal(_) | Node::Local(_) | Node::Constant(_) | Node::Field(..) | Node::Index(..)
-            ),
-        };
-        if computes && !dropped.mutates && !dropped.ty.is_wild() {
-            let warning = Diagnostic::warning(dropped.span, "this value is never used");
-            self.report(warning.hint("to go on in the next line, end this one with the operator"));
-        }
     }
 
     /// Later arms take their hint from the first that has a value.
@@ -176,6 +161,7 @@ impl Checker<'_> {
             return self.refuse(Diagnostic::error(span, "`weighted` needs at least one arm"));
         }
         self.effects.rolls.get_or_insert(span);
+        self.warn_if_percentages_are_rescaled(arms, span);
         let weights: Vec<Expr> = arms.iter().map(|arm| self.number_value(&arm.0)).collect();
         let mut hint: Option<Type> = hint.cloned();
         let arms: Vec<Expr> = arms.iter().map(|arm| self.arm(&arm.1, &mut hint)).collect();

@@ -148,6 +148,9 @@ impl Checker<'_> {
             .map(|(position, arg)| Argument { position, value: self.expect(arg, &wanted), by_reference: false })
             .collect();
         self.effects.rolls.get_or_insert(span);
+        if ty == Type::Bool {
+            self.warn_if_percent_is_missing(&call.args[0].value);
+        }
         Some(Expr::new(Node::Call(Call { target, args, defaults: Vec::new() }), ty, span))
     }
 

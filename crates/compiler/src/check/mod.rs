@@ -11,10 +11,11 @@ mod output;
 mod overloads;
 mod references;
 mod regions;
+mod slips;
 mod statements;
 mod written_types;
 
-use crate::limits::with_stack;
+use crate::limits::{MAX_VARIABLES, with_stack};
 use crate::names::{DeclId, Scope};
 use crate::typed::{Body, Effects, Expr, Local, LocalId, Node};
 use crate::types::Type;
@@ -190,7 +191,14 @@ impl<'w> Checker<'w> {
 
     fn declare(&mut self, name: &Name, ty: Type, mutable: bool, role: Role) -> Local {
         let local = Local { id: LocalId(self.variables.len()), name: name.text.clone(), ty, mutable };
-        self.visible.push(local.id);
+        if self.visible.len() < MAX_VARIABLES {
+            self.visible.push(local.id);
+        } else {
+            self.report(Diagnostic::error(
+                name.span,
+                format!("too many variables at once: the limit is {MAX_VARIABLES}"),
+            ));
+        }
         self.variables.push(Variable { local: local.clone(), unused_at: Some(name.span), literal: None, role });
         local
     }
@@ -211,7 +219,8 @@ impl<'w> Checker<'w> {
     fn infer(&mut self, expr: &ast::Expr, hint: Option<&Type>) -> Expr {
         let (writes, size) = (self.writes.len(), self.size);
         self.size = size.saturating_add(1);
-        let checked: Option<Expr> = with_stack(|| self.dispatch(expr, hint));
+        let checked: Option<Expr> =
+            if self.world.has_enough_errors() { None } else { with_stack(|| self.dispatch(expr, hint)) };
         let checked: Expr = checked.unwrap_or_else(|| Expr::error(expr.span));
         self.effects.broken |= checked.ty == Type::Error;
         Expr {

@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::builtins::BUILT_IN_NAMES;
+use super::slips::habit;
 use crate::names::{DeclId, Namespace, Scope};
 use crate::typed::Expr;
 use crate::types::Type;
@@ -105,7 +106,9 @@ impl Checker<'_> {
     }
 
     fn no_overload(&mut self, name: &Name, given: &Type, candidates: &[DeclId]) -> Diagnostic {
-        if candidates.is_empty() {
+        if let Some(hint) = habit(&name.text).filter(|_| candidates.is_empty()) {
+            return Diagnostic::error(name.span, format!("unknown function `{}`", name.text)).hint(hint);
+        } else if candidates.is_empty() {
             let error = self.world.unknown(
                 "function",
                 name,

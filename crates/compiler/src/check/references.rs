@@ -1,6 +1,7 @@
 //! Literals, names, fields and indexes.
 
 use super::Checker;
+use super::slips::habit;
 use crate::items::Rows;
 use crate::names::{DeclId, Namespace};
 use crate::typed::{Expr, Node, Target};
@@ -85,7 +86,7 @@ impl Checker<'_> {
         }
     }
 
-    fn unknown_name(&self, name: &Name, expected: Option<&Arc<NamedType>>) -> Diagnostic {
+    pub(super) fn unknown_name(&self, name: &Name, expected: Option<&Arc<NamedType>>) -> Diagnostic {
         let text: &Arc<str> = &name.text;
         let is = |space: Namespace| !self.world.visible(&self.scope, space, text).is_empty();
         let plain = Diagnostic::error(name.span, format!("unknown name `{text}`"));
@@ -100,15 +101,16 @@ impl Checker<'_> {
             expected.filter(|named| named.names.is_table).and_then(|table| Some(table.names.source(table.find(text)?)))
         {
             return plain.hint(format!("a row's key goes in quotes: {row}"));
-        } else if text.strip_prefix('D').is_some_and(|sides| sides.parse::<u64>().is_ok()) {
-            return plain.hint(format!("dice take a small `d`: `{}`", text.to_lowercase()));
+        } else if self.effects.counters.iter().any(|counter| counter.name == *text) {
+            return plain.hint("a tally cannot be read; keep the count in a `var` as well");
         }
         let variants = expected.filter(|named| !named.names.is_table).into_iter().flat_map(|named| &named.names.names);
         let locals = self.visible.iter().map(|id| &*self.variables[id.0].local.name);
         let nearby: Vec<&str> = locals.chain(variants.map(String::as_str)).chain(["true", "false", "none"]).collect();
         let error = self.world.unknown("name", name, &self.scope, &[Namespace::Constant, Namespace::Variant], &nearby);
         let listed: Option<String> = expected.filter(|_| error.hints.is_empty()).and_then(|named| named.suggest(text));
-        error.maybe_hint(listed)
+        let is_dice = |_: &String| text.ends_with(|last: char| last.is_ascii_digit());
+        error.maybe_hint(listed).maybe_hint(habit(text).filter(is_dice))
     }
 
     pub(super) fn field(&mut self, base: &ast::Expr, name: &Name) -> Option<Expr> {
@@ -152,7 +154,7 @@ impl Checker<'_> {
             Some(format!("to call the function, write `.{}()`", name.text))
         } else {
             let listed = || (!known.is_empty()).then(|| format!("its fields are: {}", known.join(", ")));
-            did_you_mean(&name.text, known.iter().map(|field| &**field)).or_else(listed)
+            did_you_mean(&name.text, known.iter().map(|field| &**field)).or_else(listed).or_else(|| habit(&name.text))
         };
         self.refuse(Diagnostic::error(name.span, format!("{} has no field `{}`", base.ty, name.text)).maybe_hint(hint))
     }

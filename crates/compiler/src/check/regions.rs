@@ -20,7 +20,7 @@ impl Effects {
     pub fn require_fixed(&self, what: &str) -> Result<(), Diagnostic> {
         if let Some(span) = self.rolls {
             Err(Diagnostic::error(span, format!("{what} cannot roll"))
-                .hint("roll in a function, before this point; or ask for a plain number with `mean(…)` or `prob(…)`"))
+                .hint("only a function's own code rolls, as in `fn roll() { d20 }`; `mean(…)` and `prob(…)` give a plain number"))
         } else if let Some(span) = self.chooses {
             Err(Diagnostic::error(span, format!("{what} cannot choose")))
         } else {

@@ -2,6 +2,7 @@
 
 use super::operators::arithmetic_op;
 use super::{Checker, Role, Variable};
+use crate::names::Namespace;
 use crate::typed::{Counter, Expr, Local, LocalId, Node, Text, TextPart};
 use crate::types::Type;
 use theorycraft_ir::{Diagnostic, Num, Span};
@@ -22,6 +23,15 @@ impl Checker<'_> {
         op: Option<ast::BinaryOp>,
         value: &ast::Expr,
     ) -> Option<Node> {
+        if let (ExprKind::Name(name), None) = (&target.kind, op)
+            && self.variable(&name.text).is_none()
+            && self.world.visible(&self.scope, Namespace::Constant, &name.text).is_empty()
+        {
+            let error: Diagnostic = self.unknown_name(name, None);
+            self.report(error.hint(format!("to declare it, write `var {} = …`", name.text)));
+            // Later lines most likely use it as declared.
+            return Some(self.binding(name, true, None, value));
+        }
         let place: Expr = self.value(target, None);
         let place: Expr = if op.is_some() { self.require_number(place) } else { place };
         let value: Expr = self.value(value, Some(&place.ty));
@@ -29,7 +39,9 @@ impl Checker<'_> {
         if (&place.ty, &value.ty) == (&Type::Int, &Type::Num) {
             let name: &str = self.world.sources.text(target.span);
             let error = Diagnostic::error(value.span, format!("`{name}` is an Int, but this is a Num"));
-            return self.refuse(error.hint("round with `floor`, `ceil` or `round`, or declare it with `: Num`"));
+            return self.refuse(
+                error.hint("divide with `//`, round with `floor`, `ceil` or `round`, or declare it with `: Num`"),
+            );
         }
         let value: Expr = self.fit(value, &place.ty);
         Some(Node::Assign(Box::new(place), op.and_then(arithmetic_op), Box::new(value)))

@@ -2,6 +2,7 @@
 
 use crate::Setting;
 use crate::check::Checker;
+use crate::limits::MAX_CONSTANT_SIZE;
 use crate::lower::{Lowered, Lowerer, Mode};
 use crate::names::{Decl, DeclId, Scope};
 use crate::typed::{Body, Expr};
@@ -39,6 +40,12 @@ impl World {
                 if let Some(setting) = world.settings.get(&id).cloned() {
                     let scope: Scope = world.command_scope().iter().chain(world.scope_of(id).iter()).cloned().collect();
                     body = Checker::new(world, scope).fixed_body(&setting, Some(&body.result), "a constant");
+                }
+                world.cache.constant_size += body.result.width();
+                if world.cache.constant_size > MAX_CONSTANT_SIZE {
+                    let message: String =
+                        format!("the constants are too large together: the limit is {MAX_CONSTANT_SIZE} values");
+                    return world.accept(Err(Diagnostic::error(used_at, message)));
                 }
                 let evaluated: Evaluated = world.evaluate(&body, &[])?;
                 Some(Arc::new(Constant { decl: id, body, evaluated }))

@@ -48,10 +48,10 @@ impl World {
         }
     }
 
-    /// A fault in a function that takes any type may be the caller's.
+    /// A fault in a function that takes any type may be the caller's, and then its first error says enough.
     fn blame_call(&mut self, errors_before: usize, function: &Decl, call: Span) {
         const MOST_NOTES: usize = 3;
-        for error in self.errors.split_off(errors_before) {
+        for error in self.errors.split_off(errors_before).into_iter().take(1) {
             let note: String = format!("in this call of `{}`", function.name.text);
             self.report(if error.notes.len() < MOST_NOTES { error.note(call, note) } else { error });
         }

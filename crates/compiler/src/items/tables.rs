@@ -262,6 +262,6 @@ impl CellPlace<'_> {
         let (file, sheet) = &self.sheets[self.origin.sheet];
         let field: &ast::Name = &self.table.fields[self.field].name;
         let line: usize = sheet.rows[self.origin.row].line;
-        Diagnostic::error(field.span, format!("{file}, row {line}, column `{}`: {cause}", field.text))
+        Diagnostic::error(field.span, format!("{file}, line {line}, column `{}`: {cause}", field.text))
     }
 }

@@ -1,0 +1,70 @@
+//! Hints for what a newcomer writes out of habit, and warnings about rules that run but can hardly be meant.
+
+use super::Checker;
+use crate::typed::{Expr, Node, Target};
+use theorycraft_ir::{BigRatio, Diagnostic, Num, Span};
+use theorycraft_syntax::ast::{self, ExprKind, UnaryOp};
+
+/// What to write for a name that other languages or dice notations have.
+pub(super) fn habit(name: &str) -> Option<String> {
+    let dice = name.split_once('d').filter(|(count, sides)| !count.is_empty() && sides.parse::<u64>().is_ok());
+    Some(match (name, dice) {
+        ("random" | "rand" | "randint" | "roll", _) => "roll with `d6`, `uniform(low, high)` or `chance(p)`".into(),
+        ("range", _) => "a range is written `0..<n` or `1..n`".into(),
+        ("print" | "println", _) => "write a line of the log with `say \"…\"`".into(),
+        ("pow" | "power", _) => "a power is written `x ^ n`".into(),
+        ("log", _) => "the natural logarithm is `ln`".into(),
+        ("length" | "size", _) => "an array's length is `len(a)`".into(),
+        ("shuffle" | "push" | "pop", _) => {
+            "arrays have a fixed size; keep a deck as counts, and `draw` from it with `use std`".into()
+        }
+        (_, Some((count, sides))) => format!("for a number of dice that varies, write `dice({count}, {sides})`"),
+        _ if name.strip_prefix('D').is_some_and(|sides| sides.parse::<u64>().is_ok()) => {
+            format!("dice take a small `d`: `{}`", name.to_lowercase())
+        }
+        _ => return None,
+    })
+}
+
+impl Checker<'_> {
+    /// A formula that goes on in the next line with `- x` would silently lose its first part.
+    pub(super) fn warn_if_pointless(&mut self, dropped: &Expr) {
+        let computes: bool = match &dropped.node {
+            Node::Call(call) => !matches!(call.target, Target::Function(_)),
+            node => matches!(
+                node,
+                Node::Literal(_) | Node::Local(_) | Node::Constant(_) | Node::Field(..) | Node::Index(..)
+            ),
+        };
+        if computes && !dropped.mutates && !dropped.ty.is_wild() {
+            let warning = Diagnostic::warning(dropped.span, "this value is never used");
+            self.report(warning.hint("to go on in the next line, end this one with the operator"));
+        }
+    }
+
+    pub(super) fn warn_if_percent_is_missing(&mut self, p: &ast::Expr) {
+        if let ExprKind::Number(digits) = &p.kind
+            && Num::parse_decimal(digits).is_some_and(|p| p > BigRatio::ONE)
+        {
+            let warning = Diagnostic::warning(p.span, "a chance above 1 is always true");
+            self.report(warning.hint(format!("did you mean `{digits}%`?")));
+        }
+    }
+
+    pub(super) fn warn_if_percentages_are_rescaled(&mut self, arms: &[(ast::Expr, ast::Expr)], span: Span) {
+        let percentage = |weight: &ast::Expr| match &weight.kind {
+            ExprKind::Unary(UnaryOp::Percent, number) if let ExprKind::Number(digits) = &number.kind => {
+                Num::parse_decimal(digits)
+            }
+            _ => None,
+        };
+        let total: Option<BigRatio> =
+            arms.iter().try_fold(BigRatio::ZERO, |total, arm| Some(total + percentage(&arm.0)?));
+        if let Some(total) = total.and_then(|total| Num::from_big(&total).ok()).filter(|total| *total != Num::int(100))
+        {
+            let warning =
+                Diagnostic::warning(span, format!("these weights add up to {total}%, and are scaled to make 100%"));
+            self.report(warning.hint("add an arm for the rest, or write the weights without `%`"));
+        }
+    }
+}
