@@ -1,0 +1,95 @@
+//! The engine works on threads of its own. The caller's thread waits without the GIL, watches for Ctrl-C, and is the
+//! only one that runs Python.
+
+use pyo3::exceptions::PyOSError;
+use pyo3::prelude::*;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::time::Duration;
+use theorycraft::{Control, Error, Executor, Result};
+
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(20);
+/// The compiler recurses.
+const STACK: usize = 64 << 20;
+
+/// Tasks for Python's executor, and where each one's index and result go.
+struct Batch {
+    question: Vec<u8>,
+    tasks: Vec<Vec<u8>>,
+    results: Sender<(usize, Vec<u8>)>,
+}
+
+/// Passes the engine's tasks to the waiting thread. When the last one is dropped, the work is over.
+struct Relay(Sender<Batch>);
+
+impl Executor for Relay {
+    fn run(
+        &self,
+        question: &[u8],
+        tasks: Vec<Vec<u8>>,
+        _: &Control,
+        deliver: &mut dyn FnMut(usize, &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let (results, received) = channel();
+        // Nobody listens only after a stop, which the engine sees for itself.
+        self.0.send(Batch { question: question.to_vec(), tasks, results }).ok();
+        received.into_iter().try_for_each(|(index, result)| deliver(index, &result))
+    }
+}
+
+/// Does `work`, and stops it through `control` if Python raises an exception meanwhile.
+///
+/// With `spread`, `work` gets an executor. `spread(question, tasks)` is a generator of each task's index and result.
+pub fn wait_for<T: Send>(
+    py: Python<'_>,
+    control: &Control,
+    threads: Option<usize>,
+    spread: Option<Bound<'_, PyAny>>,
+    work: impl FnOnce(Option<Arc<dyn Executor>>) -> Result<T> + Send,
+) -> PyResult<T> {
+    // The global pool would hang in a process that is forked later, as `multiprocessing` does.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(STACK).build();
+    let pool = pool.map_err(|cause| PyOSError::new_err(format!("cannot start threads: {cause}")))?;
+    let spread: Option<Py<PyAny>> = spread.map(Bound::unbind);
+    let (mut outcome, is_spread): (Option<Result<T>>, bool) = (None, spread.is_some());
+    py.detach(|| {
+        let (sender, batches) = channel();
+        pool.in_place_scope(|scope| {
+            scope.spawn(|_| {
+                let relay: Arc<dyn Executor> = Arc::new(Relay(sender));
+                outcome = Some(work(is_spread.then(|| relay.clone())));
+            });
+            attend(batches, spread.as_ref(), control)
+        })
+    })?;
+    outcome.expect("the scope has waited for the work").map_err(|error| exception(py, &error))
+}
+
+fn attend(batches: Receiver<Batch>, spread: Option<&Py<PyAny>>, control: &Control) -> PyResult<()> {
+    loop {
+        let batch: Option<Batch> = match batches.recv_timeout(SIGNAL_INTERVAL) {
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            received => received.ok(),
+        };
+        let attended: PyResult<()> = Python::attach(|py| match (&batch, spread) {
+            (Some(batch), Some(spread)) => send_out(batch, spread.bind(py)),
+            _ => py.check_signals(),
+        });
+        attended.inspect_err(|_| control.stop())?;
+    }
+}
+
+fn send_out(batch: &Batch, spread: &Bound<'_, PyAny>) -> PyResult<()> {
+    let results: Bound<'_, PyAny> = spread.call1((&batch.question, &batch.tasks))?;
+    for result in results.try_iter()? {
+        if batch.results.send(result?.extract()?).is_err() {
+            break;
+        }
+    }
+    results.call_method0("close").map(drop)
+}
+
+fn exception(py: Python<'_>, error: &Error) -> PyErr {
+    let made = py.import("theorycraft._errors").and_then(|it| it.call_method1("from_json", (crate::to_json(error),)));
+    made.map_or_else(|failure| failure, PyErr::from_value)
+}

@@ -1,0 +1,27 @@
+"""Exact odds, simulation, best play and audits for a game's rules.
+
+>>> import theorycraft
+>>> theorycraft.load().odds("2d6 + 3 >= 12", fractions=True).mean_fraction
+Fraction(5, 18)
+"""
+
+from ._answers import Audit, Distribution, Improvement, Optimum, Solution, Sweep
+from ._calculators import Calculation, Calculator
+from ._errors import Error
+from ._native import VERSION as __version__
+from ._rules import Rules, load
+
+__all__ = [
+    "Audit",
+    "Calculation",
+    "Calculator",
+    "Distribution",
+    "Error",
+    "Improvement",
+    "Optimum",
+    "Rules",
+    "Solution",
+    "Sweep",
+    "__version__",
+    "load",
+]

@@ -1,0 +1,154 @@
+"""The objects inside answers. Each has the fields of the command line's JSON."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal, TypeAlias
+
+from ._errors import Failure, Place
+from ._records import Record
+
+Method: TypeAlias = Literal["exact", "bounded", "sampled"]
+# A value of the rules: None, a number, a bool, a name, a list or a dict.
+Value: TypeAlias = Any
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Setting(Record):
+    """A constant of the rules, which `load(set=...)` can replace."""
+
+    name: str
+    value: Value
+    doc: str = field(repr=False)
+    assumed: bool = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Caveats(Record):
+    """The constants behind an answer that no source gives, and the choices that took their first legal option."""
+
+    assumptions: list[Setting]
+    unguided_choices: list[str]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Tallies(Record):
+    """Each tally's mean per run. A keyed tally has one for each key."""
+
+    tallies: dict[str, float | dict[str, float]]
+    tally_stderrs: dict[str, float | dict[str, float]] = field(repr=False)
+    tally_fractions: dict[str, Fraction | dict[str, Fraction]] = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Goal(Record):
+    """What is made as high or as low as can be: `result`, a field of it, or a tally."""
+
+    name: str
+    maximise: bool
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Outcome(Record):
+    """One possible result, and its probability or its share of the runs."""
+
+    value: Value
+    p: float
+    fraction: Fraction | None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Summary(Record):
+    """The distribution of a result or a field. A Bool's mean is its probability; `none` is the chance of no value."""
+
+    mean: float | None
+    mean_fraction: Fraction | None
+    stderr: float | None
+    stddev: float | None
+    percentiles: dict[int, Value] = field(repr=False)
+    none: float | None
+    outcomes: list[Outcome]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Mean(Record):
+    """The mean of a field or a tally. `stderr` is 0 unless it is sampled."""
+
+    mean: float | None
+    stderr: float
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Row(Record):
+    """A build and what it scores. In a sweep, `others` holds the result's other fields and the tallies."""
+
+    inputs: dict[str, Value]
+    method: Method
+    mean: float | None
+    stderr: float
+    runs: int | None
+    others: dict[str, Mean]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Worth(Record):
+    """What an option leads to, if play is perfect afterwards."""
+
+    option: Value
+    value: float
+    stderr: float | None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Decision(Record):
+    """A state in which the player chooses, and how often a run meets it."""
+
+    at: str
+    state: dict[str, Value]
+    visits: float
+    best: Value
+    options: list[Worth]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Mistake(Decision):
+    """A decision at which a strategy loses `regret` a visit."""
+
+    taken: Value
+    regret: float
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Usage(Record):
+    """How many times a run the best play takes an option."""
+
+    at: str
+    option: Value
+    times: float
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class LogLine(Record):
+    """One line of a run's log."""
+
+    kind: Literal["say", "roll", "choice"]
+    text: str
+    place: str | None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Claim(Record):
+    """One statement of a guide, checked. It is `ok` if its verdict is as declared."""
+
+    label: str
+    erratum: bool
+    verdict: Literal["holds", "exact", "rounded", "truncated", "noise", "unknown", "wrong", "error"]
+    ok: bool
+    printed: str | None
+    actual: Value
+    counterexample: dict[str, Value] | None
+    rolls: list[LogLine]
+    because: str | None
+    formula: str
+    cases: int
+    place: Place
+    error: Failure | None

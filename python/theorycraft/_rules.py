@@ -1,0 +1,189 @@
+"""Loading rules, and putting questions to them."""
+
+import json
+import math
+import os
+import warnings
+from collections.abc import Mapping
+from concurrent.futures import Executor
+from functools import partial
+from typing import Literal, TypeAlias, TypeVar
+
+from . import _native
+from ._answers import Answer, Audit, Distribution, Improvement, Optimum, Solution, Sweep
+from ._arguments import domains, goal, source, typed, whole
+from ._calculators import Calculation, Calculator
+from ._records import read
+from ._tasks import spread
+
+A = TypeVar("A", bound=Answer)
+Path: TypeAlias = str | os.PathLike[str]
+Approach: TypeAlias = Literal["auto", "exact", "sampled"]
+
+
+def load(
+    *rules: Path,
+    text: str | None = None,
+    set: Mapping[str, object] | None = None,
+    tables: Mapping[str, Path] | None = None,
+    threads: int | None = None,
+    max_states: int | None = None,
+    max_memory: int | None = None,
+    max_steps: int | None = None,
+) -> "Rules":
+    """Loads and checks bundled games, files or folders, and rules given as `text`. With none, only the built-ins.
+
+    `set` replaces constants, and `tables` adds a file's rows to a table. `threads` (by default one a core) and the
+    limits (`max_memory` is in bytes) hold for every question.
+    """
+    numbers = {"threads": threads, "max_states": max_states, "max_memory": max_memory, "max_steps": max_steps}
+    names = [os.fspath(each) for each in rules]
+    setup = {
+        "rules": names,
+        "text": text,
+        "set": [(name, source(value)) for name, value in (set or {}).items()],
+        "tables": [(name, os.fspath(file)) for name, file in (tables or {}).items()],
+        **{name: whole(name, value) for name, value in numbers.items()},
+    }
+    loaded = Rules(_native.Rules(json.dumps(setup)), names)
+    loaded._warn(stacklevel=3)
+    return loaded
+
+
+class Rules:
+    """A game's rules, from `load`. Threads may ask questions at the same time.
+
+    An expression is the inside of a block, such as `let x = d6; x + x`. `strategy` is a strategy's name or its lines.
+    `max` or `min` names `result`, a field of it, or a tally. An `executor` does the work and changes no answer.
+    """
+
+    def __init__(self, native: _native.Rules, names: list[str]) -> None:
+        self._native = native
+        self._names = names
+        self._warned: set[str] = set()
+
+    def __repr__(self) -> str:
+        return f"Rules({', '.join(map(repr, self._names))})"
+
+    def odds(self, expression: str, *, strategy: str | None = None, fractions: bool = False) -> Distribution:
+        """The exact distribution. With `fractions`, its `mean_fraction`, `tally_fractions` and `fraction`s too."""
+        return self._ask(Distribution, "odds", expression=expression, strategy=strategy, fractions=fractions)
+
+    def sim(
+        self,
+        expression: str,
+        *,
+        runs: int | None = None,
+        error: float | str | None = None,
+        seed: int = 1,
+        strategy: str | None = None,
+        executor: Executor | None = None,
+    ) -> Distribution:
+        """The distribution from `runs` (100,000), or from enough for a standard `error` such as 0.5 or "0.1%"."""
+        if runs is not None and error is not None:
+            raise ValueError("give runs or error, not both")
+        options = _sampling(runs, seed) | {"error": None if error is None else str(error)}
+        return self._ask(Distribution, "sim", executor, expression=expression, strategy=strategy, **options)
+
+    def solve(
+        self, expression: str, *, max: str | None = None, min: str | None = None, strategy: str | None = None
+    ) -> Solution:
+        """The best play and its worth; with a `strategy`, also what that one loses, and where."""
+        return self._ask(Solution, "solve", expression=expression, strategy=strategy, goal=goal(max, min))
+
+    def improve(
+        self,
+        expression: str,
+        *,
+        lines: int | None = None,
+        seconds: float | None = None,
+        max: str | None = None,
+        min: str | None = None,
+        seed: int = 1,
+        strategy: str | None = None,
+    ) -> Improvement:
+        """A short strategy that is as good as can be found, starting from `strategy`. Only `seconds` makes it vary."""
+        if seconds is not None and not 0 < seconds < math.inf:
+            raise ValueError(f"seconds must be a number above 0, not {seconds!r}")
+        options = _sampling(None, seed) | {"lines": whole("lines", lines), "goal": goal(max, min)}
+        options["seconds"] = None if seconds is None else float(seconds)
+        return self._ask(Improvement, "improve", None, expression=expression, strategy=strategy, **options)
+
+    def sweep(
+        self,
+        expression: str,
+        vary: Mapping[str, object],
+        *,
+        where: str | None = None,
+        max: str | None = None,
+        min: str | None = None,
+        method: Approach = "auto",
+        runs: int | None = None,
+        seed: int = 1,
+        strategy: str | None = None,
+        executor: Executor | None = None,
+        resume: Path | None = None,
+    ) -> Sweep:
+        """Every build's mean. `vary` maps names to ranges, lists, or source such as "0..200 by 10" or an enum's name.
+
+        A sampled build gets `runs` (10,000). Each finished row is added to the file `resume`, and those that are in
+        it already are not worked out again.
+        """
+        options = _builds(vary, where, method) | _sampling(runs, seed) | {"goal": goal(max, min)}
+        options["resume"] = None if resume is None else os.fspath(resume)
+        return self._ask(Sweep, "sweep", executor, expression=expression, strategy=strategy, **options)
+
+    def optimize(
+        self,
+        expression: str,
+        vary: Mapping[str, object],
+        *,
+        where: str | None = None,
+        max: str | None = None,
+        min: str | None = None,
+        method: Approach = "auto",
+        runs: int | None = None,
+        seed: int = 1,
+        strategy: str | None = None,
+        executor: Executor | None = None,
+    ) -> Optimum:
+        """The best of the builds that `sweep` would list, and its ties. A sampled one gets up to `runs` (100,000)."""
+        options = _builds(vary, where, method) | _sampling(runs, seed) | {"goal": goal(max, min)}
+        return self._ask(Optimum, "optimize", executor, expression=expression, strategy=strategy, **options)
+
+    def audit(self) -> Audit:
+        """Checks every claim and erratum. A failed audit is an answer, whose `ok` is False."""
+        return self._ask(Audit, "audit")
+
+    def calc(self, calculator: str, /, **inputs: object) -> Calculation:
+        """Runs a calculator. An input is a value, a dict of amounts, or text as a player types it."""
+        given = [(name, typed(value)) for name, value in inputs.items()]
+        return self._ask(Calculation, "calc", calculator=calculator, inputs=given)
+
+    def calculators(self) -> list[Calculator]:
+        """The calculators, with their inputs."""
+        return read(list[Calculator], json.loads(self._native.calculators()))
+
+    def _ask(self, kind: type[A], command: str, executor: Executor | None = None, /, **options: object) -> A:
+        if executor is not None and not isinstance(executor, Executor):
+            raise TypeError("executor must be a concurrent.futures.Executor, such as a Dask client's get_executor()")
+        if not isinstance(options.get("expression", ""), str):
+            raise TypeError(f"expression must be a str, such as '3d6', not {options['expression']!r}")
+        question = json.dumps({"command": command, "options": options})
+        answer, chart = self._native.ask(question, None if executor is None else partial(spread, executor))
+        self._warn(stacklevel=4)
+        return read(kind, json.loads(answer) | {"_chart": chart})
+
+    def _warn(self, stacklevel: int) -> None:
+        for text in self._native.warnings():
+            if text not in self._warned:
+                self._warned.add(text)
+                warnings.warn(text.removeprefix("warning: "), stacklevel=stacklevel)
+
+
+def _sampling(runs: int | None, seed: int) -> dict[str, object]:
+    return {"runs": whole("runs", runs), "seed": whole("seed", seed, least=0)}
+
+
+def _builds(vary: Mapping[str, object], where: str | None, method: Approach) -> dict[str, object]:
+    return {"vary": domains(vary), "filter": where, "method": method}
