@@ -1,0 +1,66 @@
+"""Runs one process, and measures its time and memory."""
+
+import json
+import os
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Run:
+    wall: float
+    cpu: float
+    mebibytes: float
+    output: str | None
+    """None if it was stopped at its time limit."""
+
+    def answer(self) -> Any:
+        return json.loads(self.output or "null")
+
+
+def run(command: Sequence[str], limit: float = 3600) -> Run:
+    with tempfile.TemporaryFile("w+") as output:
+        start: float = time.perf_counter()
+        process: subprocess.Popen[bytes] = subprocess.Popen(command, stdout=output)
+        timer: threading.Timer = threading.Timer(limit, process.kill)
+        timer.start()
+        _, status, usage = os.wait4(process.pid, 0)
+        wall: float = time.perf_counter() - start
+        timer.cancel()
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0 and wall < limit:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        output.seek(0)
+        text: str | None = output.read() if process.returncode == 0 else None
+    return Run(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, text)
+
+
+def quickest(command: Sequence[str]) -> Run:
+    """The quickest of up to 20 runs in about 5 seconds: other work on the machine can only add to a time."""
+    runs: list[Run] = [run(command)]
+    while len(runs) < 20 and sum(each.wall for each in runs) < 5:
+        runs.append(run(command))
+    return min(runs, key=lambda each: each.wall)
+
+
+def seconds(value: float) -> str:
+    return f"{value * 1000:.3g} ms" if value < 0.9995 else f"{value:.3g} s"
+
+
+def times(measured: Run) -> str:
+    return f"{seconds(measured.wall)} ({seconds(measured.cpu)})"
+
+
+def print_row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def print_heading(title: str, *columns: str) -> None:
+    print(f"\n## {title}\n")
+    print_row(*columns)
+    print_row(*["---"] * len(columns))
