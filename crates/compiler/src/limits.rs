@@ -13,7 +13,9 @@ pub const MAX_DEPTH: usize = 2_000;
 /// Copies of functions, one for each list of argument types.
 pub const MAX_INSTANCES: usize = 100_000;
 /// Expressions and scalars that one program may take once every call is inlined.
-pub const MAX_CODE_SIZE: usize = 5_000_000;
+pub const MAX_INLINED_SIZE: usize = 5_000_000;
+/// Slots and blocks that are left of those once constants are folded.
+pub const MAX_PROGRAM_SIZE: usize = 250_000;
 /// Values of one varied name.
 pub const MAX_AXIS_VALUES: usize = 1_000_000;
 /// Figures that one calculator shows.

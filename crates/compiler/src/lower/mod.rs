@@ -15,7 +15,7 @@ pub use output::{CellPlan, ContentPlan, Event, JobPlan};
 pub use programs::{Lowered, Varied};
 
 use crate::items::Constant;
-use crate::limits::{MAX_CODE_SIZE, with_stack};
+use crate::limits::{MAX_INLINED_SIZE, MAX_PROGRAM_SIZE, with_stack};
 use crate::names::DeclId;
 use crate::typed::{Counter, Expr, Guide, Local, LocalId, Node, Text, TextPart};
 use crate::types::Type;
@@ -23,7 +23,7 @@ use crate::world::World;
 use indexmap::{IndexMap, IndexSet};
 use join::Join;
 use std::collections::BTreeSet;
-use theorycraft_ir::{BinaryOp, Builder, Diagnostic, Exit, Instr, Operand, Span, Template, TemplatePart};
+use theorycraft_ir::{BinaryOp, Builder, Diagnostic, Exit, Instr, Operand, Program, Span, Template, TemplatePart};
 use view::View;
 
 /// A value's scalars. They may be a variable's own slots, so whoever keeps them past an assignment copies them.
@@ -54,7 +54,7 @@ pub struct Lowerer<'w> {
     frame: Frame,
     uses: BTreeSet<DeclId>,
     events: Vec<Event>,
-    code_size: usize,
+    inlined: usize,
     /// How many copies of the code at hand the loops around it have made.
     copies: usize,
 }
@@ -90,7 +90,7 @@ impl<'w> Lowerer<'w> {
             frame: Frame::default(),
             uses: BTreeSet::new(),
             events: Vec::new(),
-            code_size: 0,
+            inlined: 0,
             copies: 1,
         }
     }
@@ -101,18 +101,22 @@ impl<'w> Lowerer<'w> {
     }
 
     fn spend(&mut self, size: usize, span: Span) -> Flow<()> {
-        self.code_size += size;
-        if let Err(stopped) = self.world.control.check() {
+        self.inlined += size;
+        let program: &Program = &self.out.builder.program;
+        let limit: String = if let Err(stopped) = self.world.control.check() {
             return self.fail(stopped);
-        } else if self.code_size <= MAX_CODE_SIZE {
+        } else if self.inlined > MAX_INLINED_SIZE {
+            format!("{MAX_INLINED_SIZE} expressions")
+        } else if program.slots.len() + program.blocks.len() > MAX_PROGRAM_SIZE {
+            format!("{MAX_PROGRAM_SIZE} values and branches")
+        } else {
             return Ok(());
-        }
-        let message: String =
-            format!("the rules are too large once every call is inlined: the limit is {MAX_CODE_SIZE} parts");
-        self.fail(
-            Diagnostic::error(span, message)
-                .hint("each call is a copy: call a big function once, in a loop, instead of many times"),
-        )
+        };
+        let error = Diagnostic::error(
+            span,
+            format!("the rules are too large once every call is inlined: the limit is {limit}"),
+        );
+        self.fail(error.hint("each call is a copy: call a big function once, in a loop, instead of many times"))
     }
 
     fn lower(&mut self, expr: &Expr) -> Flow<Scalars> {
