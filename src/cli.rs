@@ -1,9 +1,10 @@
 //! The subcommands.
 
-use crate::commands::{audit, builds, calc, check, improve, ir, odds, play, sim, solve};
+use crate::commands::{audit, builds, calc, check, improve, ir, odds, play, serve, sim, solve};
 use crate::complete;
 use crate::output::Outcome;
-use clap::{CommandFactory, Parser};
+use clap::error::{ContextKind, ErrorKind};
+use clap::{Arg, CommandFactory, Parser};
 use std::ffi::OsString;
 use std::path::Path;
 
@@ -35,6 +36,8 @@ pub enum Command {
     Audit(audit::Audit),
     /// All errors and warnings, without running anything
     Check(check::Check),
+    /// All of this in a browser, on this machine alone
+    Serve(serve::Serve),
     /// The intermediate form of an expression
     Ir(ir::Ir),
     /// The script that sets up completion in a shell
@@ -55,6 +58,7 @@ impl Command {
             Command::Calc(command) => command.run(),
             Command::Audit(command) => command.run(),
             Command::Check(command) => command.run(),
+            Command::Serve(command) => command.run(),
             Command::Ir(command) => command.run(),
             Command::Completions(command) => command.run(),
         }
@@ -78,14 +82,21 @@ pub fn parse(mut args: Vec<OsString>) -> Command {
     if args.get(1).is_some_and(|first| first == "calc") {
         args.insert(2, "--".into());
     }
-    Command::try_parse_from(&args).unwrap_or_else(|error| match error.kind() {
-        // The games join the subcommands here so that a typo of one gets a suggestion too.
-        clap::error::ErrorKind::InvalidSubcommand => {
-            let games = theorycraft::games().into_iter().map(clap::Command::new);
-            Command::command().subcommands(games).try_get_matches_from(&args).err().unwrap_or(error).exit()
-        }
-        _ => error.exit(),
-    })
+    Command::try_parse_from(&args).unwrap_or_else(|error| explained(error, &args).exit())
+}
+
+/// Parses again in a way that lets clap suggest what a mistyped game or flag was meant to be.
+fn explained(error: clap::Error, args: &[OsString]) -> clap::Error {
+    let retried = |command: clap::Command| -> Option<clap::Error> { command.try_get_matches_from(args).err() };
+    let without_hyphens = |arg: Arg| if arg.is_positional() { arg.allow_hyphen_values(false) } else { arg };
+    let names_a_flag = |error: &clap::Error| -> bool {
+        error.get(ContextKind::InvalidArg).is_some_and(|word| word.to_string().starts_with("--"))
+    };
+    let better: Option<clap::Error> = match error.kind() {
+        ErrorKind::InvalidSubcommand => retried(Command::command().subcommands(theorycraft::games().into_iter().map(clap::Command::new))),
+        _ => retried(Command::command().mut_subcommands(|command| command.mut_args(without_hyphens))).filter(names_a_flag),
+    };
+    better.unwrap_or(error)
 }
 
 /// Whether a first word is a game or a rules file, and not a subcommand.

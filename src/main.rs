@@ -4,6 +4,7 @@ mod cli;
 mod commands;
 mod complete;
 mod draw;
+mod html;
 mod options;
 mod output;
 mod watch;

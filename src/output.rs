@@ -1,8 +1,9 @@
 //! The one place where answers and errors are printed.
 
-use crate::draw;
+use crate::{draw, html};
 use clap::Args;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use theorycraft::{Answer, Control, Diagnostic, Error, ErrorKind, Result, Rules};
 
 /// The exit status. Wrong usage is 2, which clap gives.
@@ -21,6 +22,9 @@ pub struct Output {
     /// Print the answer as JSON
     #[arg(long, help_heading = "Output")]
     pub json: bool,
+    /// Also write the answer as one self-contained page, with its charts and inputs
+    #[arg(long, value_name = "FILE", value_parser = html::path, help_heading = "Output")]
+    pub html: Option<PathBuf>,
 }
 
 impl Output {
@@ -28,7 +32,12 @@ impl Output {
     pub fn finish(&self, rules: &Rules, answer: &impl Answer, control: &Control) -> Outcome {
         complain(&rules.warnings());
         let status: Status = self.show(answer)?;
+        self.save_page(rules, answer)?;
         Ok(if control.is_stopped() { Status::Interrupted } else { status })
+    }
+
+    pub fn save_page(&self, rules: &Rules, answer: &impl Answer) -> Result<()> {
+        self.html.as_ref().map_or(Ok(()), |path| html::save(path, rules, &answer.report()))
     }
 
     pub fn show(&self, answer: &impl Answer) -> Outcome {
@@ -68,7 +77,8 @@ pub fn complain(diagnostics: &[Diagnostic]) {
     let text = |diagnostic: &Diagnostic| -> String {
         let plain: String = diagnostic.text.lines().map(draw::inert).collect::<Vec<String>>().join("\n");
         let text: &str = if plain == diagnostic.text { diagnostic.coloured() } else { &plain };
-        let flag = diagnostic.input.as_ref().map(|input| format!(" (--{})", crate::commands::calc::flag(input)));
+        let is_unnamed = |input: &&String| !diagnostic.message.starts_with(&format!("{input}:"));
+        let flag = diagnostic.input.as_ref().filter(is_unnamed).map(|input| format!(" (--{})", crate::commands::calc::flag(input)));
         format!("{text}{}\n{}", flag.unwrap_or_default(), if diagnostic.place.is_some() { "\n" } else { "" })
     };
     let all: String = diagnostics.iter().map(text).collect();

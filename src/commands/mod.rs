@@ -8,5 +8,6 @@ pub mod improve;
 pub mod ir;
 pub mod odds;
 pub mod play;
+pub mod serve;
 pub mod sim;
 pub mod solve;

@@ -54,7 +54,7 @@ impl Play {
         session.converse()?;
         match self.question.common.output.json {
             true => self.question.common.output.finish(&rules, &session.turn, &control),
-            false => Ok(Status::Success),
+            false => self.question.common.output.save_page(&rules, &session.turn).map(|()| Status::Success),
         }
     }
 }

@@ -72,6 +72,11 @@ impl Rules {
         Snapshot::new(Setup::clone(&self.setup), self.store.record().clone())
     }
 
+    /// The name and text of each file that these rules have read, apart from the bundled packs and workbooks.
+    pub fn texts(&self) -> Vec<(String, String)> {
+        self.store.record().texts()
+    }
+
     /// Writes a file whole or not at all. It refuses to replace a file that these rules have read.
     pub fn save(&self, path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Result<()> {
         let path: &Path = path.as_ref();

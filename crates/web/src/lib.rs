@@ -4,5 +4,9 @@
 
 mod assets;
 mod page;
+#[cfg(feature = "server")]
+mod server;
 
 pub use page::{embed, page};
+#[cfg(feature = "server")]
+pub use server::Workbench;

@@ -4,16 +4,19 @@ use crate::assets;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 use sha2::{Digest, Sha256};
+use std::collections::BTreeMap;
 use theorycraft::VERSION;
 use theorycraft::report::Report;
 
 const STYLES: [&str; 2] = ["report/theme.css", "report/report.css"];
 /// Each comes after those that it imports.
-const MODULES: [&str; 8] = ["dom", "table", "plot", "histogram", "curve", "bars", "report", "standalone"];
+const MODULES: [&str; 8] = ["dom", "bars", "table", "plot", "histogram", "curve", "report", "standalone"];
 
-/// A whole HTML document: the report under `title`, and the `command` that gives the same answer again.
-pub fn page(report: &Report, title: &str, command: &str) -> String {
-    document(&json!({ "report": report, "title": title, "command": command, "version": VERSION }), title)
+/// A whole HTML document: the report under `title`, and what gives the same answer again.
+/// That is a `command` or a link, and the names and texts of the `files` that it reads.
+pub fn page(report: &Report, title: &str, command: &str, files: &[(String, String)]) -> String {
+    let data = json!({ "report": report, "title": title, "command": command, "files": files, "version": VERSION });
+    document(&data, title)
 }
 
 /// The report as one element for another page, such as a notebook. It is a frame, so styles cannot leak either way.
@@ -24,7 +27,8 @@ pub fn embed(report: &Report) -> String {
 }
 
 fn document(data: &serde_json::Value, title: &str) -> String {
-    let (style, script): (String, String) = (STYLES.iter().filter_map(|path| assets::text(path)).collect(), script());
+    let files: BTreeMap<String, String> = assets::site::texts();
+    let (style, script): (String, String) = (STYLES.map(|path| files[path].as_str()).concat(), script(&files));
     let [style_hash, script_hash] = [&style, &script].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
     // Without a `<`, no text in the data can end its element.
     let data: String = data.to_string().replace('<', "\\u003c");
@@ -50,7 +54,7 @@ fn document(data: &serde_json::Value, title: &str) -> String {
 }
 
 /// The modules as one. They import on single lines, and share no private name.
-fn script() -> String {
-    let all: String = MODULES.iter().filter_map(|name| assets::text(&format!("report/{name}.js"))).collect();
+fn script(files: &BTreeMap<String, String>) -> String {
+    let all: String = MODULES.map(|name| files[&format!("report/{name}.js")].as_str()).concat();
     all.lines().filter(|line| !line.starts_with("import ")).collect::<Vec<&str>>().join("\n")
 }

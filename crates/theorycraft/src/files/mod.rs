@@ -32,6 +32,13 @@ impl Record {
         self.folders.insert(path.into(), None);
         self.contents.insert(path.into(), bytes);
     }
+
+    pub fn texts(&self) -> Vec<(String, String)> {
+        let text = |(path, bytes): (&PathBuf, &Vec<u8>)| -> Option<(String, String)> {
+            Some((path.display().to_string(), theorycraft_syntax::decode(bytes).ok()?))
+        };
+        self.contents.iter().filter_map(text).collect()
+    }
 }
 
 /// The bundled packs, then the record, then the disk if there is one.

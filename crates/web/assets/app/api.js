@@ -1,0 +1,58 @@
+// Puts a question to the server. Aborting the signal closes the connection, which stops the work.
+
+/** @typedef {{warning?: boolean, message: string, hints: string[], text?: string, input?: string | null,
+ *   place?: {file: string, line: number, column: number, end_line: number, end_column: number} | null}} Diagnostic
+ * @typedef {{done: number, total: number}} Progress */
+
+/** A question that got no answer. */
+export class Refusal extends Error {
+  /** @param {Diagnostic[]} diagnostics */
+  constructor(diagnostics) {
+    super(diagnostics[0].message);
+    this.diagnostics = diagnostics;
+  }
+}
+
+/** @param {ReadableStream<Uint8Array>} body @returns {AsyncGenerator<any>} */
+async function* jsonLines(body) {
+  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = (rest + chunk.value).split("\n");
+    rest = lines.pop();
+    yield* lines.map((line) => JSON.parse(line));
+  }
+}
+
+/** @param {object} request @param {AbortSignal} signal @param {(progress: Progress) => void} [onProgress] @returns {Promise<any>} */
+export async function ask(request, signal, onProgress) {
+  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(request), signal };
+  let last = {};
+  try {
+    for await (last of jsonLines((await fetch("/api/v1/ask", options)).body)) {
+      if (last.progress) onProgress?.(last.progress);
+    }
+  } catch {
+    // A broken connection is reported below, as one that ended early is.
+  }
+  signal.throwIfAborted();
+  if (last.answer) return last.answer;
+  const gone = { message: "the workbench does not answer", hints: ["is `theorycraft serve` still running?"] };
+  throw new Refusal(last.error?.diagnostics ?? [gone]);
+}
+
+/** Each call of the result aborts the signal that it gave before. @param {AbortSignal} page @returns {() => AbortSignal} */
+export function successive(page) {
+  let current = new AbortController();
+  return () => {
+    current.abort();
+    current = new AbortController();
+    return AbortSignal.any([page, current.signal]);
+  };
+}
+
+/** Waits for a pause in the typing. @param {number} milliseconds @param {AbortSignal} signal @returns {Promise<void>} */
+export async function pause(milliseconds, signal) {
+  await new Promise((resolve) => setTimeout(resolve, milliseconds));
+  signal.throwIfAborted();
+}

@@ -1,0 +1,96 @@
+// The pages that list things: home, one set of rules, and its audit.
+
+import { el, fill, prose, spoken } from "../report/dom.js";
+import { drawReport } from "../report/report.js";
+import { ask as askQuietly } from "./api.js";
+import { linkTo } from "./link.js";
+import { Panel } from "./panel.js";
+
+/** @typedef {import("./main.js").Visit} Visit @typedef {{name: string, doc: string}} Entry
+ * @typedef {{title: string, doc: string, calculators: Entry[], fights: Entry[], strategies: Entry[],
+ *   settings: (Entry & {text: string, assumed: boolean})[], claims: number}} Outline */
+
+/** @param {number} number @param {string} noun @returns {string | false} */
+function count(number, noun) {
+  return number > 0 && `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** @param {string} href @param {string} title @param {string} doc @returns {HTMLElement} */
+function tile(href, title, doc = "") {
+  return el("a", { class: "card tile", href }, el("h3", {}, title), el("p", {}, prose(doc.split("\n\n")[0])));
+}
+
+/** @param {string} title @param {HTMLElement[]} tiles @returns {HTMLElement | false} */
+function shelf(title, tiles) {
+  return tiles.length > 0 && el("section", { class: "shelf" }, el("h2", {}, title), el("div", { class: "tiles" }, tiles));
+}
+
+/** @param {import("./link.js").Link} link @param {Outline} outline @returns {string} */
+function rulesTitle(link, outline) {
+  return outline.title || link.get("rules") || "Your rules";
+}
+
+/** A page's title, under a link to the rules that it belongs to.
+ * @param {import("./link.js").Link} link @param {Outline} outline @param {string} title @param {string} doc @returns {HTMLElement} */
+export function heading(link, outline, title, doc) {
+  const back = el("a", { href: link.beside(link.get("text") === undefined ? "rules" : "editor") }, `‹ ${rulesTitle(link, outline)}`);
+  return el("header", { class: "heading" }, back, el("h1", {}, title), doc && el("p", {}, prose(doc)));
+}
+
+/** @param {Visit} visit @returns {Promise<any>} */
+export async function homePage({ ask, signal }) {
+  const { games, examples, folder, files } = await ask({ command: "library" });
+  const game = (rules) => {
+    const node = tile(linkTo("rules", { rules }), spoken(rules));
+    const describe = ({ title, doc, calculators, fights, claims }) => {
+      const facts = [count(calculators.length, "calculator"), count(fights.length, "fight"), count(claims, "audited claim")];
+      const badges = facts.filter(Boolean).map((fact) => el("span", { class: "badge" }, fact));
+      fill(node, el("h3", {}, title), el("p", {}, prose(doc)), el("div", { class: "badges" }, badges));
+    };
+    // A tile without its description still leads to the game's page, which shows the fault.
+    askQuietly({ command: "outline", rules }, signal).then(describe, () => {});
+    return node;
+  };
+  const file = (rules) => el("li", {}, el("a", { href: linkTo("rules", { rules }) }, rules));
+  const example = ({ name, text }) => tile(linkTo("editor", { example: name }), exampleTitle(name, text));
+  return [
+    el("header", { class: "heading" }, el("h1", {}, "Know the odds before you play"),
+      el("p", {}, "Pick a game for its calculators, or write a game's rules and ask for the odds, the best play and the best build.")),
+    shelf("Games", games.map(game)),
+    el("section", { class: "shelf" }, el("h2", {}, `Rules files in ${folder ?? "this folder"}`),
+      files.length > 0
+        ? el("ul", { class: "card files" }, files.map(file))
+        : el("p", { class: "note" }, prose("There are none. Files that end in `.rules` appear here."))),
+    shelf("Write your own, from an example", examples.map(example)),
+  ];
+}
+
+/** @param {string} name @param {string} text @returns {string} */
+export function exampleTitle(name, text) {
+  return text.match(/^## *(.+?)(\.( .*)?)?$/m)?.[1] ?? name;
+}
+
+/** @param {Visit} visit @returns {Promise<any>} */
+export async function rulesPage({ link, ask }) {
+  const outline = await ask({ command: "outline", ...link.rules });
+  const calculator = ({ name, doc }) => tile(link.beside("calc", { calc: name }), spoken(name), doc);
+  const fight = ({ name, doc }) => tile(link.beside("play", { expr: `${name}()` }), spoken(name), doc);
+  const audit = tile(link.beside("audit"), "Audit", `${count(outline.claims, "statement")}, each beside its true figure.`);
+  const editor = tile(link.beside("editor"), "Ask your own question", "Odds, simulation, the best play and sweeps, in the editor.");
+  return [
+    el("header", { class: "heading" }, el("a", { href: linkTo("home") }, "‹ Home"), el("h1", {}, rulesTitle(link, outline)), el("p", {}, prose(outline.doc))),
+    shelf("Calculators", outline.calculators.map(calculator)),
+    shelf("Play a fight", outline.fights.map(fight)),
+    shelf("Look deeper", outline.claims > 0 ? [audit, editor] : [editor]),
+  ];
+}
+
+/** @param {Visit} visit @returns {Promise<any>} */
+export async function auditPage({ link, signal, ask }) {
+  const outline = await ask({ command: "outline", ...link.rules });
+  const [panel, request] = [new Panel(signal), { command: "audit", ...link.rules }];
+  const title = `Audit of ${rulesTitle(link, outline)}`;
+  panel.run(async (askFor) => [drawReport((await askFor(request)).report), panel.shareButtons(link, title, request)]);
+  const doc = "Each printed figure beside the true one, with the formula that gives it. Errata come first.";
+  return [heading(link, outline, "Audit", doc), el("div", { class: "card audit" }, panel.node)];
+}

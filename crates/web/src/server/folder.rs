@@ -1,0 +1,47 @@
+//! What there is to open: the games, the examples, and the served folder's rules files.
+
+use crate::assets;
+use serde_json::{Value as Json, json};
+use std::path::Path;
+use theorycraft::{Error, Result};
+use walkdir::{DirEntry, WalkDir};
+
+const MOST_DEPTH: usize = 4;
+/// A home folder is too large to search whole.
+const MOST_VISITED: usize = 20_000;
+const MOST_FILES: usize = 500;
+
+pub(super) fn library(folder: &Path) -> Json {
+    let examples = assets::examples::texts().into_iter().filter(|(name, _)| name.ends_with(".rules"));
+    json!({
+        "version": theorycraft::VERSION,
+        "games": theorycraft::games(),
+        "examples": examples.map(|(name, text)| json!({ "name": name, "text": text })).collect::<Vec<Json>>(),
+        "folder": folder.file_name().map(|name| name.to_string_lossy()),
+        "files": files(folder),
+    })
+}
+
+/// The text of one of the listed files.
+pub(super) fn text(folder: &Path, name: &str) -> Result<String> {
+    let refuse = |cause: String| Error::fault(format!("cannot open `{name}`: {cause}"), None);
+    if !files(folder).iter().any(|file| file == name) {
+        return Err(refuse("it is not among the folder's rules files".into()));
+    }
+    std::fs::read_to_string(folder.join(name)).map_err(|cause| refuse(cause.to_string()))
+}
+
+/// Relative paths, the nearest first. Links are not followed.
+fn files(folder: &Path) -> Vec<String> {
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let name = |entry: DirEntry| -> Option<String> {
+        let path: &str = entry.path().strip_prefix(folder).ok()?.to_str()?;
+        (entry.file_type().is_file() && path.ends_with(".rules")).then(|| path.replace(std::path::MAIN_SEPARATOR, "/"))
+    };
+    let walk = WalkDir::new(folder).max_depth(MOST_DEPTH).sort_by_key(|entry| entry.file_type().is_dir());
+    let mut names: Vec<String> =
+        walk.into_iter().filter_entry(is_shown).take(MOST_VISITED).flatten().filter_map(name).collect();
+    names.sort_by_cached_key(|name| (name.matches('/').count(), name.clone()));
+    names.truncate(MOST_FILES);
+    names
+}

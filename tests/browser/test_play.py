@@ -1,0 +1,26 @@
+import json
+
+from playwright.sync_api import expect
+
+
+def test_a_fight_is_played_to_its_end(bench, page):
+    bench.open("play", rules="arena.rules", expr="bout()", seed="5")
+    gauge = page.locator(".gauge .value")
+    page.get_by_role("button", name="Jab").click()
+    expect(gauge).to_have_text("9 / 12")
+    expect(page.locator(".states .badge")).to_have_text("dazed")
+    bench.button("Undo").click()
+    expect(gauge).to_have_text("12 / 12")
+
+    page.get_by_label("Show each option's worth").check()
+    expect(page.get_by_role("button", name="Jab").locator(".value")).to_have_text("100%")
+
+    turns = 0
+    while bench.answer().locator(".option").count() > 0:
+        page.keyboard.press("2")
+        turns += 1
+    expect(page.get_by_text("The fight is over")).to_be_visible()
+    printed = bench.command("play", "bout()", "-r", "arena.rules", "--seed", "5", "--json", typed="Swing\n" * turns)
+    story = [line["text"] for line in json.loads(printed)["log"] if line["kind"] != "roll"]
+    page.reload()
+    expect(page.locator(".log li")).to_have_text(story)

@@ -1,0 +1,54 @@
+"""What the tests do to a workbench."""
+
+import os
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlencode
+
+from playwright.sync_api import Locator, Page, expect
+
+BINARY = Path(os.environ.get("THEORYCRAFT", Path(__file__).parents[2] / "target/debug/theorycraft")).resolve()
+
+
+@dataclass
+class Workbench:
+    page: Page
+    address: str
+    folder: Path
+    pid: int
+
+    def open(self, name: str, **inputs: str) -> None:
+        self.page.goto(f"{self.address}#/v1/{name}?{urlencode(inputs)}")
+
+    def field(self, name: str) -> Locator:
+        return self.page.locator(f".field [name='{name}']:visible")
+
+    def button(self, name: str) -> Locator:
+        return self.page.get_by_role("button", name=name, exact=True).first
+
+    def answer(self) -> Locator:
+        """The answer to what is in the fields now, once it has come."""
+        answer = self.page.locator(".answer").first
+        expect(answer).to_have_attribute("data-state", "done")
+        return answer
+
+    def command(self, *words: str, typed: str = "", status: int = 0) -> str:
+        """The standard output of the command line, run in the served folder."""
+        done = subprocess.run([BINARY, *words], cwd=self.folder, input=typed, capture_output=True, text=True)
+        assert done.returncode == status, done.stderr
+        return done.stdout
+
+    def comes_to_rest(self) -> bool:
+        """Whether the server stops using the processor within a minute."""
+
+        def ticks() -> list[str]:
+            self.page.wait_for_timeout(700)
+            return Path(f"/proc/{self.pid}/stat").read_text().split()[13:15]
+
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
+            if ticks() == ticks():
+                return True
+        return False
