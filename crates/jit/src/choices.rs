@@ -82,33 +82,47 @@ pub(crate) fn watched(program: &Program, visible: &[Vec<bool>]) -> Program {
 }
 
 /// What a runner keeps between runs, so that choices allocate nothing.
-#[derive(Default)]
 pub(crate) struct Notebook {
-    view: Vec<i64>,
+    /// By site.
+    views: Vec<View>,
     /// The keys taken so far in this run.
     pub taken: Vec<i64>,
+}
+
+struct View {
+    shown: Vec<usize>,
+    entries: Vec<i64>,
+}
+
+impl Notebook {
+    pub fn new(visible: &[Vec<bool>]) -> Notebook {
+        let blank = |visible: &Vec<bool>| -> View {
+            View {
+                shown: (0..visible.len()).filter(|&entry| visible[entry]).collect(),
+                entries: vec![0; visible.len()],
+            }
+        };
+        Notebook { views: visible.iter().map(blank).collect(), taken: Vec::new() }
+    }
 }
 
 /// Asks the chooser once for each choice, however often the run is replayed.
 pub(crate) struct Player<'a> {
     pub chooser: &'a mut dyn FnMut(Choice<'_>) -> i64,
-    pub visible: &'a [Vec<bool>],
     pub notebook: &'a mut Notebook,
     /// How many choices the present attempt at the run has made.
     pub made: usize,
 }
 
 impl Player<'_> {
-    pub fn look(&mut self, site: usize, entries: &[Num]) {
-        let mut entries = entries.iter().map(|entry| entry.as_int());
-        let entry = |&visible: &bool| -> i64 { if visible { entries.next().unwrap_or(0) } else { 0 } };
-        self.notebook.view.clear();
-        self.notebook.view.extend(self.visible[site].iter().map(entry));
+    pub fn look(&mut self, site: usize, values: &[Num]) {
+        let View { shown, entries } = &mut self.notebook.views[site];
+        shown.iter().zip(values).for_each(|(&position, value)| entries[position] = value.as_int());
     }
 
     pub fn choose(&mut self, site: usize, keys: &[i64], advised: i64) -> i64 {
         if self.made == self.notebook.taken.len() {
-            let key: i64 = (self.chooser)(Choice { site, keys, advised, view: &self.notebook.view });
+            let key: i64 = (self.chooser)(Choice { site, keys, advised, view: &self.notebook.views[site].entries });
             self.notebook.taken.push(if keys.contains(&key) { key } else { advised });
         }
         self.made += 1;

@@ -40,7 +40,8 @@ impl Drop for Memory {
 
 impl Code {
     /// `None` if the program is too big, or this machine cannot run generated code.
-    pub fn new(program: &Program) -> Option<Code> {
+    /// Each parameter takes `param_words` of the arguments' words.
+    pub fn new(program: &Program, param_words: usize) -> Option<Code> {
         let mut operands: usize = 0;
         program.instrs().for_each(|instr| instr.for_each_operand(|_| operands += 1));
         (operands <= MOST_OPERANDS).then_some(())?;
@@ -57,7 +58,8 @@ impl Code {
         let mut signature: Signature = module.make_signature();
         signature.params.push(AbiParam::new(I64));
         signature.returns.push(AbiParam::new(I8).uext());
-        let (lowered, entry) = define(module, signature, |out| lower(out, &Annotated::new(program), services))?;
+        let (lowered, entry) =
+            define(module, signature, |out| lower(out, &Annotated::new(program), param_words, services))?;
         let Lowered { layout, jobs, tables } = lowered;
         // SAFETY: that is the signature that the function was given.
         let entry = unsafe { std::mem::transmute::<*const u8, unsafe extern "C" fn(*mut i64) -> bool>(entry) };

@@ -29,9 +29,9 @@ pub(crate) struct Layout {
 
 impl Layout {
     /// `exchanged` is the most `Num`s that one instruction passes.
-    pub fn new(program: &Program, has_choices: bool, exchanged: usize) -> Layout {
+    pub fn new(program: &Program, param_words: usize, has_choices: bool, exchanged: usize) -> Layout {
         let (tally_count, arg_count, result_count) =
-            (program.tallies.len(), program.params.len(), program.result.width());
+            (program.tallies.len(), program.params.len() * param_words / WORDS_IN_A_NUM, program.result.width());
         let offers: usize = TALLIES + tally_count;
         let exchange: usize = offers + if has_choices { MOST_OFFERS } else { 0 };
         let size: usize = exchange + WORDS_IN_A_NUM * exchanged.max(arg_count).max(result_count).max(1);

@@ -8,14 +8,15 @@ mod frame;
 mod host;
 mod lower;
 mod runner;
+mod tiers;
 
 pub use choices::Choice;
 pub use runner::Runner;
 
-use code::Code;
 use std::sync::OnceLock;
 use theorycraft_ir::{Control, Diagnostic, Num, Oracle, Program};
-use theorycraft_optimizer::{optimize, scale};
+use theorycraft_optimizer::optimize;
+use tiers::Tier;
 
 /// A run's result, and its total in each tally.
 pub type Outcome<'a> = Result<(&'a [Num], &'a [f64]), Diagnostic>;
@@ -54,7 +55,6 @@ impl Native {
         self.visible.get_or_init(|| choices::visible(&optimize(&self.program)))
     }
 
-    #[inline]
     fn advised(&self) -> &Variant {
         self.advised.get_or_init(|| Variant::new(&choices::advised(&self.program)))
     }
@@ -67,23 +67,12 @@ impl Native {
 /// An optimised program, and its code.
 struct Variant {
     program: Program,
-    scaled: Option<Code>,
-    unscaled: OnceLock<Option<Code>>,
+    first_tier: Tier,
 }
 
 impl Variant {
     fn new(program: &Program) -> Variant {
         let program: Program = optimize(program);
-        Variant { scaled: scale(&program).and_then(|scaled| Code::new(&scaled)), unscaled: OnceLock::new(), program }
-    }
-
-    #[inline]
-    fn scaled(&self) -> Option<&Code> {
-        self.scaled.as_ref()
-    }
-
-    #[inline]
-    fn unscaled(&self) -> Option<&Code> {
-        self.unscaled.get_or_init(|| Code::new(&self.program)).as_ref()
+        Variant { first_tier: Tier::first(&program), program }
     }
 }

@@ -3,8 +3,13 @@
 use crate::analysis::Analysis;
 use crate::fact::{DeadSums, Verdict};
 use crate::graph::Dominators;
-use crate::{Range, Ssa};
-use theorycraft_ir::{BlockId, Program};
+use crate::rename::stored_slots;
+use crate::{Liveness, Range, Ssa};
+use theorycraft_ir::{BlockId, Program, Slot};
+
+/// So many live slots are a crowd, and a slot that is in one for so many blocks is kept in memory.
+const CROWD: usize = 96;
+const CROWDED_BLOCKS: usize = 64;
 
 /// What holds whenever a run comes to an instruction.
 #[derive(Clone, Debug)]
@@ -25,7 +30,7 @@ pub struct Annotated {
 impl Annotated {
     /// `program` has been optimised or scaled. A run that fails there fails here, and on rare overflows so do others.
     pub fn new(program: &Program) -> Annotated {
-        let mut ssa: Ssa = crate::round(program.clone(), DeadSums::Keep, true);
+        let mut ssa: Ssa = crate::single_assignment(program.clone(), DeadSums::Keep, &crowd(program));
         crate::hoist::hoist(&mut ssa);
         let tree: Dominators = Dominators::new(&ssa.program);
         let mut analysis: Analysis<'_> = Analysis::new(&ssa, &tree, DeadSums::Keep);
@@ -44,4 +49,19 @@ impl Annotated {
         }
         Annotated { ssa, blocks }
     }
+}
+
+/// Allocating registers takes time for each live value in each block, and there are none for these anyway.
+fn crowd(program: &Program) -> Vec<Slot> {
+    let liveness: Liveness = Liveness::new(program);
+    let mut is_stored: Vec<bool> = vec![false; program.slots.len()];
+    program.instrs().flat_map(stored_slots).for_each(|slot| is_stored[slot.index()] = true);
+    let mut blocks: Vec<usize> = vec![0; program.slots.len()];
+    for id in (0..program.blocks.len() as u32).map(BlockId) {
+        let live = || liveness.live_in(id).iter().filter(|slot| !is_stored[slot.index()]);
+        if live().count() >= CROWD {
+            live().for_each(|slot| blocks[slot.index()] += 1);
+        }
+    }
+    (0..).map(Slot).zip(blocks).filter(|&(_, blocks)| blocks >= CROWDED_BLOCKS).map(|(slot, _)| slot).collect()
 }

@@ -101,15 +101,20 @@ fn parents(order: &[BlockId], sources: &[Vec<BlockId>]) -> Vec<BlockId> {
     order.iter().enumerate().for_each(|(index, block)| rank[block.index()] = index);
     let mut parent: Vec<BlockId> = vec![UNKNOWN; sources.len()];
     parent[0] = BlockId::ENTRY;
+    // Blocks that a search has passed lie under its answer, so no search passes one twice.
+    let (mut passed_by, mut search): (Vec<usize>, usize) = (vec![0; sources.len()], 0);
     let mut changed: bool = true;
     while std::mem::take(&mut changed) {
         for block in &order[1..] {
-            let common_ancestor = |mut a: BlockId, mut b: BlockId| -> BlockId {
-                while a != b {
-                    let later: &mut BlockId = if rank[a.index()] > rank[b.index()] { &mut a } else { &mut b };
+            search += 1;
+            let common_ancestor = |mut found: BlockId, mut other: BlockId| -> BlockId {
+                while found != other && passed_by[other.index()] != search {
+                    let later: &mut BlockId =
+                        if rank[found.index()] > rank[other.index()] { &mut found } else { &mut other };
+                    passed_by[later.index()] = search;
                     *later = parent[later.index()];
                 }
-                a
+                found
             };
             let known = sources[block.index()].iter().rev().copied().filter(|source| parent[source.index()] != UNKNOWN);
             let found: BlockId = known.reduce(common_ancestor).unwrap_or(BlockId::ENTRY);

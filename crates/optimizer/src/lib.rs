@@ -27,7 +27,7 @@ pub use range::Range;
 pub use ssa::Ssa;
 
 use fact::DeadSums;
-use theorycraft_ir::Program;
+use theorycraft_ir::{Program, Slot, Span};
 
 const MOST_ROUNDS: usize = 8;
 
@@ -37,7 +37,16 @@ const MOST_ROUNDS: usize = 8;
 /// needs is dropped. Each entry of a view becomes a constant, a slot that is live after the choice, or `None`.
 pub fn optimize(program: &Program) -> Program {
     // Conditional moves wait for a round, for they hide the constants that jumps are threaded by.
-    settle(round(program.clone(), DeadSums::Drop, false).into_program(), DeadSums::Drop)
+    let mut program: Program = round(tidied(program.clone()), DeadSums::Drop, false);
+    let mut smallest: usize = usize::MAX;
+    for _ in 0..MOST_ROUNDS {
+        program = round(program, DeadSums::Drop, true);
+        let size: usize = program.blocks.len() + program.instrs().count();
+        if size >= std::mem::replace(&mut smallest, size) {
+            break;
+        }
+    }
+    finish(program)
 }
 
 /// An optimised program that works in checked `Int`s where `program` works in fractions, if there is any such place.
@@ -45,43 +54,40 @@ pub fn optimize(program: &Program) -> Program {
 /// Parameters and results are unchanged. A run that does not fail has the original's draws, tallies and result;
 /// one that fails in any way must be replayed in the original. It must not go through [`optimize`] again.
 pub fn scale(program: &Program) -> Option<Program> {
-    let mut split: Program = single_assignment(program.clone(), DeadSums::Keep).into_program();
-    flow::tidy(&mut split);
-    scale::scale_fractions(&split).map(|scaled| settle(scaled, DeadSums::Keep))
+    scale_except(program, &[])
 }
 
-/// Repeats the passes while they shrink the program.
-fn settle(mut program: Program, sums: DeadSums) -> Program {
-    let mut smallest: usize = usize::MAX;
-    for _ in 0..MOST_ROUNDS {
-        program = round(program, sums, true).into_program();
-        flow::tidy(&mut program);
-        let size: usize = program.blocks.len() + program.instrs().count();
-        if size >= std::mem::replace(&mut smallest, size) {
-            break;
-        }
-    }
+/// As [`scale`], but the operations at `places`, and all that is worked out from them, stay as they are.
+pub fn scale_except(program: &Program, places: &[Span]) -> Option<Program> {
+    let split: Program = tidied(single_assignment(program.clone(), DeadSums::Keep, &[]).into_program());
+    scale::scale_fractions(&split, places).map(|scaled| finish(round(scaled, DeadSums::Keep, true)))
+}
+
+fn finish(mut program: Program) -> Program {
     coalesce::coalesce(&mut program);
-    flow::tidy(&mut program);
-    program
+    tidied(program)
 }
 
-fn round(mut program: Program, sums: DeadSums, flatten: bool) -> Ssa {
-    flow::tidy(&mut program);
+/// Takes and gives a tidy program.
+fn round(mut program: Program, sums: DeadSums, flatten: bool) -> Program {
     thread::thread_jumps(&mut program);
-    let mut ssa: Ssa = single_assignment(program, sums);
+    let mut ssa: Ssa = single_assignment(program, sums, &[]);
     let fold::Findings { facts, safe } = fold::fold(&mut ssa, sums);
     ssa.drop_needless_params();
     dead::remove_dead(&mut ssa, sums, &safe);
     if flatten {
         diamonds::flatten_diamonds(&mut ssa, facts, sums);
     }
-    ssa
+    tidied(ssa.into_program())
 }
 
-fn single_assignment(mut program: Program, sums: DeadSums) -> Ssa {
+fn tidied(mut program: Program) -> Program {
     flow::tidy(&mut program);
-    let mut ssa: Ssa = Ssa::new(program);
+    program
+}
+
+fn single_assignment(program: Program, sums: DeadSums, spilled: &[Slot]) -> Ssa {
+    let mut ssa: Ssa = Ssa::new(tidied(program), spilled);
     dead::remove_dead(&mut ssa, sums, &[]);
     ssa.drop_needless_params();
     ssa

@@ -2,17 +2,17 @@
 
 use crate::flow::split_edges;
 use crate::graph::{Dominators, Scoped};
-use crate::ssa::Ssa;
+use crate::ssa::{Ssa, for_each_mention};
 use theorycraft_ir::{Block, BlockId, Exit, Instr, Operand, Program, Slot, SlotInfo};
 
 impl Ssa {
-    /// Every block of `program` can be reached.
-    pub(crate) fn new(mut program: Program) -> Ssa {
+    /// Every block of `program` can be reached. The slots in `spilled` go to memory, as those of a `Store` do.
+    pub(crate) fn new(mut program: Program, spilled: &[Slot]) -> Ssa {
         split_edges(&mut program);
         let tree: Dominators = Dominators::new(&program);
         let old: Vec<SlotInfo> = std::mem::take(&mut program.slots);
         let count: usize = program.blocks.len();
-        let stored: Vec<Slot> = program.instrs().flat_map(stored_slots).copied().collect();
+        let stored: Vec<Slot> = program.instrs().flat_map(stored_slots).chain(spilled).copied().collect();
         let mut renamer = Renamer {
             ssa: Ssa { program, params: vec![Vec::new(); count], args: vec![Vec::new(); count], in_memory: Vec::new() },
             current: Scoped::new(vec![(Operand::int(0), 0); old.len()]),
@@ -33,7 +33,7 @@ impl Ssa {
     }
 }
 
-fn stored_slots(instr: &Instr) -> &[Slot] {
+pub(crate) fn stored_slots(instr: &Instr) -> &[Slot] {
     if let Instr::Store { slots, .. } = instr { slots } else { &[] }
 }
 
@@ -48,7 +48,7 @@ fn merged_slots(program: &mut Program, tree: &Dominators, cells: &[Option<Slot>]
         };
         let block: &mut Block = &mut program.blocks[id.index()];
         for instr in &mut block.instrs {
-            crate::ssa::for_each_mention(instr, |operand| read(&writers, operand));
+            for_each_mention(instr, |operand| read(&writers, operand));
             for slot in instr.targets() {
                 if writers[slot.index()].last() != Some(&id) {
                     writers[slot.index()].push(id);

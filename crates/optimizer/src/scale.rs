@@ -2,6 +2,7 @@
 //!
 //! The program is written again and again, until every slot's form suits all its assignments.
 
+use crate::dead::hide_from_view;
 use crate::fraction::{Fraction, Writer, common_multiple};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -39,10 +40,11 @@ impl Form {
 }
 
 /// `program` is fresh from single-assignment form, with its blocks in order. `None` if nothing can be scaled.
-pub(crate) fn scale_fractions(program: &Program) -> Option<Program> {
+pub(crate) fn scale_fractions(program: &Program, excepted: &[Span]) -> Option<Program> {
     let count: usize = program.slots.len();
     let mut scaler = Scaler {
         program,
+        excepted,
         out: Writer { slots: Vec::new(), instrs: Vec::new(), span: Span::default() },
         forms: vec![Form::Over(1); count],
         bottoms: Vec::new(),
@@ -75,6 +77,7 @@ type Column = (Arc<[Num]>, i64);
 
 struct Scaler<'a> {
     program: &'a Program,
+    excepted: &'a [Span],
     out: Writer,
     forms: Vec<Form>,
     bottoms: Vec<Option<Slot>>,
@@ -160,24 +163,23 @@ impl Scaler<'_> {
     fn unscaled(&mut self, mut instr: Instr) {
         instr.for_each_operand_mut(|operand| *operand = self.general(*operand));
         instr.targets().iter().for_each(|&slot| self.widen(slot, Form::General));
-        crate::dead::hide_from_view(&mut instr, |slot| {
-            !matches!(self.forms[slot.index()], Form::Over(1) | Form::General)
-        });
+        hide_from_view(&mut instr, |slot| !matches!(self.forms[slot.index()], Form::Over(1) | Form::General));
         self.out.instrs.push(instr);
     }
 
     fn scaled(&mut self, instr: &Instr) -> Option<()> {
+        if let Instr::Unary { span, .. } | Instr::Binary { span, .. } | Instr::Roll { span, .. } = *instr {
+            self.out.span = Some(span).filter(|span| !self.excepted.contains(span))?;
+        }
         let (to, value): (Slot, Fraction) = match *instr {
             Instr::Copy { to, from } => {
                 let value: Fraction = self.fraction(from)?;
                 (!self.closes_loop || value.denominator().is_some()).then_some((to, value))?
             }
-            Instr::Unary { to, op, kind: Kind::Num, arg, span } => {
-                self.out.span = span;
+            Instr::Unary { to, op, kind: Kind::Num, arg, .. } => {
                 (to, self.fraction(arg).and_then(|arg| self.out.unary(op, arg))?)
             }
-            Instr::Binary { to, op, kind: Kind::Num, left, right, span } => {
-                self.out.span = span;
+            Instr::Binary { to, op, kind: Kind::Num, left, right, .. } => {
                 let (left, right) = (self.fraction(left)?, self.fraction(right)?);
                 (to, self.out.binary(op, left, right)?)
             }

@@ -12,7 +12,7 @@ pub struct Ssa {
     pub params: Vec<Vec<Slot>>,
     /// For each block, what its `Jump` hands to its target's `params`.
     pub args: Vec<Vec<Operand>>,
-    /// The exception: the elements of arrays that a `Store` writes. They are assigned many times, and appear only
+    /// The exception: above all, the slots that a `Store` writes. They are assigned many times, and appear only
     /// in a `Copy`, a `Store`'s slots, a `Select`'s options and a view.
     pub in_memory: Vec<bool>,
 }

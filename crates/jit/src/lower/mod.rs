@@ -54,14 +54,24 @@ struct Lowering<'a, 'b> {
 }
 
 /// `out` is at the start of a function that takes a frame.
-pub(crate) fn lower(out: &mut FunctionBuilder<'_>, annotated: &Annotated, services: Services) -> Lowered {
+pub(crate) fn lower(
+    out: &mut FunctionBuilder<'_>,
+    annotated: &Annotated,
+    param_words: usize,
+    services: Services,
+) -> Lowered {
     let program: &Program = &annotated.ssa.program;
     let has_choices: bool = program.instrs().any(|instr| matches!(instr, Instr::Offer { .. }));
     let notes = annotated.blocks.iter().flat_map(|(_, notes)| notes);
     let mut lowering = Lowering {
         ssa: &annotated.ssa,
         frame: out.block_params(out.current_block().expect("the function was started"))[0],
-        layout: Layout::new(program, has_choices, notes.map(|note| note.operands.len()).max().unwrap_or(0)),
+        layout: Layout::new(
+            program,
+            param_words,
+            has_choices,
+            notes.map(|note| note.operands.len()).max().unwrap_or(0),
+        ),
         services: [services.usual, services.rare]
             .map(|(signature, address)| (out.import_signature(signature), address)),
         jobs: Vec::new(),
@@ -75,17 +85,17 @@ pub(crate) fn lower(out: &mut FunctionBuilder<'_>, annotated: &Annotated, servic
         out,
     };
     lowering.place_arrays();
-    lowering.program(&annotated.blocks);
+    lowering.program(&annotated.blocks, param_words);
     Lowered { layout: lowering.layout, jobs: lowering.jobs, tables: lowering.tables.words }
 }
 
 impl Lowering<'_, '_> {
-    fn program(&mut self, blocks: &[(BlockId, Vec<Note>)]) {
+    fn program(&mut self, blocks: &[(BlockId, Vec<Note>)], param_words: usize) {
         self.load_luck();
         let fuel: Value = self.load(frame::FUEL);
         self.out.def_var(self.fuel, fuel);
-        for (position, &param) in self.ssa.program.params.iter().enumerate() {
-            self.values[param.index()] = Some(self.load_scalar(self.kind(param), self.frame, self.exchanged(position)));
+        for (position, &param) in (self.layout.exchange..).step_by(param_words).zip(&self.ssa.program.params) {
+            self.values[param.index()] = Some(self.load_scalar(self.kind(param), self.frame, position));
         }
         blocks[1..].iter().for_each(|&(id, _)| self.declare(id));
         for (id, notes) in blocks {
@@ -175,9 +185,6 @@ impl Lowering<'_, '_> {
     }
 
     fn tally(&mut self, first: usize, key: Operand, range: Range, amount: Operand) {
-        if amount == Operand::int(0) {
-            return;
-        }
         let key: Value = self.index(key, range, self.layout.tally_count - first);
         let amount: Value = self.double_of(amount);
         let address: Value = self.address(self.frame, key, 1);

@@ -68,7 +68,8 @@ fn check(seed: u64, Generated { program, droppable }: &Generated, counts: &mut C
     let mut runner = native.runner(&NoQuestions, &control);
     for run in 0..24 {
         let advised_only = run % 2 == 0 || seed % 3 > 0;
-        let args = [Num::int(run as i64 % 9 - 2), fraction(run as i64 - 5, 3)];
+        let share = if run % 7 == 6 { Num::double(0.3).unwrap() } else { fraction(run as i64 - 5, 3) };
+        let args = [Num::int(run as i64 % 9 - 2), share];
         let args = &args[..program.params.len()];
         let report = |what: &str, other: &Program| format!("{what}, seed {seed}, run {run}\n{program}\n{other}");
         let (expected, actual) =
@@ -140,5 +141,6 @@ fn back_ends_agree_on_random_programs() {
     }
     println!("{counts:?}");
     assert!(counts.finished > counts.failed && counts.failed > cases && counts.scaled > cases, "{counts:?}");
-    assert!(counts.interpreted < counts.finished / 20, "{counts:?}");
+    // A double among the arguments costs each program a few replays before it gets surer code.
+    assert!(counts.interpreted < counts.finished / 8, "{counts:?}");
 }

@@ -104,7 +104,7 @@ fn questions_get_reduced_arguments_and_may_fail() {
 }
 
 #[test]
-fn runs_that_outgrow_their_numerators_go_to_unscaled_code() {
+fn runs_that_outgrow_their_numerators_get_surer_code() {
     let mut out = Builder::default();
     let x = parameter(&mut out);
     let product = out.binary(BinaryOp::Mul, Kind::Num, x.into(), fraction(3, 4).into(), Span::default());

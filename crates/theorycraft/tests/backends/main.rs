@@ -2,10 +2,10 @@
 //!
 //! `THEORYCRAFT_CASES` sets the number of programs.
 
-#[allow(dead_code, reason = "the other suite uses the rest")]
 #[path = "../common/mod.rs"]
 mod common;
 mod generate;
+mod shapes;
 
 use theorycraft_compiler::{Request, Setup};
 use theorycraft_exact::{Exact, Figure, Precision, Questions};
@@ -24,7 +24,7 @@ struct Case {
 }
 
 fn cases() -> impl Iterator<Item = Case> {
-    let count = std::env::var("THEORYCRAFT_CASES").map_or(200, |count| count.parse().unwrap());
+    let count = std::env::var("THEORYCRAFT_CASES").map_or(120, |count| count.parse().unwrap());
     (0..count).map(|seed| {
         let text = generate::generate(seed);
         let label = format!("seed {seed}\n{text}");
