@@ -47,11 +47,23 @@ def measure(client: Client, rules: theorycraft.Rules, expression: str, seed: int
     }
 
 
+def fight(runs: int) -> float:
+    """The seconds that it takes to load a game, compile a fight and run it, as in a worker's first task."""
+    start = time.process_time()
+    theorycraft.load("monks", threads=1).sim("fight(level: 20)", strategy="holder", runs=runs)
+    return time.process_time() - start
+
+
+def measure_fight() -> dict[str, float]:
+    short, long = fight(100_000), fight(200_000)
+    return {"ms: 100,000 fights": 1000 * (long - short), "ms: load the rules and run one fight": 1000 * fight(1)}
+
+
 def main() -> None:
     rules = theorycraft.load("monks", threads=1)
     cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
     with cluster, Client(cluster) as client:
-        trials = [measure(client, rules, "d20", seed) for seed in range(REPEATS)]
+        trials = [measure(client, rules, "d20", seed) | measure_fight() for seed in range(REPEATS)]
     for name in trials[0]:
         values = [trial[name] for trial in trials]
         print(f"{name}: {statistics.median(values):.1f} (from {min(values):.1f} to {max(values):.1f})")

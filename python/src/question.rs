@@ -15,7 +15,8 @@ use theorycraft::{
 type Pairs = Vec<(String, String)>;
 
 pub fn parse<T: DeserializeOwned>(json: &str) -> PyResult<T> {
-    serde_json::from_str(json).map_err(|cause| PyValueError::new_err(cause.to_string()))
+    // By way of a value, errors name no place in JSON that the user never saw.
+    serde_json::from_str(json).and_then(serde_json::from_value).map_err(|it| PyValueError::new_err(it.to_string()))
 }
 
 #[derive(Deserialize)]

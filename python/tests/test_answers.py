@@ -43,6 +43,11 @@ def test_an_answer_is_the_command_lines_and_can_be_shown_and_kept(rules, command
     assert (copy, copy._repr_html_()) == (answer, answer._repr_html_())
 
 
+def test_a_repr_leads_with_the_figures_and_folds_long_lists():
+    assert repr(theorycraft.load().odds("d4")).startswith("Distribution(mean=2.5, stddev=1.118")
+    assert repr(theorycraft.load().odds("d20")).endswith("method='exact', unresolved=0.0, outcomes=<20 items>)")
+
+
 def test_fractions_are_exact():
     answer = theorycraft.load(text="fn f() { tally ones += int(d6 == 1); 2d6 }").odds("f()", fractions=True)
     assert answer.mean_fraction == 7 and answer.tally_fractions == {"ones": Fraction(1, 6)}

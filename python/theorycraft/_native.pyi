@@ -1,6 +1,8 @@
 from collections.abc import Callable, Generator
 from typing import final
 
+__all__ = ["VERSION", "Chart", "Rules", "run_task"]
+
 VERSION: str
 
 @final

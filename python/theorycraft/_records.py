@@ -8,6 +8,7 @@ from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_origin
 
 T = TypeVar("T")
+_FEW: int = 12
 _SHORT: int = 200
 
 
@@ -17,16 +18,25 @@ class Record:
 
     def __repr__(self) -> str:
         values = ((each.name, getattr(self, each.name)) for each in fields(self) if each.repr)
-        shown = (f"{name}={_brief(value)}" for name, value in values if value not in (None, [], {}))
+        given = [(name, value) for name, value in values if value not in (None, [], {}) or name == "value"]
+        given.sort(key=lambda field: isinstance(field[1], list | dict))
+        shown = (f"{name}={_brief(value)}" for name, value in given)
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
 def _brief(value: object) -> str:
-    if isinstance(value, list | dict) and (len(value) > 12 or len(repr(value)) > _SHORT):
-        return f"<{len(value):,} {'item' if len(value) == 1 else 'items'}>"
+    if isinstance(value, list | dict):
+        text = _items(value) if len(value) <= _FEW else ""
+        return text if 0 < len(text) <= _SHORT else f"<{len(value):,} {'item' if len(value) == 1 else 'items'}>"
     if isinstance(value, Fraction) and max(abs(value.numerator), value.denominator) > 10**_SHORT:
         return "<a long Fraction>"
     return repr(value)
+
+
+def _items(items: list[object] | dict[object, object]) -> str:
+    if isinstance(items, list):
+        return f"[{', '.join(map(_brief, items))}]"
+    return "{" + ", ".join(f"{key!r}: {_brief(value)}" for key, value in items.items()) + "}"
 
 
 def read(kind: type[T], data: object) -> T:

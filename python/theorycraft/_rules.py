@@ -67,7 +67,7 @@ class Rules:
 
     def odds(self, expression: str, *, strategy: str | None = None, fractions: bool = False) -> Distribution:
         """The exact distribution. With `fractions`, its `mean_fraction`, `tally_fractions` and `fraction`s too."""
-        return self._ask(Distribution, "odds", expression=expression, strategy=strategy, fractions=fractions)
+        return self._ask(Distribution, "odds", expression=expression, strategy=strategy, fractions=bool(fractions))
 
     def sim(
         self,
