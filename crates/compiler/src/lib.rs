@@ -4,6 +4,7 @@
 //! tree of `typed`; and `lower` inlines that tree into one program.
 
 mod api;
+mod axes;
 mod calc;
 mod check;
 mod claims;

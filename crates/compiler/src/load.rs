@@ -61,6 +61,8 @@ impl World {
             ast::ExprKind::Block(only) if only.len() == 1 && !matches!(only[0].kind, ast::ExprKind::Let { .. }) => {
                 Some(only[0].clone())
             }
+            ast::ExprKind::Block(none) if none.is_empty() && !text.contains('{') => self
+                .accept(Err(Diagnostic::error(expr.span, "this is empty").hint("give an expression, such as `3d6`"))),
             _ => Some(expr),
         }
     }

@@ -1,31 +1,27 @@
 //! Compiles an expression from outside the rules, with its strategy and the names that vary.
 
 use crate::check::Checker;
-use crate::limits::MAX_AXIS_VALUES;
 use crate::lower::{Lowered, Lowerer, Mode, Varied};
-use crate::names::{DeclId, Namespace, Scope};
+use crate::names::Scope;
 use crate::typed::{Advice, Body, Guide};
 use crate::types::Type;
 use crate::world::World;
 use crate::{Axis, Compiled, Request};
 use std::sync::Arc;
-use theorycraft_ir::{Diagnostic, Machine, Num, Pause, Program, Span};
+use theorycraft_ir::{Diagnostic, Program};
 use theorycraft_syntax::ast::{self, ExprKind, Name};
 
 impl World {
     pub fn compile(&mut self, request: &Request) -> Option<Compiled> {
-        let expression: Option<ast::Expr> = self.parse_argument("expression", &request.expression);
+        let expression: ast::Expr = self.parse_argument("expression", &request.expression)?;
         let guide: Guide = request.strategy.as_ref().map_or(Some(Guide::default()), |text| self.given_guide(text))?;
-        let names: Vec<Name> = request.vary.iter().map(|vary| self.argument_name("--vary", &vary.0)).collect();
-        self.require_distinct(&names)?;
-        let varied = names.into_iter().zip(&request.vary).map(|(name, vary)| self.axis(name, &vary.1));
-        let (params, axes): (Vec<Varied>, Vec<Axis>) = varied.collect::<Option<_>>()?;
+        let (params, axes): (Vec<Varied>, Vec<Axis>) = self.axes(request)?.into_iter().unzip();
         let new_names = params.iter().zip(&axes).filter(|(param, _)| param.constant.is_none());
         let new_names: Vec<(Arc<str>, Type)> =
             new_names.map(|(param, axis)| (axis.name.as_str().into(), param.ty.clone())).collect();
         let scope: Scope = self.command_scope();
 
-        let body: Body = Checker::new(self, scope.clone()).given(new_names.clone()).returning_body(&expression?);
+        let body: Body = Checker::new(self, scope.clone()).given(new_names.clone()).returning_body(&expression);
         if let Type::Mixed(disagreement) = &body.result {
             return self.accept(Err((**disagreement).clone()));
         }
@@ -95,55 +91,4 @@ impl World {
             self.report(error.hint("name a strategy for the function that is called, or leave it out"));
         }
     }
-
-    fn axis(&mut self, name: Name, domain: &str) -> Option<(Varied, Axis)> {
-        let scope: Scope = self.command_scope();
-        let constant: Option<DeclId> = self.find(&scope, Namespace::Constant, &name).map(|id| self.latest(id));
-        let wanted: Option<Type> = match constant {
-            Some(id) => Some(self.constant(id, name.span)?.body.result.clone()),
-            None => None,
-        };
-        let domain: ast::Expr = self.parse_argument(&format!("--vary {}", name.text), domain)?;
-        let span: Span = domain.span;
-        let over = ast::Over { bindings: vec![(name.clone(), domain)], filter: None };
-        let (cases, mut names) = Checker::new(self, scope).cases(&over, wanted.as_ref(), span);
-        let found: Type = names.pop()?.ty;
-        let ty: Type = wanted.unwrap_or_else(|| found.clone());
-        if !found.fits(&ty) {
-            return self.accept(Err(Diagnostic::error(
-                span,
-                format!("`{}` is {ty}, but these values are {found}", name.text),
-            )));
-        }
-        let program: Program = Lowerer::new(self, Mode::default()).with_params(&cases, &[])?.program;
-        let listed: Vec<Vec<Num>> = self.accept(self.list_values(&program, span))?;
-        let values: Vec<Vec<Num>> = listed.into_iter().map(|value| found.widen(value, &ty)).collect();
-        let axis =
-            Axis { name: name.text.to_string(), shape: ty.shape(&self.texts), values, is_constant: constant.is_some() };
-        Some((Varied { constant, ty }, axis))
-    }
-
-    fn list_values(&self, cases: &Program, span: Span) -> Result<Vec<Vec<Num>>, Diagnostic> {
-        let mut machine = Machine::new(cases, &[]);
-        let mut values: Vec<Vec<Num>> = Vec::new();
-        // `--max-steps` is about one run, and this is none.
-        let control = self.control.part(Default::default());
-        while let Pause::Emit { args, .. } = machine.advance(cases, &*self.oracle, &control)? {
-            add_axis_value(&mut values, args, span)?;
-        }
-        if values.is_empty() { Err(empty_domain(span)) } else { Ok(values) }
-    }
-}
-
-pub fn add_axis_value(values: &mut Vec<Vec<Num>>, value: Vec<Num>, span: Span) -> Result<(), Diagnostic> {
-    if (values.len() + 1).saturating_mul(value.len().max(1)) > MAX_AXIS_VALUES {
-        let error = Diagnostic::error(span, format!("this domain is too large: the limit is {MAX_AXIS_VALUES} values"));
-        return Err(error.hint("take a step, as in `0..1_000_000 by 100`"));
-    }
-    values.push(value);
-    Ok(())
-}
-
-pub fn empty_domain(span: Span) -> Diagnostic {
-    Diagnostic::error(span, "this domain is empty").hint("a range goes from low to high")
 }

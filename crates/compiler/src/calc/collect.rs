@@ -1,8 +1,8 @@
 //! Runs a calculator's program, and gathers what it emits.
 
+use crate::axes::{add_axis_value, empty_domain};
 use crate::limits::MAX_CELLS;
 use crate::lower::{CellPlan, ContentPlan, Event, JobPlan, Lowered};
-use crate::request::{add_axis_value, empty_domain};
 use crate::world::World;
 use crate::{Axis, Cell, Content, InputFault, Job, Part};
 use theorycraft_ir::{Diagnostic, Machine, Num, Pause, Severity, Shape, Span, Value};

@@ -12,8 +12,8 @@ impl Checker<'_> {
     /// The domain and the type of its values, which is `wanted` if they can be widened to that.
     fn domain(&mut self, written: &ast::Expr, wanted: Option<&Type>) -> Option<(Domain, Type)> {
         if let ExprKind::Range { low, high, inclusive, step } = &written.kind {
-            let (low, high) = (self.expect(low, &Type::Int), self.expect(high, &Type::Int));
-            let step: Option<Box<Expr>> = step.as_ref().map(|step| Box::new(self.expect(step, &Type::Int)));
+            let (low, high) = (self.range_part(low), self.range_part(high));
+            let step: Option<Box<Expr>> = step.as_ref().map(|step| Box::new(self.range_part(step)));
             return Some((Domain::Range { low, high, inclusive: *inclusive, step }, Type::Int));
         }
         if let Some(decl) = self.type_named_by(written) {
@@ -44,6 +44,15 @@ impl Checker<'_> {
                 .hint("write `1..n` for a range, or `[a, b]` for a list"),
             ),
         }
+    }
+
+    fn range_part(&mut self, written: &ast::Expr) -> Expr {
+        let part: Expr = self.value(written, None);
+        if part.ty != Type::Num {
+            return self.fit(part, &Type::Int);
+        }
+        let error = Diagnostic::error(part.span, "a range counts in Ints, but this is a Num");
+        self.fail(error.hint("round it with `floor`, or list the values, as in `[0.1, 0.2, 0.5]`"))
     }
 
     /// Leaves the variable in scope.

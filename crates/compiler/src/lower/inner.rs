@@ -99,7 +99,7 @@ fn without_unread_params(mut program: Program, args: Scalars) -> (Program, Scala
         pending.append(&mut copies[slot.index()]);
     }
     let own_params: Vec<Slot> = program.params.split_off(args.len());
-    let (unread, read): (Vec<(Slot, Operand)>, Vec<(Slot, Operand)>) =
+    let (unread, read): (Vec<_>, Vec<_>) =
         program.params.drain(..).zip(args).partition(|param| !is_read[param.0.index()]);
     program.blocks[0].instrs.splice(0..0, unread.into_iter().map(|(to, _)| Instr::Copy { to, from: Operand::int(0) }));
     program.params = read.iter().map(|param| param.0).chain(own_params).collect();

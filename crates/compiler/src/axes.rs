@@ -1,0 +1,92 @@
+//! The names that a sweep or a search varies, and their values.
+
+use crate::check::Checker;
+use crate::limits::MAX_AXIS_VALUES;
+use crate::lower::{Lowerer, Mode, Varied};
+use crate::names::{DeclId, Namespace, Scope};
+use crate::types::Type;
+use crate::world::World;
+use crate::{Axis, Request};
+use theorycraft_ir::{Diagnostic, Machine, Num, Pause, Program, Span};
+use theorycraft_syntax::ast::{self, Name};
+
+impl World {
+    pub fn axes(&mut self, request: &Request) -> Option<Vec<(Varied, Axis)>> {
+        let names: Vec<Name> = request.vary.iter().map(|vary| self.argument_name("--vary", &vary.0)).collect();
+        self.require_distinct(&names)?;
+        let axis = |(name, (_, domain)): (Name, &(String, String))| {
+            let constant: Option<DeclId> = self.varied_constant(&name, request)?;
+            self.axis(name, constant, domain)
+        };
+        names.into_iter().zip(&request.vary).map(axis).collect()
+    }
+
+    /// The constant that `name` means, which is `None` inside for a new name of the expression.
+    fn varied_constant(&mut self, name: &Name, request: &Request) -> Option<Option<DeclId>> {
+        let texts = request.filter.iter().chain([&request.expression]);
+        let mut words =
+            texts.flat_map(|text| text.split(|c: char| c.is_whitespace() || (c.is_ascii_punctuation() && c != '_')));
+        let is_mentioned: bool = words.any(|word| word == &*name.text);
+        let scope: Scope = if is_mentioned { self.command_scope() } else { self.widened(&self.command_scope()) };
+        let constant: Option<DeclId> = self.find(&scope, Namespace::Constant, name).map(|id| self.latest(id));
+        if constant.is_some() || is_mentioned {
+            return Some(constant);
+        }
+        // Otherwise a typo would give the same figure for every build.
+        let error: Diagnostic = self.unknown("constant", name, &scope, &[Namespace::Constant], &[]);
+        self.accept(Err(error.hint(format!(
+            "vary a constant of the rules, or use the name in the expression, as in `f({})`",
+            name.text
+        ))))
+    }
+
+    fn axis(&mut self, name: Name, constant: Option<DeclId>, domain: &str) -> Option<(Varied, Axis)> {
+        let scope: Scope = self.command_scope();
+        let wanted: Option<Type> = match constant {
+            Some(id) => Some(self.constant(id, name.span)?.body.result.clone()),
+            None => None,
+        };
+        let domain: ast::Expr = self.parse_argument(&format!("--vary {}", name.text), domain)?;
+        let span: Span = domain.span;
+        let over = ast::Over { bindings: vec![(name.clone(), domain)], filter: None };
+        let (cases, mut names) = Checker::new(self, scope).cases(&over, wanted.as_ref(), span);
+        let found: Type = names.pop()?.ty;
+        let ty: Type = wanted.unwrap_or_else(|| found.clone());
+        if !found.fits(&ty) {
+            return self.accept(Err(Diagnostic::error(
+                span,
+                format!("`{}` is {ty}, but these values are {found}", name.text),
+            )));
+        }
+        let program: Program = Lowerer::new(self, Mode::default()).with_params(&cases, &[])?.program;
+        let listed: Vec<Vec<Num>> = self.accept(self.list_values(&program, span))?;
+        let values: Vec<Vec<Num>> = listed.into_iter().map(|value| found.widen(value, &ty)).collect();
+        let axis =
+            Axis { name: name.text.to_string(), shape: ty.shape(&self.texts), values, is_constant: constant.is_some() };
+        Some((Varied { constant, ty }, axis))
+    }
+
+    fn list_values(&self, cases: &Program, span: Span) -> Result<Vec<Vec<Num>>, Diagnostic> {
+        let mut machine = Machine::new(cases, &[]);
+        let mut values: Vec<Vec<Num>> = Vec::new();
+        // `--max-steps` is about one run, and this is none.
+        let control = self.control.part(Default::default());
+        while let Pause::Emit { args, .. } = machine.advance(cases, &*self.oracle, &control)? {
+            add_axis_value(&mut values, args, span)?;
+        }
+        if values.is_empty() { Err(empty_domain(span)) } else { Ok(values) }
+    }
+}
+
+pub fn add_axis_value(values: &mut Vec<Vec<Num>>, value: Vec<Num>, span: Span) -> Result<(), Diagnostic> {
+    if (values.len() + 1).saturating_mul(value.len().max(1)) > MAX_AXIS_VALUES {
+        let error = Diagnostic::error(span, format!("this domain is too large: the limit is {MAX_AXIS_VALUES} values"));
+        return Err(error.hint("take a step, as in `0..1_000_000 by 100`"));
+    }
+    values.push(value);
+    Ok(())
+}
+
+pub fn empty_domain(span: Span) -> Diagnostic {
+    Diagnostic::error(span, "this domain is empty").hint("a range goes from low to high")
+}
