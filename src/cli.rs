@@ -93,8 +93,11 @@ fn explained(error: clap::Error, args: &[OsString]) -> clap::Error {
         error.get(ContextKind::InvalidArg).is_some_and(|word| word.to_string().starts_with("--"))
     };
     let better: Option<clap::Error> = match error.kind() {
-        ErrorKind::InvalidSubcommand => retried(Command::command().subcommands(theorycraft::games().into_iter().map(clap::Command::new))),
-        _ => retried(Command::command().mut_subcommands(|command| command.mut_args(without_hyphens))).filter(names_a_flag),
+        ErrorKind::InvalidSubcommand => {
+            retried(Command::command().subcommands(theorycraft::games().into_iter().map(clap::Command::new)))
+        }
+        _ => retried(Command::command().mut_subcommands(|command| command.mut_args(without_hyphens)))
+            .filter(names_a_flag),
     };
     better.unwrap_or(error)
 }

@@ -78,7 +78,11 @@ pub fn complain(diagnostics: &[Diagnostic]) {
         let plain: String = diagnostic.text.lines().map(draw::inert).collect::<Vec<String>>().join("\n");
         let text: &str = if plain == diagnostic.text { diagnostic.coloured() } else { &plain };
         let is_unnamed = |input: &&String| !diagnostic.message.starts_with(&format!("{input}:"));
-        let flag = diagnostic.input.as_ref().filter(is_unnamed).map(|input| format!(" (--{})", crate::commands::calc::flag(input)));
+        let flag = diagnostic
+            .input
+            .as_ref()
+            .filter(is_unnamed)
+            .map(|input| format!(" (--{})", crate::commands::calc::flag(input)));
         format!("{text}{}\n{}", flag.unwrap_or_default(), if diagnostic.place.is_some() { "\n" } else { "" })
     };
     let all: String = diagnostics.iter().map(text).collect();

@@ -6,6 +6,12 @@ use textwrap::core::display_width;
 use theorycraft::report::{Cell, Figure, Table};
 
 const GAP: u16 = 2;
+/// A longer word or number is broken where the terminal is too narrow for it.
+const LONGEST_WORD: usize = 32;
+/// A longer text is wrapped before any column is moved below.
+const LONGEST_PHRASE: usize = 24;
+/// Text with columns to its right is wrapped here, so that the eye can still follow a row.
+const LONGEST_INNER: u16 = 72;
 
 pub struct Grid {
     header: Option<Vec<String>>,
@@ -66,8 +72,35 @@ impl Grid {
         self.header.iter().flat_map(|header| pieces(&header[column])).map(display_width).max().unwrap_or(0)
     }
 
+    /// The least width at which a column still reads well.
+    fn needed_width(&self, column: usize) -> usize {
+        let longest: usize = if self.numeric[column] { LONGEST_WORD } else { LONGEST_PHRASE };
+        let cells: usize =
+            self.widest(column, str::lines).min(longest).max(self.widest(column, words).min(LONGEST_WORD));
+        cells.max(self.heading_width(column, words)).max(1) + usize::from(GAP)
+    }
+
+    /// A table with too many columns goes on below, with its first column again.
     pub fn draw(&self) -> String {
-        const LONGEST_WORD: usize = 40;
+        let mut bands: Vec<Vec<usize>> = vec![Vec::new()];
+        for column in 0..self.numeric.len() {
+            let last: usize = bands.len() - 1;
+            let needed: usize = bands[last].iter().chain([&column]).map(|&column| self.needed_width(column)).sum();
+            match needed > width() && bands[last].len() > 1 && self.header.is_some() {
+                true => bands.push(vec![0, column]),
+                false => bands[last].push(column),
+            }
+        }
+        bands.iter().map(|band| self.only(band).draw_band()).collect::<Vec<String>>().join("\n")
+    }
+
+    fn only(&self, columns: &[usize]) -> Grid {
+        let pick = |row: &Vec<String>| -> Vec<String> { columns.iter().map(|&column| row[column].clone()).collect() };
+        let numeric: Vec<bool> = columns.iter().map(|&column| self.numeric[column]).collect();
+        Grid { header: self.header.as_ref().map(pick), rows: self.rows.iter().map(pick).collect(), numeric }
+    }
+
+    fn draw_band(&self) -> String {
         let mut table = comfy_table::Table::new();
         table.load_style(comfy_table::presets::NOTHING).force_no_tty().add_rows(&self.rows);
         table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width().min(u16::MAX.into()) as u16);
@@ -76,19 +109,26 @@ impl Grid {
         }
         let is_tight: bool = self.natural_width() > width();
         for (index, column) in table.column_iter_mut().enumerate() {
-            let heading: usize = self.heading_width(index, str::split_whitespace);
-            let fit = |cells: usize| Width::Fixed(cells.min(LONGEST_WORD).max(heading).max(1) as u16 + GAP);
+            let needed = Width::Fixed(self.needed_width(index) as u16);
             column.set_padding((GAP, 0));
             column.set_cell_alignment(if self.numeric[index] { CellAlignment::Right } else { CellAlignment::Left });
-            match (is_tight, self.numeric[index]) {
-                (false, _) => column.set_constraint(ColumnConstraint::ContentWidth),
-                (true, true) => column.set_constraint(ColumnConstraint::Absolute(fit(self.widest(index, str::lines)))),
-                (true, false) => column
-                    .set_constraint(ColumnConstraint::LowerBoundary(fit(self.widest(index, str::split_whitespace)))),
-            };
+            let is_long: bool =
+                index + 1 < self.numeric.len() && self.widest(index, str::lines) > usize::from(LONGEST_INNER);
+            column.set_constraint(match (is_tight, self.numeric[index]) {
+                (_, false) if is_long => {
+                    ColumnConstraint::Boundaries { lower: needed, upper: Width::Fixed(LONGEST_INNER + GAP) }
+                }
+                (false, _) => ColumnConstraint::ContentWidth,
+                (true, true) => ColumnConstraint::Absolute(needed),
+                (true, false) => ColumnConstraint::LowerBoundary(needed),
+            });
         }
         table.lines().map(|line| line.trim_end().replace(NO_BREAK, " ") + "\n").collect()
     }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split([' ', '\n'])
 }
 
 /// A cell's text, and its detail on the lines below.

@@ -12,6 +12,13 @@ const PILOT_RUNS: u64 = 3;
 const LONGEST_PILOT: u64 = 20_000;
 const ROUND_RUNS: [u64; 9] = [100_000, 50_000, 20_000, 10_000, 5_000, 2_000, 1_000, 500, 200];
 
+/// The states times instructions that the exact engine gets through in about half a second.
+const STATE_WORK: u64 = 500_000_000;
+/// What storing a state costs, in instructions.
+const STATE_OVERHEAD: u64 = 100;
+const LEAST_STATES: u64 = 2_000;
+const MOST_STATES: u64 = 1_000_000;
+
 impl Rules {
     /// How many runs each of `shares` simulations like this one can afford.
     pub(crate) fn affordable_runs(&self, program: &Program, args: &[Num], shares: usize, control: &Control) -> u64 {
@@ -30,6 +37,12 @@ impl Rules {
         let cost: u64 = ((0..PILOT_RUNS).map(rolls_of).sum::<u64>() / PILOT_RUNS + RUN_OVERHEAD) * shares as u64;
         ROUND_RUNS.into_iter().find(|runs| runs * cost <= ROLLS).unwrap_or(100)
     }
+}
+
+/// How many states each of `shares` attempts at an exact answer can afford. A larger program has costlier states.
+pub(crate) fn affordable_states(program: &Program, shares: usize) -> u64 {
+    let size: u64 = program.instrs().count() as u64 + STATE_OVERHEAD;
+    (STATE_WORK / size / shares as u64).clamp(LEAST_STATES, MOST_STATES)
 }
 
 /// For an attempt at an exact answer that gives up early.

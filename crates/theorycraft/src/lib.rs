@@ -2,6 +2,15 @@
 //!
 //! Load [`Rules`], put a question to them, and get a typed [`Answer`]. Every answer serialises to the JSON of the
 //! command line, and lays itself out as a [`report::Report`].
+//!
+//! ```
+//! use theorycraft::{Loader, Precision};
+//!
+//! let rules = Loader::new().text("sword.rules", "fn blow(bonus: Int) { 2d6 + bonus }").load()?;
+//! let answer = rules.odds("blow(3) >= 12", Precision::Fractions)?;
+//! assert_eq!(answer.mean_fraction.as_deref(), Some("5/18"));
+//! # Ok::<(), theorycraft::Error>(())
+//! ```
 
 #![warn(missing_docs)]
 

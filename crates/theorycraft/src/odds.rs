@@ -80,7 +80,7 @@ fn exact_means<'a>(
     let starts = parts(&program.result).into_iter().map(|part| part.start);
     let summaries = answer.fields.values_mut().zip(starts).chain([(&mut answer.result, 0)]);
     summaries.filter_map(|(summary, start)| {
-        summary.mean?;
+        summary.mean.filter(|_| summary.none.is_none())?;
         Some((summary, odds.means.get(start)?.fraction.as_ref()?))
     })
 }

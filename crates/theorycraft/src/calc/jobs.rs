@@ -1,7 +1,7 @@
 //! Works out what a calculator left to the engines.
 
 use super::Finding;
-use crate::budget::within_states;
+use crate::budget::{affordable_states, within_states};
 use crate::{Control, Distribution, Goal, Precision, Result, Rules, Sampling, Value, sim};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -12,10 +12,6 @@ use theorycraft_exact::Exact;
 use theorycraft_ir::{Diagnostic, Program, Severity};
 use theorycraft_trials::Trial;
 
-/// The states that all attempts at exact answers in one calculator share.
-const STATES: u64 = 1_000_000;
-const LEAST_STATES: u64 = 2_000;
-const MOST_STATES: u64 = 200_000;
 /// A tail that a budget cut shorter than this is better sampled.
 const NEGLIGIBLE_TAIL: f64 = 1e-12;
 
@@ -93,7 +89,7 @@ impl Jobs<'_> {
     }
 
     fn exact_if_cheap(&self, job: &Job, control: &Control) -> std::result::Result<Distribution, Diagnostic> {
-        let share: u64 = (STATES / self.count as u64).clamp(LEAST_STATES, MOST_STATES);
+        let share: u64 = affordable_states(&job.program, self.count);
         match self.exact(job, &within_states(control, share)) {
             Ok(answer) if answer.cut <= NEGLIGIBLE_TAIL => Ok(answer),
             Err(found) if found.severity != Severity::Limit => Err(found),

@@ -97,11 +97,14 @@ pub(super) fn plain(value: &Value, format: Format) -> Cell {
 /// The mean of what the job's goal names.
 fn mean(answer: &Distribution, job: &Job, format: Format) -> Result<Cell, Diagnostic> {
     let goal: Goal = Goal::from_rules(job.goal.as_ref());
+    let summary = answer.fields.get(&goal.name).or((goal.name == "result").then_some(&answer.result));
+    if let Some(optional) = summary.filter(|summary| summary.none.is_some()) {
+        return Ok(answer.mean_cell(optional, format).unwrap_or_default());
+    }
     goal.objective(&job.program).map_err(|found| {
         let hint: &str = "a rolled cell shows a mean: give it a number or a Bool, or name a field or tally with `max:`";
         Diagnostic { hints: vec![hint.into()], ..found.at(job.span) }
     })?;
-    let summary = answer.fields.get(&goal.name).or((goal.name == "result").then_some(&answer.result));
     Ok(match summary {
         Some(summary) => answer.mean_cell(summary, format).unwrap_or_else(|| Cell::text("may never end")),
         None => answer.tallies.total_cell(&goal.name, format),

@@ -28,6 +28,14 @@ impl Distribution {
             report.blocks = self.field_by_field(format);
         }
         report.blocks.extend(self.tallies.blocks());
+        let named =
+            self.fields.iter().map(|(path, field)| (path.as_str(), field)).chain([("The result", &self.result)]);
+        for (name, none) in
+            named.filter_map(|(name, field)| Some((name, field.mean.and(field.none).filter(|none| *none > 0.0)?)))
+        {
+            let share: String = self.share(none, 1.0).without_margin().text;
+            report.notes.push(format!("{name} is none in {share} of runs; its figures are over the others."));
+        }
         if self.never_ends > 0.0 {
             let ending: f64 = self.outcomes.iter().map(|outcome| outcome.p).sum();
             let share: String = Cell::chance(self.never_ends, ending + self.cut).text;
@@ -94,9 +102,10 @@ impl Distribution {
         }
         let points = summary.points();
         let mut blocks: Vec<Block> = Vec::new();
-        if points.len() == summary.outcomes.len() && points.len() > 1 {
+        if points.len() > 1 && (points.len() == summary.outcomes.len() || summary.none.is_some()) {
+            let runs: Option<u64> = self.runs.map(|runs| summary.runs_of(runs));
             blocks.push(Block::new(Content::Table(self.spread(summary, format))));
-            blocks.push(Block::new(Content::Histogram(Histogram::new(points, self.unresolved, self.runs, format))));
+            blocks.push(Block::new(Content::Histogram(Histogram::new(points, self.unresolved, runs, format))));
         } else {
             blocks.push(Block::new(Content::Bars(self.likeliest(summary, format))));
         }
@@ -122,10 +131,11 @@ impl Distribution {
             summary.percentiles.iter().filter(|(level, _)| (5..=95).contains(*level)).map(|(level, value)| {
                 (if *level == 50 { "median".into() } else { format!("{level}%") }, Cell::short(value, format))
             });
-        let (columns, row) = (end(least, summary.outcomes.first()).into_iter().chain(percentiles))
-            .chain(end(most, summary.outcomes.last().filter(|_| self.cut == 0.0)))
-            .chain(summary.stddev.map(|stddev| ("std dev".into(), Cell::spread(stddev, summary.stderr, format))))
-            .unzip();
+        let (columns, row) =
+            (end(least, summary.outcomes.iter().find(|first| !first.value.is_none())).into_iter().chain(percentiles))
+                .chain(end(most, summary.outcomes.last().filter(|_| self.cut == 0.0)))
+                .chain(summary.stddev.map(|stddev| ("std dev".into(), Cell::spread(stddev, summary.stderr, format))))
+                .unzip();
         Table { columns, rows: vec![row] }
     }
 

@@ -75,7 +75,7 @@ impl Distribution {
     pub(crate) fn sampled(shape: &Shape, outcomes: &[(&[Num], f64)], runs: u64, seed: u64) -> Distribution {
         let mut answer: Distribution = Distribution::exact(shape, outcomes, 0.0, 0.0);
         for summary in answer.fields.values_mut().chain([&mut answer.result]) {
-            summary.stderr = summary.stddev.map(|stddev| stddev / (runs.max(2) as f64 - 1.0).sqrt());
+            summary.stderr = summary.stddev.map(|stddev| stddev / (summary.runs_of(runs).max(2) as f64 - 1.0).sqrt());
         }
         Distribution { method: Method::Sampled, runs: Some(runs), seed: Some(seed), ..answer }
     }

@@ -36,6 +36,9 @@ pub struct Summary {
     pub stderr: Option<f64>,
     /// For a number: the least value whose cumulative probability reaches 1, 5, 25, 50, 75, 95 and 99 per cent.
     pub percentiles: IndexMap<u8, Value>,
+    /// For an optional number: the probability that it is `none`. The figures above are then over the other runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub none: Option<f64>,
     /// In order of value.
     pub outcomes: Vec<Outcome>,
 }
@@ -47,30 +50,44 @@ impl Summary {
         match shape {
             Shape::Bool => {
                 let (yes, no) = (summary.chance_of(true), summary.chance_of(false) + endless);
-                summary.mean = Some(yes);
+                summary.mean = Some(yes.min(1.0));
                 summary.stddev = Some((yes * no).sqrt());
             }
-            Shape::Int | Shape::Num => {
-                let points: Vec<(Num, f64)> = summary.points();
-                summary.percentiles = percentiles(&points);
-                (summary.mean, summary.stddev) = moments(&points).filter(|_| endless == 0.0).unzip();
+            Shape::Optional(inner) if matches!(**inner, Shape::Int | Shape::Num) => {
+                let absent = summary.outcomes.iter().filter(|outcome| outcome.value.is_none());
+                summary.none = Some(absent.fold(0.0, |sum, outcome| sum + outcome.p));
+                summary.measure(endless);
             }
+            Shape::Int | Shape::Num => summary.measure(endless),
             _ => {}
         }
         summary
+    }
+
+    /// How many of `runs` have a value.
+    pub(crate) fn runs_of(&self, runs: u64) -> u64 {
+        self.none.map_or(runs, |none| (runs as f64 * (1.0 - none)).round() as u64)
+    }
+
+    fn measure(&mut self, endless: f64) {
+        let points: Vec<(Num, f64)> = self.points();
+        self.percentiles = percentiles(&points);
+        (self.mean, self.stddev) = moments(&points).filter(|_| endless == 0.0).unzip();
     }
 
     pub(crate) fn chance_of(&self, flag: bool) -> f64 {
         self.outcomes.iter().find(|outcome| outcome.value.as_bool() == Some(flag)).map_or(0.0, |outcome| outcome.p)
     }
 
-    /// The outcomes that are numbers.
+    /// The outcomes that are numbers. An optional number's are given that it is there.
     pub(crate) fn points(&self) -> Vec<(Num, f64)> {
         let point = |outcome: &Outcome| match outcome.value.0 {
             ir::Value::Number(number) => Some((number, outcome.p)),
             _ => None,
         };
-        self.outcomes.iter().filter_map(point).collect()
+        let points = self.outcomes.iter().filter_map(point);
+        let present: f64 = self.none.map_or(1.0, |_| points.clone().map(|point| point.1).sum());
+        points.map(|(number, p)| (number, p / present)).collect()
     }
 }
 
@@ -100,7 +117,22 @@ fn moments(points: &[(Num, f64)]) -> Option<(f64, f64)> {
     // Values of both signs that cancel leave only the rounding of their sum.
     let cancelled: bool = points[0].0.signum() < 0
         && mean.abs() < 1e-14 * points.iter().map(|&(value, p)| value.to_f64().abs() * p).sum::<f64>();
-    Some((if cancelled { 0.0 } else { mean }, stddev))
+    Some((
+        if cancelled {
+            0.0
+        } else if stddev > 0.0 {
+            tidy(mean)
+        } else {
+            mean
+        },
+        stddev,
+    ))
+}
+
+/// A short decimal in place of a sum that is within rounding of it, so that the mean of a `d6` is 3.5.
+fn tidy(sum: f64) -> f64 {
+    let short: f64 = format!("{sum:.9e}").parse().unwrap_or(sum);
+    if (short - sum).abs() <= 1e-14 * sum.abs() { short } else { sum }
 }
 
 /// `a - b`, rounded only once.

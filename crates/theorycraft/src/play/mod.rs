@@ -73,15 +73,15 @@ impl Rules {
 struct Position<'a> {
     run: Run<'a>,
     stop: Stop,
-    /// The scope of each `choose` when the run first came to it.
-    first_views: HashMap<usize, Vec<Num>>,
+    /// For each `choose`, its scope when the run first came to it, and which of those scalars have changed since.
+    history: HashMap<usize, (Vec<Num>, Vec<bool>)>,
 }
 
 impl Fight {
     /// The fight after these choices, each a position in [`Turn::options`].
     pub fn turn(&self, choices: &[usize], control: &Control) -> Result<Turn> {
         let program: &Program = &self.compiled.program;
-        let Position { run, stop, first_views } = self.replay(choices, control)?;
+        let Position { run, stop, history } = self.replay(choices, control)?;
         let mut turn = Turn {
             seed: self.seed,
             choices: choices.to_vec(),
@@ -98,7 +98,7 @@ impl Fight {
             Stop::Done(result) => turn.result = Some(Value(program.result.decode(&result))),
             Stop::Choice { site: index, advised, view } => {
                 let (site, offers): (&ChoiceSite, _) = (&program.sites[index], run.machine.offers());
-                turn.panel = panel::groups(&site.scope, View { now: &scalars(&view), first: &first_views[&index] });
+                turn.panel = panel::groups(&site.scope, View { now: &scalars(&view), changed: &history[&index].1 });
                 turn.prompt = Some(site.variable.clone());
                 turn.options = offers.iter().map(|offer| Value(site.option.decode(&offer.value))).collect();
                 turn.advised = offers.iter().position(|offer| self.has_strategy && offer.key == advised);
@@ -109,14 +109,19 @@ impl Fight {
 
     fn replay(&self, choices: &[usize], control: &Control) -> Result<Position<'_>> {
         let mut run = Run::new(&self.rules, &self.compiled.program, Luck::for_run(self.seed, 0));
-        let mut first_views: HashMap<usize, Vec<Num>> = HashMap::new();
+        let mut history: HashMap<usize, (Vec<Num>, Vec<bool>)> = HashMap::new();
         let mut choices = choices.iter().zip(1..);
         loop {
             let stop: Stop = run.advance(control).map_err(|found| self.rules.error(found))?;
             if let Stop::Choice { site, view, .. } = &stop {
-                first_views.entry(*site).or_insert_with(|| scalars(view));
+                let now: Vec<Num> = scalars(view);
+                let (first, changed) = history.entry(*site).or_insert_with(|| (now.clone(), vec![false; now.len()]));
+                changed
+                    .iter_mut()
+                    .zip(first.iter().zip(&now))
+                    .for_each(|(changed, (first, now))| *changed |= first != now);
             }
-            let Some((&choice, number)) = choices.next() else { return Ok(Position { run, stop, first_views }) };
+            let Some((&choice, number)) = choices.next() else { return Ok(Position { run, stop, history }) };
             let (Stop::Choice { site, .. }, Some(offer)) = (stop, run.machine.offers().get(choice)) else {
                 let hint: String = "the rules or the seed may have changed since these choices were made".into();
                 return Err(Error::fault(format!("choice number {number} is not among the legal options"), Some(hint)));
@@ -179,6 +184,7 @@ impl Answer for Turn {
         let story: Vec<LogLine> = self.log.iter().filter(|line| line.kind != LogKind::Roll).cloned().collect();
         let log = (!story.is_empty()).then(|| Block::new(Content::Log(story)));
         let blocks: Vec<Block> = log.into_iter().chain(ending(self.result.as_ref(), &self.tallies)).collect();
-        Report { blocks, ..Report::default() }.with_caveats(&self.caveats)
+        let method: Option<String> = Some(format!("played by hand, seed {}", self.seed));
+        Report { method, blocks, ..Report::default() }.with_caveats(&self.caveats)
     }
 }

@@ -16,7 +16,7 @@ pub struct Group {
     pub name: String,
     /// Each `x` that stands beside a `max_x`.
     pub gauges: Vec<Gauge>,
-    /// The `Bool`s that are true, and the entries of keyed arrays that are not 0.
+    /// The `Bool`s that are true, and the timers and entries of keyed arrays that are not 0.
     pub badges: Vec<String>,
     /// The other values that deserve a look.
     pub facts: Vec<Figure>,
@@ -36,19 +36,44 @@ pub struct Gauge {
     pub max: Cell,
 }
 
-/// A part of the state, now and at the first choice.
+/// A part of the state, and for each of its scalars whether it has changed since the first choice here.
 #[derive(Clone, Copy)]
 pub(super) struct View<'a> {
     pub now: &'a [Num],
-    pub first: &'a [Num],
+    pub changed: &'a [bool],
 }
 
 impl View<'_> {
     fn take(&mut self, width: usize) -> Self {
-        let (now, first) = (self.now.split_at(width), self.first.split_at(width));
-        (self.now, self.first) = (now.1, first.1);
-        View { now: now.0, first: first.0 }
+        let (now, changed) = (self.now.split_at(width), self.changed.split_at(width));
+        (self.now, self.changed) = (now.1, changed.1);
+        View { now: now.0, changed: changed.0 }
     }
+
+    fn is_set(&self) -> bool {
+        self.now.iter().any(|scalar| scalar.signum() != 0)
+    }
+
+    fn has_changed(&self) -> bool {
+        self.changed.contains(&true)
+    }
+
+    fn cell(&self, shape: &Shape) -> Cell {
+        Cell::short(&Value(shape.decode(self.now)), Format::Plain)
+    }
+}
+
+/// A `Bool`, or the number in a struct that holds nothing else, such as a timer. Either is off at 0.
+fn switch(shape: &Shape) -> Option<&Shape> {
+    match shape {
+        Shape::Bool => Some(shape),
+        Shape::Struct(fields) if fields.len() == 1 && fields[0].1.is_numeric() => Some(&fields[0].1),
+        _ => None,
+    }
+}
+
+fn badge(name: &str, shape: &Shape, view: View) -> String {
+    if matches!(shape, Shape::Bool) { name.to_owned() } else { format!("{name} {}", view.cell(shape).text) }
 }
 
 pub(super) fn groups(scope: &[(String, Shape)], view: View) -> Vec<Group> {
@@ -88,33 +113,33 @@ impl Group {
     }
 
     fn add_value(&mut self, path: String, shape: &Shape, mut view: View, groups: &mut Vec<Group>) {
-        let text = |shape: &Shape, view: View| -> Cell { Cell::value(&Value(shape.decode(view.now)), Format::Plain) };
-        let is_set = |view: View| -> bool { view.now.iter().any(|scalar| scalar.signum() != 0) };
-        match shape {
-            Shape::Struct(fields) if self.name.is_empty() => add_group(path, fields, view, groups),
-            Shape::Struct(fields) => self.add_fields(&format!("{path}."), fields, view, groups),
-            Shape::Bool if is_set(view) && (view.now != view.first || !path.contains('.')) => self.badges.push(path),
-            Shape::Array { element, keys: Some(keys), .. } if element.is_numeric() => {
-                let entries = keys.names.iter().map(|key| (key, view.take(1))).filter(|entry| is_set(entry.1));
-                self.badges.extend(entries.map(|(key, view)| match **element {
-                    Shape::Bool => format!("{path}: {key}"),
-                    _ => format!("{path}: {key} {}", text(element, view).text),
-                }));
+        let is_live: bool = view.has_changed() || !path.contains('.');
+        match (shape, switch(shape)) {
+            (Shape::Struct(fields), _) if self.name.is_empty() => add_group(path, fields, view, groups),
+            (_, Some(_)) if !view.is_set() => {}
+            (_, Some(inner)) if is_live => self.badges.push(badge(&path, inner, view)),
+            (Shape::Struct(fields), _) => self.add_fields(&format!("{path}."), fields, view, groups),
+            (Shape::Array { element, keys: Some(keys), .. }, _)
+                if element.is_numeric() || switch(element).is_some() =>
+            {
+                let (inner, has_changed): (&Shape, bool) = (switch(element).unwrap_or(element), view.has_changed());
+                let entries = keys.names.iter().map(|key| (key, view.take(1))).filter(|entry| entry.1.is_set());
+                match entries.map(|(key, view)| badge(key, inner, view)).collect::<Vec<String>>().join(", ") {
+                    text if text.is_empty() => {}
+                    text if has_changed => self.badges.push(format!("{path}: {text}")),
+                    text => self.details.push(Figure::new(path, Cell::text(format!("({text})")))),
+                }
             }
-            Shape::Array { element, len, keys } if matches!(**element, Shape::Struct(_)) => {
+            (Shape::Array { element, len, keys }, _) if matches!(**element, Shape::Struct(_)) => {
                 for index in 0..*len {
                     let key: String = keys.as_ref().map_or_else(|| index.to_string(), |keys| keys.names[index].clone());
                     self.add_value(format!("{path}[{key}]"), element, view.take(element.width()), groups);
                 }
             }
-            Shape::Bool => {
-                self.details.extend((path.contains('.') && is_set(view)).then(|| Figure::new(path, text(shape, view))))
-            }
             _ => {
-                let is_name: bool =
-                    matches!(shape, Shape::Text(_)) || matches!(shape, Shape::Named(names) if names.is_table);
-                let list = if is_name || view.now != view.first { &mut self.facts } else { &mut self.details };
-                list.push(Figure::new(path, text(shape, view)));
+                let is_name: bool = is_live && matches!(shape, Shape::Text(_) | Shape::Named(_));
+                let list = if is_name || view.has_changed() { &mut self.facts } else { &mut self.details };
+                list.push(Figure::new(path, view.cell(shape)));
             }
         }
     }

@@ -113,7 +113,7 @@ impl Cell {
         let (cell, number) = (Cell::value(value, format), value.as_f64().unwrap_or_default());
         let about: &str = if value.as_fraction().is_none() { "≈" } else { "" };
         match (format, value.as_fraction()) {
-            (Format::Percent, _) if number < 0.99 || number > 1.0 => {
+            (Format::Percent, _) if !(0.99..=1.0).contains(&number) => {
                 Cell { text: format!("{about}{}%", significant(number * 100.0, digits)), ..cell }
             }
             (Format::Percent, _) | (_, Some((_, 1))) => cell,
@@ -221,4 +221,40 @@ fn percentage(share: f64) -> String {
     let digits: i32 =
         if (99.0..101.0).contains(&percent) && (share - 1.0).abs() > 1e-12 { 3 + telling(percent) } else { 0 };
     format!("{}%", significant(percent, digits.clamp(PERCENT_DIGITS, 9)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sampled_figure_ends_where_its_error_begins() {
+        for (mean, error, format, text) in [
+            (10.49731, 0.0093, Format::Plain, "10.497 ± 0.009"),
+            (10.49731, 0.0134, Format::Plain, "10.497 ± 0.013"),
+            (1_234_567.8, 4_321.0, Format::Plain, "1,235,000 ± 4,000"),
+            (-0.0004, 0.03, Format::Plain, "0.00 ± 0.03"),
+            (0.56789, 0.005, Format::Percent, "56.8% ± 0.5%"),
+            (0.9996, 0.004, Format::Percent, "99.96% ± 0.40%"),
+            (41.7, 0.02, Format::Whole, "42 ± 0.02"),
+        ] {
+            assert_eq!(Cell::estimate(mean, Some(error), format).text, text);
+        }
+    }
+
+    #[test]
+    fn a_worked_out_figure_keeps_its_leading_digits() {
+        for (number, format, text) in [
+            (1_234_567.891, Format::Plain, "1,234,568"),
+            (-2.0 / 3.0, Format::Plain, "-0.666667"),
+            (1.5e-9, Format::Plain, "1.5e-9"),
+            (f64::INFINITY, Format::Plain, "∞"),
+            (-0.4, Format::Whole, "0"),
+            (0.999_949, Format::Percent, "99.9949%"),
+            (1.000_01, Format::Percent, "100.001%"),
+            (0.000_001_2, Format::Percent, "0.00012%"),
+        ] {
+            assert_eq!(Cell::number(number, format).text, text);
+        }
+    }
 }

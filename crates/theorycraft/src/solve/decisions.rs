@@ -151,5 +151,5 @@ impl<'a> Describer<'a> {
 }
 
 fn name(site: &ChoiceSite) -> String {
-    format!("{}.{}", site.function, site.variable)
+    format!("{}.{}", site.function, site.variable).trim_start_matches('.').to_owned()
 }
