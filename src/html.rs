@@ -17,7 +17,8 @@ pub fn save(path: &Path, rules: &Rules, report: &Report) -> Result<()> {
     let words: Vec<String> = words();
     let quoted = words.iter().map(|word| shlex::try_quote(word).unwrap_or(word.into()).into_owned());
     let command: String = format!("{NAME} {}", quoted.collect::<Vec<String>>().join(" "));
-    let subject: Vec<&str> = words.iter().map(String::as_str).take_while(|word| !word.starts_with("--")).collect();
+    let subject: Vec<&str> =
+        words.iter().map(String::as_str).take_while(|word| !word.starts_with("--") && *word != "-r").collect();
     rules.save(path, theorycraft_web::page(report, &subject.join(" "), &command, &rules.texts()))
 }
 

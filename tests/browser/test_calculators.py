@@ -9,8 +9,8 @@ from playwright.sync_api import expect
     ("game", "calculator", "inputs", "label"),
     [
         ("monks", "damage", {"level": "15", "monster_ac": "3"}, "A kick, for no sp"),
-        ("maplestory", "damage", {"level": "100", "monster": "Dark Wyvern"}, "Damage per minute"),
-        ("dragonfable", "beat", {"level": "60"}, "Chance"),
+        ("maplestory", "damage", {"level": "100", "monster": "Red Wyvern"}, "Damage per minute"),
+        ("dragonfable", "beat", {"foe_hp": "14500"}, "Chance"),
     ],
 )
 def test_a_calculator_agrees_with_the_command_line(bench, page, game, calculator, inputs, label):
@@ -18,13 +18,15 @@ def test_a_calculator_agrees_with_the_command_line(bench, page, game, calculator
     page.locator(f"a[href$='rules={game}']").click()
     page.locator(f"a[href*='calc={calculator}&']").click()
     exactly = re.compile(f"^{label}$")
-    figure = bench.answer().locator("dt, .label").filter(has_text=exactly).first.locator("xpath=following-sibling::*[1]")
+    figure = (
+        bench.answer().locator("dt, .label").filter(has_text=exactly).first.locator("xpath=following-sibling::*[1]")
+    )
     at_first = figure.inner_text()
     for name, text in inputs.items():
         bench.field(name).fill(text)
         bench.field(name).press("Enter")
     printed = bench.command(game, calculator, *(f"--{name}={text}" for name, text in inputs.items()))
-    wanted = re.search(rf"^ *{label}:? +(.+?)(  |$)", printed, re.MULTILINE)[1]
+    wanted = re.search(rf"^ *{label}(?:: |  +)(.+?)(  |$)", printed, re.MULTILINE)[1]
     assert wanted != at_first
     expect(figure).to_have_text(wanted)
 

@@ -26,7 +26,12 @@ async function* jsonLines(body) {
 
 /** @param {object} request @param {AbortSignal} signal @param {(progress: Progress) => void} [onProgress] @returns {Promise<any>} */
 export async function ask(request, signal, onProgress) {
-  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(request), signal };
+  const options = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(request),
+    signal,
+  };
   let last = {};
   try {
     for await (last of jsonLines((await fetch("/api/v1/ask", options)).body)) {

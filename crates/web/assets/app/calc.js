@@ -9,9 +9,17 @@ import { heading } from "./overview.js";
 import { Panel } from "./panel.js";
 
 /** Where each set-up's inputs are in the address. */
-const SETUPS = [{ name: "Set-up A", prefix: "in." }, { name: "Set-up B", prefix: "b." }];
+const SETUPS = [
+  { name: "Set-up A", prefix: "in." },
+  { name: "Set-up B", prefix: "b." },
+];
 /** A form with more fields than this starts with only its first groups open. */
 const MOST_OPEN_FIELDS = 14;
+
+/** A fault's message, without the input's name in front. @param {import("./api.js").Diagnostic} fault @returns {string} */
+function complaint({ input, message }) {
+  return message.startsWith(`${input}: `) ? message.slice(input.length + 2) : message;
+}
 
 /** The fields of one set-up. */
 class Form {
@@ -25,7 +33,8 @@ class Form {
     const draw = ([group, members]) => {
       const nodes = members.map(({ name }) => this.fields.get(name).node);
       if (group === null) return el("div", { class: "group" }, nodes);
-      const open = count < MOST_OPEN_FIELDS || members.some(({ name, required }) => required || link.get(prefix + name));
+      const open =
+        count < MOST_OPEN_FIELDS || members.some(({ name, required }) => required || link.get(prefix + name));
       count += members.length;
       return el("details", { class: "group", open }, el("summary", {}, spoken(group)), nodes);
     };
@@ -40,7 +49,7 @@ class Form {
 
   /** @param {import("./api.js").Diagnostic[]} faults */
   showFaults(faults) {
-    const words = (name) => faults.filter(({ input }) => input === name).map(({ message }) => message);
+    const words = (name) => faults.filter(({ input }) => input === name).map(complaint);
     this.fields.forEach((field, name) => field.showFault(words(name).join("; ")));
   }
 }
@@ -49,7 +58,10 @@ class Form {
 export async function calcPage(visit) {
   const { link, signal, ask } = visit;
   const calc = link.get("calc");
-  const [outline, calculator] = await Promise.all([plainOutline(visit), ask({ command: "form", ...link.rules, set: {}, calc })]);
+  const [outline, calculator] = await Promise.all([
+    plainOutline(visit),
+    ask({ command: "form", ...link.rules, set: {}, calc }),
+  ]);
   const [panel, formNode, title] = [new Panel(signal), el("div"), spoken(calculator.name)];
   const requestOf = (index) => ({ command: "calc", ...link.rules, calc, inputs: link.group(SETUPS[index].prefix) });
   let forms = [];
@@ -64,14 +76,25 @@ export async function calcPage(visit) {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       form.showFaults(error.diagnostics);
-      const where = (input) => [forms.length > 1 && SETUPS[index].name, input && spoken(input)].filter(Boolean).join(", ");
-      const located = (fault) => ({ ...fault, message: [where(fault.input), fault.message].filter(Boolean).join(": ") });
+      const where = (input) =>
+        [forms.length > 1 && SETUPS[index].name, input && spoken(input)].filter(Boolean).join(", ");
+      const located = (fault) => ({
+        ...fault,
+        message: [where(fault.input), complaint(fault)].filter(Boolean).join(": "),
+      });
       throw new Refusal(error.diagnostics.map(located));
     }
   };
   const answer = async (askFor) => {
     const reports = await Promise.all(forms.map((_, index) => reportOf(askFor, index)));
-    if (reports.length > 1) return [drawComparison(reports, SETUPS.map(({ name }) => name)), panel.shareButtons(link, title)];
+    if (reports.length > 1)
+      return [
+        drawComparison(
+          reports,
+          SETUPS.map(({ name }) => name),
+        ),
+        panel.shareButtons(link, title),
+      ];
     return [drawReport(reports[0]), panel.shareButtons(link, title, requestOf(0))];
   };
   const changed = () => panel.run(answer, { typing: true });
@@ -85,18 +108,38 @@ export async function calcPage(visit) {
     forms = setups.map(({ prefix }) => new Form(link, prefix, calculator.inputs, changed));
     const select = (name) => forms.forEach((form, index) => (form.node.hidden = setups[index].name !== name));
     const button = (label, onclick) => el("button", { type: "button", class: "quiet", onclick }, label);
-    const tools = setups.length > 1
-      ? [segments(setups.map(({ name }) => name), setups[1].name, select), button("Remove B", () => compare(false))]
-      : [el("h2", {}, "Inputs"), button("Compare two set-ups", () => compare(true))];
+    const tools =
+      setups.length > 1
+        ? [
+            segments(
+              setups.map(({ name }) => name),
+              setups[1].name,
+              select,
+            ),
+            button("Remove B", () => compare(false)),
+          ]
+        : [el("h2", {}, "Inputs"), button("Compare two set-ups", () => compare(true))];
     select(setups.at(-1).name);
-    fill(formNode, el("div", { class: "tools" }, tools), forms.map((form) => form.node));
+    fill(
+      formNode,
+      el("div", { class: "tools" }, tools),
+      forms.map((form) => form.node),
+    );
     panel.run(answer);
   };
   build();
   return [
     heading(link, outline, title, calculator.doc),
-    el("div", { class: "split" },
-      el("div", { class: "card form", role: "form", "aria-label": "Inputs" }, formNode, settingsForm(link, outline, changed)),
-      el("div", { class: "card" }, panel.node)),
+    el(
+      "div",
+      { class: "split" },
+      el(
+        "div",
+        { class: "card form", role: "form", "aria-label": "Inputs" },
+        formNode,
+        settingsForm(link, outline, changed),
+      ),
+      el("div", { class: "card" }, panel.node),
+    ),
   ];
 }

@@ -18,12 +18,23 @@ function drawLine(line, number, faults) {
   });
   const worst = faults.find((fault) => !fault.warning) ?? faults[0];
   const spans = runs.map(({ kind, text }) => (kind ? el("span", { class: kind }, text) : text));
-  return el("div", { class: worst && (worst.warning ? "warned" : "faulty") }, spans, worst && el("span", { class: "remark" }, worst.message));
+  return el(
+    "div",
+    { class: worst && (worst.warning ? "warned" : "faulty") },
+    spans,
+    worst && el("span", { class: "remark" }, worst.message),
+  );
 }
 
 export class CodeArea {
   #lines = el("div", { class: "lines", "aria-hidden": "true" });
-  #box = el("textarea", { "aria-label": "Rules", spellcheck: "false", autocapitalize: "off", autocomplete: "off", wrap: "off" });
+  #box = el("textarea", {
+    "aria-label": "Rules",
+    spellcheck: "false",
+    autocapitalize: "off",
+    autocomplete: "off",
+    wrap: "off",
+  });
   /** Unchanged lines keep their nodes, so a key press draws one line. @type {Map<string, HTMLElement[]>} */
   #drawn = new Map();
 
@@ -37,7 +48,9 @@ export class CodeArea {
       onEdit();
     };
     this.#box.onscroll = () => this.#box.scrollTo(0, 0);
-    this.#box.onkeydown = (event) => event.key === "Enter" && !(event.ctrlKey || event.metaKey || event.isComposing) && this.#breakLine(event);
+    this.#box.onkeydown = (event) => {
+      if (event.key === "Enter" && !(event.ctrlKey || event.metaKey || event.isComposing)) this.#breakLine(event);
+    };
     this.mark([]);
   }
 

@@ -5,7 +5,7 @@ import { isNumeric } from "../report/bars.js";
 import { curve } from "../report/curve.js";
 import { histogram } from "../report/histogram.js";
 import { seriesClass } from "../report/plot.js";
-import { assumptions, drawBlock, drawNote, headline, isStrip, stripFigures, titled } from "../report/report.js";
+import { assumptions, drawBlock, drawNote, headline, isStrip, titled } from "../report/report.js";
 import { sortableTable } from "../report/table.js";
 
 /** @typedef {import("../report/report.js").Report} Report @typedef {import("../report/report.js").Block} Block
@@ -45,20 +45,39 @@ function change(a, b) {
 function figureTable(lists, names) {
   const plain = (figure) => (figure ? { ...figure, error: undefined } : BLANK);
   const row = ([a, b]) => [{ text: (a ?? b).label }, plain(a), plain(b), change(a ?? BLANK, b ?? BLANK)];
-  return el("div", { class: "versus" }, sortableTable({ columns: ["Figure", ...names, "Change"], rows: paired(lists, ({ label }) => label).map(row) }));
+  return el(
+    "div",
+    { class: "versus" },
+    sortableTable({ columns: ["Figure", ...names, "Change"], rows: paired(lists, ({ label }) => label).map(row) }),
+  );
 }
 
 /** @param {import("../report/table.js").Table[]} tables @param {string[]} names @returns {HTMLElement} */
 function mergedCurve(tables, names) {
   const lines = tables.map(({ columns }) => columns.slice(1));
   const columns = lines.flatMap((own, side) => own.map((name) => `${name} (${names[side]})`));
-  const row = (pair) => [(pair[0] ?? pair[1])[0], ...pair.flatMap((cells, side) => cells?.slice(1) ?? lines[side].map(() => BLANK))];
-  return curve({ columns: [tables[0].columns[0], ...columns], rows: paired(tables.map(({ rows }) => rows), ([x]) => x.text).map(row) });
+  const row = (pair) => [
+    (pair[0] ?? pair[1])[0],
+    ...pair.flatMap((cells, side) => cells?.slice(1) ?? lines[side].map(() => BLANK)),
+  ];
+  return curve({
+    columns: [tables[0].columns[0], ...columns],
+    rows: paired(
+      tables.map(({ rows }) => rows),
+      ([x]) => x.text,
+    ).map(row),
+  });
 }
 
 /** @param {any[]} contents @param {string[]} names @returns {HTMLElement} */
 function columns(contents, names) {
-  const side = (content, at) => el("div", {}, el("span", { class: `side ${seriesClass(at)}` }, names[at]), content ?? el("p", { class: "note" }, "None."));
+  const side = (content, at) =>
+    el(
+      "div",
+      {},
+      el("span", { class: `side ${seriesClass(at)}` }, names[at]),
+      content ?? el("p", { class: "note" }, "None."),
+    );
   return el("div", { class: "sides" }, contents.map(side));
 }
 
@@ -70,9 +89,13 @@ function compareBlocks(pair, names) {
   if (pair.includes(undefined)) return titled(title, columns(pair.map(alone), names));
   if (kind === "section") return titled(title, compareReports(contents, names));
   if (kind === "figures") return titled(title, figureTable(contents, names));
-  if (kind === "histogram") return titled(title, histogram(contents.map(({ bars }, at) => ({ name: names[at], bars }))));
+  if (kind === "histogram")
+    return titled(title, histogram(contents.map(({ bars }, at) => ({ name: names[at], bars }))));
   if (kind === "curve") return titled(title, mergedCurve(contents, names));
-  if (kind === "table" && contents.every(isStrip)) return titled(title, figureTable(contents.map(stripFigures), names));
+  if (kind === "table" && contents.every(isStrip) && contents[0].columns.join() === contents[1].columns.join()) {
+    const rows = contents.map((table, side) => [{ text: names[side] }, ...table.rows[0]]);
+    return titled(title, sortableTable({ columns: ["Which", ...contents[0].columns], rows }));
+  }
   if (kind === "text" && contents[0] === contents[1]) return drawBlock(pair[0]);
   return titled(title, columns(pair.map(alone), names));
 }
@@ -81,19 +104,43 @@ function compareBlocks(pair, names) {
 function compareReports(reports, names, first) {
   const remarks = (listOf, draw) =>
     paired(reports.map(listOf), String).map(([a, b]) => draw(a && b ? a : `${names[a ? 0 : 1]}: ${a ?? b}`));
-  const settings = paired(reports.map((report) => report.assumptions), ({ name }) => name).map(([a, b]) => a ?? b);
-  return el("div", { class: "report" }, first,
-    reports.some((report) => report.headline) && columns(reports.map((report) => (report.headline ? headline(report.headline) : null)), names),
-    remarks(({ method }) => (method ? [method] : []), (text) => el("p", { class: "note" }, text)),
-    paired(reports.map((report) => report.blocks), ({ title, kind }) => `${kind} ${title}`).map((pair) => compareBlocks(pair, names)),
+  const settings = paired(
+    reports.map((report) => report.assumptions),
+    ({ name }) => name,
+  ).map(([a, b]) => a ?? b);
+  return el(
+    "div",
+    { class: "report" },
+    first,
+    reports.some((report) => report.headline) &&
+      columns(
+        reports.map((report) => (report.headline ? headline(report.headline) : null)),
+        names,
+      ),
+    remarks(
+      ({ method }) => (method ? [method] : []),
+      (text) => el("p", { class: "note" }, text),
+    ),
+    paired(
+      reports.map((report) => report.blocks),
+      ({ title, kind }) => `${kind} ${title}`,
+    ).map((pair) => compareBlocks(pair, names)),
     remarks((report) => report.notes, drawNote),
-    assumptions(settings));
+    assumptions(settings),
+  );
 }
 
 /** @param {Report[]} reports Two of them. @param {string[]} names @returns {HTMLElement} */
 export function drawComparison(reports, names) {
-  const differing = paired(reports.map((report) => report.inputs), ({ label }) => label).filter(([a, b]) => a?.text !== b?.text);
-  const difference = ([a, b]) => el("span", { class: "badge" }, `${spoken((a ?? b).label)}: ${a?.text ?? "none"} → ${b?.text ?? "none"}`);
-  const summary = differing.length > 0 ? differing.map(difference) : el("p", { class: "note" }, "The two are the same so far. Change an input of either.");
+  const differing = paired(
+    reports.map((report) => report.inputs),
+    ({ label }) => label,
+  ).filter(([a, b]) => a?.text !== b?.text);
+  const difference = ([a, b]) =>
+    el("span", { class: "badge" }, `${spoken((a ?? b).label)}: ${a?.text ?? "none"} → ${b?.text ?? "none"}`);
+  const summary =
+    differing.length > 0
+      ? differing.map(difference)
+      : el("p", { class: "note" }, "The two are the same so far. Change an input of either.");
   return compareReports(reports, names, reports[0].inputs.length > 0 && el("div", { class: "badges" }, summary));
 }

@@ -4,7 +4,7 @@ import { el, fill, prose, spoken } from "../report/dom.js";
 import { ask as askQuietly, pause, successive } from "./api.js";
 import { CodeArea } from "./code.js";
 import { Link, linkTo } from "./link.js";
-import { exampleTitle } from "./overview.js";
+import { exampleTitle, settingsInForce } from "./overview.js";
 import { diagnosticsOf, download, drawDiagnostic } from "./panel.js";
 import { QuestionBox } from "./question.js";
 
@@ -37,9 +37,8 @@ async function openingText({ link, ask }, { games, examples }) {
   const [rules, example] = [link.get("rules"), examples.find(({ name }) => name === link.get("example"))];
   if (link.get("text") !== undefined) return link.get("text");
   if (games.includes(rules)) {
-    const [fight] = (await ask({ command: "outline", rules })).fights;
     const text = `use ${rules}\n\n# Your own functions and strategies go here.\n`;
-    link.set({ ask: "sim", expr: fight && `${fight.name}()`, ...link.inputs, rules: undefined, text });
+    link.set({ rules: undefined, text });
   } else if (rules) return (await ask({ command: "source", rules })).text;
   else if (example) link.set({ ...exampleInputs(example.text), example: undefined });
   else if (link.get("expr")) link.set({ text: "" });
@@ -47,24 +46,46 @@ async function openingText({ link, ask }, { games, examples }) {
   return link.get("text");
 }
 
+/** Gives a link that has no question one about the first fight. Rules that do not load have none to offer.
+ * @param {import("./main.js").Visit} visit */
+async function suggestQuestion({ link, ask }) {
+  const fight = await ask({ command: "outline", ...link.rules }).then(
+    ({ fights }) => fights[0],
+    () => undefined,
+  );
+  if (fight) link.set({ ask: link.get("ask") ?? "sim", expr: `${fight.name}()` });
+}
+
 /** Links to what the rules declare. @param {Link} link @param {import("./overview.js").Outline} outline @returns {any} */
 function offers(link, { calculators, claims }) {
   const calculator = ({ name }) => el("a", { class: "badge", href: link.beside("calc", { calc: name }) }, spoken(name));
-  const links = [...calculators.map(calculator), claims > 0 && el("a", { class: "badge", href: link.beside("audit") }, "Audit")];
+  const links = [
+    ...calculators.map(calculator),
+    claims > 0 && el("a", { class: "badge", href: link.beside("audit") }, "Audit"),
+  ];
   return el("div", { class: "badges" }, el("span", { class: "good" }, "No errors"), links);
 }
 
 /** @param {import("./api.js").Diagnostic} fault @param {CodeArea} code @returns {HTMLElement} */
 function faultButton({ warning, message, hints, place }, code) {
-  return el("button", { type: "button", class: warning ? "fault warning" : "fault", onclick: () => code.goTo(place) },
-    el("strong", {}, `Line ${place.line}: `, prose(message)), hints.map((hint) => el("div", {}, prose(hint))));
+  return el(
+    "button",
+    { type: "button", class: warning ? "fault warning" : "fault", onclick: () => code.goTo(place) },
+    el("strong", {}, `Line ${place.line}: `, prose(message)),
+    hints.map((hint) => el("div", {}, prose(hint))),
+  );
 }
 
 /** @param {{name: string, text: string}[]} examples @returns {HTMLElement} */
 function exampleMenu(examples) {
   const entry = ({ name, text }) => el("a", { href: linkTo("editor", { example: name }) }, exampleTitle(name, text));
   const starter = el("a", { href: linkTo("editor", STARTER) }, exampleTitle("", STARTER.text));
-  return el("details", { class: "menu" }, el("summary", { class: "button" }, "Examples"), el("nav", { class: "card" }, starter, examples.map(entry)));
+  return el(
+    "details",
+    { class: "menu" },
+    el("summary", { class: "button" }, "Examples"),
+    el("nav", { class: "card" }, starter, examples.map(entry)),
+  );
 }
 
 /** @param {import("./main.js").Visit} visit @returns {Promise<any>} */
@@ -72,6 +93,8 @@ export async function editorPage(visit) {
   const { link, signal, ask } = visit;
   const library = await ask({ command: "library" });
   const text = await openingText(visit, library);
+  if (!link.get("expr")) await suggestQuestion(visit);
+  signal.throwIfAborted();
   const [file, nextSignal] = [link.get("rules") ?? TYPED_FILE, successive(signal)];
   const verdict = el("div", { class: "verdict", "aria-live": "polite" });
   const keepDraft = () => localStorage.setItem(DRAFT, linkTo("editor", { ...link.inputs, text: code.text }));
@@ -86,7 +109,11 @@ export async function editorPage(visit) {
       const faults = diagnostics.filter((fault) => isHere(fault) || !fault.warning);
       const outline = ok && (await askQuietly({ command: "outline", ...link.rules }, own));
       code.mark(faults.filter(isHere));
-      fill(verdict, ok && offers(link, outline), faults.map((fault) => (isHere(fault) ? faultButton(fault, code) : drawDiagnostic(fault))));
+      fill(
+        verdict,
+        ok && offers(link, outline),
+        faults.map((fault) => (isHere(fault) ? faultButton(fault, code) : drawDiagnostic(fault))),
+      );
       if (ok) question.offerStrategies(outline.strategies.map(({ name }) => name));
       if (isEdit || !ok) question.follow(ok);
     } catch (error) {
@@ -103,9 +130,29 @@ export async function editorPage(visit) {
   check(false);
   question.run();
 
-  const save = el("button", { type: "button", onclick: () => download(file.split("/").at(-1), code.text, "text/plain") }, "Download");
+  const save = el(
+    "button",
+    { type: "button", onclick: () => download(file.split("/").at(-1), code.text, "text/plain") },
+    "Download",
+  );
   const note = link.get("rules") && el("span", { class: "note" }, `${file} · edits stay in the browser`);
-  return el("div", { class: "editor" },
-    el("div", { class: "stack" }, el("div", { class: "tools" }, el("h1", {}, "Editor"), note, el("div", { class: "actions" }, exampleMenu(library.examples), save)), code.node, verdict),
-    question.node);
+  return el(
+    "div",
+    { class: "editor" },
+    el(
+      "div",
+      { class: "stack" },
+      el(
+        "div",
+        { class: "tools" },
+        el("h1", {}, "Editor"),
+        note,
+        el("div", { class: "actions" }, exampleMenu(library.examples), save),
+      ),
+      settingsInForce(link),
+      code.node,
+      verdict,
+    ),
+    question.node,
+  );
 }

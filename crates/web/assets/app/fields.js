@@ -14,6 +14,11 @@ export function textBox(attributes) {
   return el("input", { type: "text", autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes });
 }
 
+/** @param {number} number @returns {string} */
+function grouped(number) {
+  return number.toLocaleString("en", { maximumSignificantDigits: 15, useGrouping: "min2" });
+}
+
 /** The arrow keys step a whole number from what the box shows. @param {KeyboardEvent} event @param {Input} input */
 function stepNumber(event, { limits }) {
   const [box, step] = [event.target, { ArrowUp: 1, ArrowDown: -1 }[event.key]];
@@ -28,7 +33,7 @@ function stepNumber(event, { limits }) {
 function control(input, box, changed) {
   if (input.kind === "name" || input.kind === "flag") {
     const names = input.kind === "flag" ? ["yes", "no"] : input.choices;
-    return picker(box, input.optional ? [...names, "none"] : names, changed);
+    return picker(box, input.optional ? [...names, "none"] : names, changed, { eager: true });
   }
   box.oninput = changed;
   if (input.kind === "integer") box.onkeydown = (event) => stepNumber(event, input);
@@ -50,7 +55,14 @@ export function field(input, value, onChange) {
   const id = `field-${++fields}`;
   const isSwitch = input.kind === "flag" && !input.optional && !input.required;
   const inputmode = input.kind === "integer" && input.limits?.[0] >= 0 && "numeric";
-  const box = textBox({ id, name: input.name, value, inputmode, "aria-describedby": `${id}-help ${id}-fault`, type: isSwitch ? "checkbox" : "text" });
+  const box = textBox({
+    id,
+    name: input.name,
+    value,
+    inputmode,
+    "aria-describedby": `${id}-help ${id}-fault`,
+    type: isSwitch ? "checkbox" : "text",
+  });
   const label = input.label ?? spoken(input.name);
   const change = (text) => {
     value = text;
@@ -62,8 +74,20 @@ export function field(input, value, onChange) {
     change(undefined);
     box.focus();
   };
-  const reset = el("button", { type: "button", class: "quiet", tabindex: isSwitch ? 0 : -1, "aria-label": `Reset ${label}`, title: "Back to the default", onclick: clear }, "↺");
-  const assumed = input.assumed && el("span", { class: "badge assumed", title: "No source gives this default" }, "assumed");
+  const reset = el(
+    "button",
+    {
+      type: "button",
+      class: "quiet",
+      tabindex: isSwitch ? 0 : -1,
+      "aria-label": `Reset ${label}`,
+      title: "Back to the default",
+      onclick: clear,
+    },
+    "↺",
+  );
+  const assumed =
+    input.assumed && el("span", { class: "badge assumed", title: "No source gives this default" }, "assumed");
   const refresh = () => {
     reset.hidden = value === undefined;
     if (assumed) assumed.hidden = value !== undefined;
@@ -71,11 +95,20 @@ export function field(input, value, onChange) {
   };
   if (isSwitch) box.onchange = () => change(box.checked ? "yes" : "no");
   const fault = el("p", { class: "field-fault", id: `${id}-fault`, role: "alert" });
-  const node = el("div", { class: `field ${input.kind ?? "text"}` },
+  const node = el(
+    "div",
+    { class: `field ${input.kind ?? "text"}` },
     el("div", { class: "field-name" }, el("label", { for: id }, label), assumed, reset),
     el("div", { class: "control" }, isSwitch ? box : control(input, box, () => change(box.value.trim() || undefined))),
-    el("p", { class: "help", id: `${id}-help` }, prose(input.doc ?? ""), input.limits && el("span", {}, ` ${input.limits.join(" to ")}`)),
-    fault);
+    el(
+      "p",
+      { class: "help", id: `${id}-help` },
+      prose(input.doc ?? ""),
+      input.limits && " ",
+      input.limits && el("span", {}, `(${input.limits.map(grouped).join(" to ")})`),
+    ),
+    fault,
+  );
   const showDefault = (text) => {
     if (value !== undefined && box.placeholder) return;
     box.dataset.default = text ?? "";
@@ -110,10 +143,16 @@ export function settingsForm(link, { settings }, changed) {
     linkedField(link, `set.${name}`, { name, doc, default: text, assumed, kind: "setting" }, changed).node;
   const nodes = settings.toSorted((a, b) => place(a) - place(b)).map(setting);
   const oninput = ({ target }) =>
-    nodes.forEach((node) => (node.hidden = !node.textContent.toLowerCase().includes(spoken(target.value).toLowerCase())));
-  const search = nodes.length > 8 && el("input", { type: "search", placeholder: "Find a setting", "aria-label": "Find a setting", oninput });
+    nodes.forEach(
+      (node) => (node.hidden = !node.textContent.toLowerCase().includes(spoken(target.value).toLowerCase())),
+    );
+  const search =
+    nodes.length > 8 &&
+    el("input", { type: "search", placeholder: "Find a setting", "aria-label": "Find a setting", oninput });
   const summary = el("summary", {}, `Settings of the rules (${nodes.length})`);
-  return nodes.length > 0 && el("details", { class: "group", open: Object.keys(given).length > 0 }, summary, search, nodes);
+  return (
+    nodes.length > 0 && el("details", { class: "group", open: Object.keys(given).length > 0 }, summary, search, nodes)
+  );
 }
 
 /** The outline without the link's settings, so that their defaults show and a bad one can be mended.

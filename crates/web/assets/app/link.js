@@ -30,7 +30,9 @@ export class Link {
 
   /** `undefined` removes an input. @param {Record<string, string | undefined>} changes */
   set(changes) {
-    this.inputs = Object.fromEntries(Object.entries({ ...this.inputs, ...changes }).filter(([, value]) => value !== undefined));
+    this.inputs = Object.fromEntries(
+      Object.entries({ ...this.inputs, ...changes }).filter(([, value]) => value !== undefined),
+    );
     this.#write();
   }
 

@@ -11,7 +11,16 @@ import { playPage } from "./play.js";
 
 /** @typedef {{link: Link, signal: AbortSignal, ask: import("./panel.js").Ask}} Visit */
 
-const PAGES = new Map(Object.entries({ home: homePage, rules: rulesPage, audit: auditPage, calc: calcPage, editor: editorPage, play: playPage }));
+const PAGES = new Map(
+  Object.entries({
+    home: homePage,
+    rules: rulesPage,
+    audit: auditPage,
+    calc: calcPage,
+    editor: editorPage,
+    play: playPage,
+  }),
+);
 const main = document.querySelector("main");
 let visit = new AbortController();
 
@@ -30,7 +39,8 @@ async function show() {
   if (panel.node.dataset.state === "failed" && (link.get("rules") || link.get("text"))) {
     panel.node.append(el("a", { class: "button", href: link.beside("editor") }, "Open in the editor"));
   }
-  if (!signal.aborted) document.title = [main.querySelector("h1")?.textContent, "Theorycraft"].filter(Boolean).join(" · ");
+  if (!signal.aborted)
+    document.title = [main.querySelector("h1")?.textContent, "Theorycraft"].filter(Boolean).join(" · ");
 }
 
 /** @param {string | null} theme */

@@ -22,7 +22,9 @@ function tile(href, title, doc = "") {
 
 /** @param {string} title @param {HTMLElement[]} tiles @returns {HTMLElement | false} */
 function shelf(title, tiles) {
-  return tiles.length > 0 && el("section", { class: "shelf" }, el("h2", {}, title), el("div", { class: "tiles" }, tiles));
+  return (
+    tiles.length > 0 && el("section", { class: "shelf" }, el("h2", {}, title), el("div", { class: "tiles" }, tiles))
+  );
 }
 
 /** @param {import("./link.js").Link} link @param {Outline} outline @returns {string} */
@@ -30,10 +32,26 @@ function rulesTitle(link, outline) {
   return outline.title || link.get("rules") || "Your rules";
 }
 
+/** Settings follow a player from page to page, so a page without their form names them.
+ * @param {import("./link.js").Link} link @returns {HTMLElement | false} */
+export function settingsInForce(link) {
+  const badges = Object.entries(link.group("set.")).map((pair) => el("span", { class: "badge" }, pair.join(" = ")));
+  const clear = () => {
+    link.setGroup("set.", {});
+    location.reload();
+  };
+  const button = el("button", { type: "button", class: "quiet", onclick: clear }, "Clear");
+  return badges.length > 0 && el("div", { class: "badges" }, "With your settings:", badges, button);
+}
+
 /** A page's title, under a link to the rules that it belongs to.
  * @param {import("./link.js").Link} link @param {Outline} outline @param {string} title @param {string} doc @returns {HTMLElement} */
 export function heading(link, outline, title, doc) {
-  const back = el("a", { href: link.beside(link.get("text") === undefined ? "rules" : "editor") }, `‹ ${rulesTitle(link, outline)}`);
+  const back = el(
+    "a",
+    { href: link.beside(link.get("text") === undefined ? "rules" : "editor") },
+    `‹ ${rulesTitle(link, outline)}`,
+  );
   return el("header", { class: "heading" }, back, el("h1", {}, title), doc && el("p", {}, prose(doc)));
 }
 
@@ -43,7 +61,11 @@ export async function homePage({ ask, signal }) {
   const game = (rules) => {
     const node = tile(linkTo("rules", { rules }), spoken(rules));
     const describe = ({ title, doc, calculators, fights, claims }) => {
-      const facts = [count(calculators.length, "calculator"), count(fights.length, "fight"), count(claims, "audited claim")];
+      const facts = [
+        count(calculators.length, "calculator"),
+        count(fights.length, "fight"),
+        count(claims, "audited claim"),
+      ];
       const badges = facts.filter(Boolean).map((fact) => el("span", { class: "badge" }, fact));
       fill(node, el("h3", {}, title), el("p", {}, prose(doc)), el("div", { class: "badges" }, badges));
     };
@@ -54,13 +76,25 @@ export async function homePage({ ask, signal }) {
   const file = (rules) => el("li", {}, el("a", { href: linkTo("rules", { rules }) }, rules));
   const example = ({ name, text }) => tile(linkTo("editor", { example: name }), exampleTitle(name, text));
   return [
-    el("header", { class: "heading" }, el("h1", {}, "Know the odds before you play"),
-      el("p", {}, "Pick a game for its calculators, or write a game's rules and ask for the odds, the best play and the best build.")),
+    el(
+      "header",
+      { class: "heading" },
+      el("h1", {}, "Know the odds before you play"),
+      el(
+        "p",
+        {},
+        "Pick a game for its calculators, or write a game's rules and ask for the odds, the best play and the best build.",
+      ),
+    ),
     shelf("Games", games.map(game)),
-    el("section", { class: "shelf" }, el("h2", {}, `Rules files in ${folder ?? "this folder"}`),
+    el(
+      "section",
+      { class: "shelf" },
+      el("h2", {}, `Rules files in ${folder ?? "this folder"}`),
       files.length > 0
         ? el("ul", { class: "card files" }, files.map(file))
-        : el("p", { class: "note" }, prose("There are none. Files that end in `.rules` appear here."))),
+        : el("p", { class: "note" }, prose("There are none. Files that end in `.rules` appear here.")),
+    ),
     shelf("Write your own, from an example", examples.map(example)),
   ];
 }
@@ -75,10 +109,25 @@ export async function rulesPage({ link, ask }) {
   const outline = await ask({ command: "outline", ...link.rules });
   const calculator = ({ name, doc }) => tile(link.beside("calc", { calc: name }), spoken(name), doc);
   const fight = ({ name, doc }) => tile(link.beside("play", { expr: `${name}()` }), spoken(name), doc);
-  const audit = tile(link.beside("audit"), "Audit", `${count(outline.claims, "statement")}, each beside its true figure.`);
-  const editor = tile(link.beside("editor"), "Ask your own question", "Odds, simulation, the best play and sweeps, in the editor.");
+  const audit = tile(
+    link.beside("audit"),
+    "Audit",
+    `${count(outline.claims, "statement")}, each beside its true figure.`,
+  );
+  const editor = tile(
+    link.beside("editor"),
+    "Ask your own question",
+    "Odds, simulation, the best play and sweeps, in the editor.",
+  );
   return [
-    el("header", { class: "heading" }, el("a", { href: linkTo("home") }, "‹ Home"), el("h1", {}, rulesTitle(link, outline)), el("p", {}, prose(outline.doc))),
+    el(
+      "header",
+      { class: "heading" },
+      el("a", { href: linkTo("home") }, "‹ Home"),
+      el("h1", {}, rulesTitle(link, outline)),
+      el("p", {}, prose(outline.doc)),
+    ),
+    settingsInForce(link),
     shelf("Calculators", outline.calculators.map(calculator)),
     shelf("Play a fight", outline.fights.map(fight)),
     shelf("Look deeper", outline.claims > 0 ? [audit, editor] : [editor]),
@@ -92,5 +141,5 @@ export async function auditPage({ link, signal, ask }) {
   const title = `Audit of ${rulesTitle(link, outline)}`;
   panel.run(async (askFor) => [drawReport((await askFor(request)).report), panel.shareButtons(link, title, request)]);
   const doc = "Each printed figure beside the true one, with the formula that gives it. Errata come first.";
-  return [heading(link, outline, "Audit", doc), el("div", { class: "card audit" }, panel.node)];
+  return [heading(link, outline, "Audit", doc), settingsInForce(link), el("div", { class: "card audit" }, panel.node)];
 }

@@ -28,8 +28,13 @@ export function download(name, text, type) {
 export class Panel {
   #bar = el("progress", { "aria-label": "Progress" });
   #status = el("span");
-  #busy = el("div", { class: "busy", hidden: true }, this.#bar, this.#status,
-    el("button", { type: "button", onclick: () => this.#cancel() }, "Cancel"));
+  #busy = el(
+    "div",
+    { class: "busy", hidden: true },
+    this.#bar,
+    this.#status,
+    el("button", { type: "button", onclick: () => this.#cancel() }, "Cancel"),
+  );
   #faults = el("div", { class: "faults" });
   #body = el("div", { class: "body" });
   #nextSignal;
@@ -53,7 +58,9 @@ export class Panel {
     try {
       if (typing) await pause(TYPING_PAUSE, signal);
       const started = Date.now();
-      const content = await work((request) => ask(request, signal, (progress) => this.#showProgress(progress, started)));
+      const content = await work((request) =>
+        ask(request, signal, (progress) => this.#showProgress(progress, started)),
+      );
       this.placeFaults([]);
       fill(this.#body, content);
       this.#enter("done", []);
@@ -78,7 +85,12 @@ export class Panel {
         return [...this.#body.childNodes];
       });
     const saver = request && el("button", { type: "button", class: "quiet", onclick: save }, "Save as a page");
-    return el("div", { class: "share" }, copyButton("Copy link", () => link.address), saver);
+    return el(
+      "div",
+      { class: "share" },
+      copyButton("Copy link", () => link.address),
+      saver,
+    );
   }
 
   #cancel() {
@@ -98,7 +110,8 @@ export class Panel {
   #showProgress({ done, total }, started) {
     if (total > 0) this.#bar.value = done / total;
     else this.#bar.removeAttribute("value");
-    const amount = total > 0 ? `${Math.floor((100 * done) / total)}%` : done > 0 ? `${done.toLocaleString("en")} so far` : "Working";
+    const amount =
+      total > 0 ? `${Math.floor((100 * done) / total)}%` : done > 0 ? `${done.toLocaleString("en")} so far` : "Working";
     this.#status.textContent = `${amount} · ${Math.floor((Date.now() - started) / 1000)} s`;
     this.#busy.hidden = Date.now() - started < 280;
   }

@@ -10,9 +10,10 @@ function loose(name) {
   return name.toLowerCase().replace(/[\s_'’.-]/g, "");
 }
 
-/** `onPick` hears of a whole name, or of whatever is left in the box when the player moves on.
+/** `onPick` hears of a picked name, or of whatever is left in the box when the player moves on.
+ * If `eager`, it also hears of a whole name as soon as that is typed.
  * @param {HTMLInputElement} input @param {string[]} names @param {(text: string) => void} onPick @returns {HTMLElement} */
-export function picker(input, names, onPick) {
+export function picker(input, names, onPick, { eager = false } = {}) {
   const list = el("ul", { class: "choices", role: "listbox", id: `choices-${++pickers}`, tabindex: -1, hidden: true });
   let [shown, active, picked] = [[], -1, input.value];
   const toggle = (isOpen) => {
@@ -51,7 +52,10 @@ export function picker(input, names, onPick) {
     if (list.hidden) input.select();
     if (list.hidden) open("");
   };
-  input.oninput = () => open(input.value);
+  input.oninput = () => {
+    open(input.value);
+    if (eager && (input.value === "" || loose(shown[0] ?? "") === loose(input.value))) report();
+  };
   input.onblur = () => pick(input.value);
   input.onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];

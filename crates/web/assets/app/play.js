@@ -15,13 +15,28 @@ const MOST_BUTTONS = 40;
 /** @param {any} group The state of one struct in scope. @returns {HTMLElement} */
 function drawGroup({ name, gauges, badges, facts, details }) {
   const gauge = ({ name, value, max }) =>
-    el("div", { class: "gauge" }, el("span", {}, name.replaceAll("_", " ")), el("span", { class: "value" }, `${value.text} / ${max.text}`),
-      meter({ ...value, tone: value.number < max.number / 4 ? "low" : undefined }, [0, max.number || 1]));
+    el(
+      "div",
+      { class: "gauge" },
+      el("span", {}, name.replaceAll("_", " ")),
+      el("span", { class: "value" }, `${value.text} / ${max.text}`),
+      meter({ ...value, tone: value.number < max.number / 4 ? "low" : undefined }, [0, max.number || 1]),
+    );
   const labelled = (figures) => figures.map((figure) => ({ ...figure, label: figure.label.replaceAll("_", " ") }));
-  return el("section", { class: "card side-state" }, el("h2", {}, spoken(name) || "The fight"), gauges.map(gauge),
-    badges.length > 0 && el("div", { class: "badges" }, badges.map((badge) => el("span", { class: "badge" }, badge.replaceAll("_", " ")))),
+  return el(
+    "section",
+    { class: gauges.length > 0 ? "card side-state" : "card side-state slim" },
+    el("h2", {}, spoken(name) || "The fight"),
+    gauges.map(gauge),
+    badges.length > 0 &&
+      el(
+        "div",
+        { class: "badges" },
+        badges.map((badge) => el("span", { class: "badge" }, badge.replaceAll("_", " "))),
+      ),
     facts.length > 0 && figureList(labelled(facts), "strip"),
-    details.length > 0 && el("details", {}, el("summary", { class: "note" }, "More"), figureList(labelled(details))));
+    details.length > 0 && el("details", {}, el("summary", { class: "note" }, "More"), figureList(labelled(details))),
+  );
 }
 
 /** @returns {string} */
@@ -47,17 +62,47 @@ class Arena {
         link.set({ [name]: target.checked ? "yes" : undefined });
         changed();
       };
-      return el("label", { class: "toggle" }, el("input", { type: "checkbox", checked: !!link.get(name), onchange }), label);
+      return el(
+        "label",
+        { class: "toggle" },
+        el("input", { type: "checkbox", checked: !!link.get(name), onchange }),
+        label,
+      );
     };
     const again = () => {
       link.set({ seed: (setup.querySelector("[name=seed]").value = newSeed()) });
       this.restart();
     };
-    const actions = el("div", { class: "actions" }, this.#undo, el("button", { type: "button", onclick: again }, "New fight"),
-      toggle("worths", "Show each option's worth", () => this.show()), copyButton("Copy link", () => link.address));
-    this.node = el("div", { class: "arena" },
-      el("div", { class: "stack" }, this.#state, el("div", { class: "card stack moves" }, this.#turns.node, this.#worths.node, actions), setup),
-      el("div", { class: "card stack" }, el("div", { class: "tools" }, el("h2", {}, "Log"), toggle("rolls", "Rolls", () => this.#showLog())), this.#log));
+    const actions = el(
+      "div",
+      { class: "actions" },
+      this.#undo,
+      el("button", { type: "button", onclick: again }, "New fight"),
+      toggle("worths", "Show each option's worth", () => this.show()),
+      copyButton("Copy link", () => link.address),
+    );
+    this.node = el(
+      "div",
+      { class: "arena" },
+      el(
+        "div",
+        { class: "stack" },
+        this.#state,
+        el("div", { class: "card stack moves" }, actions, this.#turns.node, this.#worths.node),
+        setup,
+      ),
+      el(
+        "div",
+        { class: "card stack" },
+        el(
+          "div",
+          { class: "tools" },
+          el("h2", {}, "Log"),
+          toggle("rolls", "Rolls", () => this.#showLog()),
+        ),
+        this.#log,
+      ),
+    );
     addEventListener("keydown", (event) => this.#press(event), { signal });
   }
 
@@ -67,7 +112,14 @@ class Arena {
 
   get #request() {
     const link = this.#link;
-    return { ...link.rules, ...link.goal, expr: link.get("expr"), strategy: link.get("strategy"), seed: link.get("seed"), choices: this.#choices };
+    return {
+      ...link.rules,
+      ...link.goal,
+      expr: link.get("expr"),
+      strategy: link.get("strategy"),
+      seed: link.get("seed"),
+      choices: this.#choices,
+    };
   }
 
   /** Other rules or other luck make the choices so far meaningless. */
@@ -83,7 +135,8 @@ class Arena {
     this.#undo.disabled = this.#choices.length === 0;
     this.#worths.run(async () => null);
     await this.#turns.run(async (ask) => this.#drawTurn(await ask({ command: "play", ...this.#request })), options);
-    if (focused !== undefined) (this.#buttons.find(({ dataset }) => dataset.label === focused) ?? this.#buttons[0] ?? this.#undo).focus();
+    if (focused !== undefined)
+      (this.#buttons.find(({ dataset }) => dataset.label === focused) ?? this.#buttons[0] ?? this.#undo).focus();
   }
 
   #go(choices) {
@@ -105,7 +158,11 @@ class Arena {
   #drawTurn({ turn, labels, report }) {
     this.#lines = turn.log;
     this.#showLog();
-    fill(this.#state, turn.panel.map(drawGroup));
+    const rows = [true, false].map((wanted) => turn.panel.filter(({ gauges }) => gauges.length > 0 === wanted));
+    fill(
+      this.#state,
+      rows.filter((row) => row.length > 0).map((row) => el("div", { class: "state-row" }, row.map(drawGroup))),
+    );
     if (labels.length === 0) {
       const ending = report.blocks.filter(({ kind }) => kind !== "log").map(drawBlock);
       return el("div", { class: "report" }, el("h2", {}, "The fight is over"), ending, assumptions(report.assumptions));
@@ -113,20 +170,36 @@ class Arena {
     // The choices come from the turn on show, so a double click cannot choose in a turn that nobody has seen.
     const choose = (at) => this.#go([...turn.choices, at]);
     const button = (label, at) =>
-      el("button", { type: "button", class: "option", "data-label": label, onclick: () => choose(at) },
-        el("span", {}, at < 9 && el("kbd", {}, at + 1), label, at === turn.advised && el("span", { class: "badge" }, "advised")));
+      el(
+        "button",
+        { type: "button", class: "option", "data-label": label, onclick: () => choose(at) },
+        el("span", {}, at < 9 && el("kbd", {}, at + 1), label),
+        at === turn.advised && el("span", { class: "advice" }, "advised"),
+      );
     this.#buttons = labels.length <= MOST_BUTTONS ? labels.map(button) : [];
-    const search = () => picker(textBox({ "aria-label": "Option", placeholder: `One of ${labels.length} options` }), labels,
-      (label) => labels.includes(label) && choose(labels.indexOf(label)));
-    if (this.#link.get("worths")) this.#worths.run(async (ask) => this.#drawWorths((await ask({ command: "worths", ...this.#request })).report));
-    return el("div", { class: "stack" }, el("h2", {}, `Choose: ${turn.prompt.replaceAll("_", " ")}`),
-      this.#buttons.length > 0 ? el("div", { class: "option-grid" }, this.#buttons) : search());
+    const search = () =>
+      picker(
+        textBox({ "aria-label": "Option", placeholder: `One of ${labels.length} options` }),
+        labels,
+        (label) => labels.includes(label) && choose(labels.indexOf(label)),
+      );
+    if (this.#link.get("worths"))
+      this.#worths.run(async (ask) => this.#drawWorths((await ask({ command: "worths", ...this.#request })).report));
+    return el(
+      "div",
+      { class: "stack" },
+      el("h2", {}, `Choose: ${turn.prompt.replaceAll("_", " ")}`),
+      this.#buttons.length > 0 ? el("div", { class: "option-grid" }, this.#buttons) : search(),
+    );
   }
 
   #drawWorths({ blocks: [block], method, notes }) {
     const range = reach(block.content);
     this.#buttons.forEach((button, at) => button.append(cellText(block.content[at]), meter(block.content[at], range)));
-    return [this.#buttons.length === 0 && drawBlock(block), el("p", { class: "note" }, `${block.title} (${method}). ${notes.join(" ")}`)];
+    return [
+      this.#buttons.length === 0 && drawBlock(block),
+      el("p", { class: "note" }, `${block.title} (${method}). ${notes.join(" ")}`),
+    ];
   }
 }
 
@@ -137,10 +210,26 @@ export async function playPage(visit) {
   link.set({ seed: link.get("seed") ?? newSeed() });
   const [restart, refresh] = [() => arena.restart(), () => arena.show({ typing: true })];
   const input = (name, changed, more) => linkedField(link, name, { name, ...FIELDS[name], ...more }, changed).node;
-  const strategies = { label: "Strategy that advises", kind: "name", choices: outline.strategies.map(({ name }) => name) };
-  const setup = el("details", { class: "card question", open: !link.get("expr") }, el("summary", {}, "Set-up"), input("expr", restart),
-    el("div", { class: "options" }, input("strategy", refresh, strategies), input("seed", restart), input("goal", refresh), input("aim", refresh)),
-    el("div", { class: "form" }, settingsForm(link, outline, restart)));
+  const strategies = {
+    label: "Strategy that advises",
+    kind: "name",
+    choices: outline.strategies.map(({ name }) => name),
+  };
+  const setup = el(
+    "details",
+    { class: "card question", open: !link.get("expr") },
+    el("summary", {}, "Set-up"),
+    input("expr", restart),
+    el(
+      "div",
+      { class: "options" },
+      input("strategy", refresh, strategies),
+      input("seed", restart),
+      input("goal", refresh),
+      input("aim", refresh),
+    ),
+    el("div", { class: "form" }, settingsForm(link, outline, restart)),
+  );
   const arena = new Arena(visit, setup);
   arena.show();
   const fight = outline.fights.find(({ name }) => `${name}()` === link.get("expr"));

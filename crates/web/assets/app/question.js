@@ -7,23 +7,34 @@ import { linkedField } from "./fields.js";
 import { Panel } from "./panel.js";
 
 /** What each command answers, and the fields that it takes beside the expression. */
-const COMMANDS = new Map(Object.entries({
-  odds: { about: "The exact distribution.", fields: ["strategy", "versus"] },
-  sim: { about: "A sampled distribution, for fights too large for odds.", fields: ["strategy", "versus", "runs", "seed"] },
-  solve: { about: "The best play, and what it is worth.", fields: ["strategy", "goal", "aim"] },
-  improve: { about: "A short strategy that is as good as can be found.", fields: ["strategy", "goal", "aim", "seed"] },
-  sweep: { about: "The answer over one or two varied names.", fields: ["vary", "vary2", "where", "strategy", "goal", "aim", "runs", "seed"] },
-}));
+const COMMANDS = new Map(
+  Object.entries({
+    odds: { about: "The exact distribution.", fields: ["strategy", "versus"] },
+    sim: {
+      about: "A sampled distribution, for fights too large for odds.",
+      fields: ["strategy", "versus", "runs", "seed"],
+    },
+    solve: { about: "The best play, and what it is worth.", fields: ["strategy", "goal", "aim"] },
+    improve: {
+      about: "A short strategy that is as good as can be found.",
+      fields: ["strategy", "goal", "aim", "seed"],
+    },
+    sweep: {
+      about: "The answer over one or two varied names.",
+      fields: ["vary", "vary2", "where", "strategy", "goal", "aim", "runs", "seed"],
+    },
+  }),
+);
 
 export const FIELDS = {
   expr: { label: "Expression", default: "such as 3d6 or fight()" },
   versus: { label: "Compare with", default: "another expression" },
   strategy: { label: "Strategy", default: "none" },
-  goal: { label: "Goal", default: "result, a field or a tally" },
+  goal: { label: "Goal", default: "result, field, tally" },
   aim: { label: "Aim for", default: "max", kind: "name", choices: ["max", "min"] },
-  runs: { label: "Runs", default: "the usual number", kind: "integer" },
+  runs: { label: "Runs", default: "the usual", kind: "integer" },
   seed: { label: "Seed", default: "1", kind: "integer" },
-  vary: { label: "Vary", default: "such as hp=10..40" },
+  vary: { label: "Vary", default: "as in hp=10..40" },
   vary2: { label: "And vary", default: "for a heat map" },
   where: { label: "Only where", default: "a condition" },
 };
@@ -57,12 +68,22 @@ export class QuestionBox {
       event.preventDefault();
       this.run();
     };
-    const play = () => (location.hash = link.beside("play", { expr: link.get("expr"), strategy: link.get("strategy") }));
-    const form = el("form", { class: "card question", onsubmit },
+    const play = () =>
+      (location.hash = link.beside("play", { expr: link.get("expr"), strategy: link.get("strategy") }));
+    const form = el(
+      "form",
+      { class: "card question", onsubmit },
       el("div", { class: "tools" }, segments([...COMMANDS.keys()], this.#command, choose), this.#about),
-      this.#field("expr"), this.#options,
-      el("div", { class: "actions" }, el("button", { class: "primary" }, "Run"),
-        el("button", { type: "button", onclick: play }, "Play by hand"), el("span", { class: "note" }, "Ctrl+Enter runs it from anywhere.")));
+      this.#field("expr"),
+      this.#options,
+      el(
+        "div",
+        { class: "actions" },
+        el("button", { class: "primary" }, "Run"),
+        el("button", { type: "button", onclick: play }, "Play by hand"),
+        el("span", { class: "note" }, "Ctrl+Enter runs it from anywhere."),
+      ),
+    );
     this.node = el("div", { class: "stack" }, form, el("div", { class: "card" }, this.#panel.node));
     this.#layOut();
   }
@@ -83,12 +104,19 @@ export class QuestionBox {
     const [link, request] = [this.#link, requestOf(this.#link, this.#command)];
     const versus = COMMANDS.get(this.#command).fields.includes("versus") && link.get("versus");
     if (!request.expr) return this.#panel.expire("Type an expression to ask about.");
-    if (request.command === "sweep" && request.vary.length === 0) return this.#panel.expire("Say what to vary, such as hp=10..40.");
+    if (request.command === "sweep" && request.vary.length === 0)
+      return this.#panel.expire("Say what to vary, such as hp=10..40.");
     const title = `${request.command} ${request.expr}`;
     this.#panel.run(async (ask) => {
       if (!versus) return [drawReport((await ask(request)).report), this.#panel.shareButtons(link, title, request)];
       const answers = await Promise.all([ask(request), ask({ ...request, expr: versus })]);
-      return [drawComparison(answers.map(({ report }) => report), [request.expr, versus]), this.#panel.shareButtons(link, title)];
+      return [
+        drawComparison(
+          answers.map(({ report }) => report),
+          [request.expr, versus],
+        ),
+        this.#panel.shareButtons(link, title),
+      ];
     }, options);
   }
 
@@ -112,6 +140,9 @@ export class QuestionBox {
   #layOut() {
     const { about, fields } = COMMANDS.get(this.#command);
     this.#about.textContent = about;
-    fill(this.#options, fields.map((name) => this.#field(name)));
+    fill(
+      this.#options,
+      fields.map((name) => this.#field(name)),
+    );
   }
 }

@@ -15,8 +15,8 @@ export function isNumeric(cell) {
 /** A cell's text, with its error set back. @param {Cell} cell @returns {HTMLElement} */
 export function cellText(cell) {
   const [figure, margin] = isNumeric(cell) ? cell.text.split(" ±") : [cell.text];
-  const tone = cell.tone ? ` ${cell.tone}` : "";
-  return el("span", { class: `value${tone}` }, figure, margin && el("span", { class: "margin" }, ` ±${margin}`));
+  const kinds = ["value", isNumeric(cell) && cell.text.length < 30 && "figure", cell.tone].filter(Boolean);
+  return el("span", { class: kinds.join(" ") }, figure, margin && el("span", { class: "margin" }, ` ±${margin}`));
 }
 
 /** The stretch that holds 0 and every cell with its error. @param {Cell[]} cells @returns {[number, number]} */
@@ -42,13 +42,14 @@ export function meter(cell, [low, high]) {
 /** @param {Figure[]} figures @returns {HTMLElement} */
 export function barList(figures) {
   const range = reach(figures);
-  const row = (figure) => el("div", {}, el("dt", {}, figure.label), el("dd", {}, meter(figure, range), cellText(figure)));
+  const row = (figure) =>
+    el("div", {}, el("dt", {}, figure.label), el("dd", {}, meter(figure, range), cellText(figure)));
   return el("dl", { class: "bars" }, figures.map(row));
 }
 
 /** @param {Figure[]} figures @param {string} layout `figures` for a list, `strip` for a row. @returns {HTMLElement} */
 export function figureList(figures, layout = "figures") {
   const row = (figure) =>
-    el("div", { class: figure.text.length > 40 && "long" }, el("dt", {}, figure.label), el("dd", {}, cellText(figure)));
+    el("div", { class: figure.text.length > 28 && "long" }, el("dt", {}, figure.label), el("dd", {}, cellText(figure)));
   return el("dl", { class: layout }, figures.map(row));
 }

@@ -35,7 +35,8 @@ function lineChart({ columns, rows }, lines) {
       "g",
       { class: seriesClass(line - 1) },
       svg("path", { class: "line", d: points.map(step).join("") }),
-      known.length <= MOST_DOTS && known.map(({ row, at }) => svg("circle", { cx: x(at), cy: y(row[line].number), r: 2.5 })),
+      known.length <= MOST_DOTS &&
+        known.map(({ row, at }) => svg("circle", { cx: x(at), cy: y(row[line].number), r: 2.5 })),
       known.map(({ row, at }) => errorBar(x(at), row[line], y)),
     );
   };
@@ -58,7 +59,9 @@ export function curve(table) {
   const lines = table.columns.map((_, line) => line).slice(1);
   const sample = (line) => table.rows.map((row) => row[line]).find(isNumeric);
   // Percentages and plain numbers cannot share an axis.
-  const panels = [false, true].map((percent) => lines.filter((line) => sample(line) && !!sample(line).percent === percent));
+  const panels = [false, true].map((percent) =>
+    lines.filter((line) => sample(line) && !!sample(line).percent === percent),
+  );
   const views = {
     Chart: () => panels.filter((panel) => panel.length > 0).map((panel) => lineChart(table, panel)),
     Table: () => sortableTable(table),

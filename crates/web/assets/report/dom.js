@@ -52,7 +52,10 @@ export function segments(names, chosen, onChoose) {
 /** @param {string} label @param {() => string} text @returns {HTMLElement} */
 export function copyButton(label, text) {
   const copy = async () => {
-    button.textContent = await navigator.clipboard.writeText(text()).then(() => "Copied", () => "Not allowed to copy");
+    button.textContent = await navigator.clipboard.writeText(text()).then(
+      () => "Copied",
+      () => "Not allowed to copy",
+    );
     setTimeout(() => (button.textContent = label), 1500);
   };
   const button = el("button", { type: "button", class: "quiet", onclick: copy }, label);

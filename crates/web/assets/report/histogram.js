@@ -53,12 +53,18 @@ function barChart(shown, across, view) {
     const room = x(bar.to) - x(bar.from);
     const width = Math.min(64, Math.max(1.5, room * (room > 12 ? 0.86 : 1) - (room > 3 ? 1 : 0)));
     const top = Math.min(y(bar[view].number), y(0) - 1);
-    return [svg("rect", { x: x(bar.middle) - width / 2, y: top, width, height: y(0) - top }), errorBar(x(bar.middle), bar[view], y)];
+    return [
+      svg("rect", { x: x(bar.middle) - width / 2, y: top, width, height: y(0) - top }),
+      errorBar(x(bar.middle), bar[view], y),
+    ];
   };
   const steps = (bars, x, y) => {
     const path = bars.map((bar) => `V${y(bar.at_least.number)}H${x(bar.to)}`).join("");
     const errors = bars.map((bar) => errorBar(x(bar.middle), bar.at_least, y));
-    return [svg("path", { class: "line", d: `M${x(across.low)},${y(bars[0].at_least.number)}${path}V${y(0)}` }), errors];
+    return [
+      svg("path", { class: "line", d: `M${x(across.low)},${y(bars[0].at_least.number)}${path}V${y(0)}` }),
+      errors,
+    ];
   };
   const overlaid = shown.length > 1;
   const marks = (x, y) =>
@@ -82,7 +88,9 @@ export function histogram(distributions) {
   const across = valueAxis(all);
   // Heights can only be compared where the bars are equally wide.
   const widths = all.map(({ bars }) => Math.max(...bars.map((bar) => bar.to - bar.from)));
-  const panels = widths.every((width) => Math.abs(width / widths[0] - 1) < 0.02) ? [all] : all.map((series) => [series]);
+  const panels = widths.every((width) => Math.abs(width / widths[0] - 1) < 0.02)
+    ? [all]
+    : all.map((series) => [series]);
   const views = {
     Exactly: () => panels.map((shown) => barChart(shown, across, "p")),
     "At least": () => barChart(all, across, "at_least"),

@@ -26,7 +26,11 @@ function ticks({ low, high, percent, whole, names }, count) {
   const first = Math.ceil(low / step - 1e-9);
   const values = Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, at) => (first + at) * step + 0);
   const notation = step < 1e-6 || step > 1e14 ? "scientific" : step >= 1e4 ? "compact" : "standard";
-  const format = new Intl.NumberFormat("en", { style: percent ? "percent" : "decimal", maximumSignificantDigits: 12, notation });
+  const format = new Intl.NumberFormat("en", {
+    style: percent ? "percent" : "decimal",
+    maximumSignificantDigits: 12,
+    notation,
+  });
   return values.map((at) => ({ at, text: names ? (names[at] ?? "") : format.format(at) }));
 }
 
@@ -62,8 +66,17 @@ function axes(across, up, width) {
  * @returns {HTMLElement} */
 export function plot({ across, up, stops, label, marks }) {
   const canvas = svg("svg", { height: PLOT_HEIGHT, role: "img", "aria-label": label, tabindex: 0 });
-  const cursor = svg("line", { class: "cursor", y1: 6, y2: PLOT_HEIGHT - (across.label ? 40 : 24), visibility: "hidden" });
-  const readout = el("p", { class: "readout", "aria-live": "polite" }, "Point at the chart, or use the arrow keys, to read it.");
+  const cursor = svg("line", {
+    class: "cursor",
+    y1: 6,
+    y2: PLOT_HEIGHT - (across.label ? 40 : 24),
+    visibility: "hidden",
+  });
+  const readout = el(
+    "p",
+    { class: "readout", "aria-live": "polite" },
+    "Point at the chart, or use the arrow keys, to read it.",
+  );
   let [scale, current] = [Number, -1];
   const rest = (index) => {
     current = Math.max(0, Math.min(stops.length - 1, index));
@@ -92,17 +105,17 @@ export function plot({ across, up, stops, label, marks }) {
   return node;
 }
 
-/** One standard error each way, if the cell has one.
+/** One standard error each way, if the cell has one that is large enough to see.
  * @param {number} at @param {import("./bars.js").Cell} cell @param {Scale} y @returns {SVGElement | false} */
 export function errorBar(at, { number, error }, y) {
   const [from, to] = [y(number - error), y(number + error)];
-  return error > 0 && svg("path", { class: "error-bar", d: `M${at - 2},${from}h4h-2V${to}h-2h4` });
+  return from - to > 2 && svg("path", { class: "error-bar", d: `M${at - 2},${from}h4h-2V${to}h-2h4` });
 }
 
 /** @param {string[]} names @returns {HTMLElement | false} */
 export function legend(names) {
   const entry = (name, index) => el("li", { class: seriesClass(index) }, name);
-  return names.length > 1 && el("ul", { class: "legend" }, names.map(entry));
+  return names.some(Boolean) && el("ul", { class: "legend" }, names.map(entry));
 }
 
 /** A chart with buttons that switch between its views.
@@ -115,5 +128,10 @@ export function withViews(kind, views, key) {
   };
   const first = chosenViews.get(kind) ?? Object.keys(views)[0];
   show(first);
-  return el("figure", { class: kind }, el("div", { class: "chart-bar" }, segments(Object.keys(views), first, show), key), body);
+  return el(
+    "figure",
+    { class: kind },
+    el("div", { class: "chart-bar" }, segments(Object.keys(views), first, show), key),
+    body,
+  );
 }

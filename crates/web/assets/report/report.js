@@ -32,18 +32,27 @@ export function isStrip({ rows }) {
 }
 
 /** @param {import("./table.js").Table} table @returns {Figure[]} */
-export function stripFigures({ columns, rows }) {
+function stripFigures({ columns, rows }) {
   return rows[0].map((cell, at) => ({ ...cell, label: columns[at] }));
 }
 
 /** @param {string} text @returns {HTMLElement} */
 export function codeBlock(text) {
-  return el("div", { class: "code" }, el("pre", {}, text), copyButton("Copy", () => text));
+  return el(
+    "div",
+    { class: "code" },
+    el("pre", {}, text),
+    copyButton("Copy", () => text),
+  );
 }
 
 /** @param {{kind: string, text: string, place?: string}[]} lines @returns {HTMLElement} */
 export function logList(lines) {
-  return el("ol", { class: "log" }, lines.map(({ kind, text, place }) => el("li", { class: kind, title: place }, text)));
+  return el(
+    "ol",
+    { class: "log" },
+    lines.map(({ kind, text, place }) => el("li", { class: kind, title: place }, text)),
+  );
 }
 
 /** @param {string | null} title @param {...any} content @returns {HTMLElement} */
@@ -68,13 +77,24 @@ export function assumptions(settings) {
   const text = (value) => (typeof value === "string" ? value : JSON.stringify(value));
   const item = ({ name, value, doc }) => el("li", {}, el("code", {}, `${name} = ${text(value)}`), " ", prose(doc));
   const count = settings.length === 1 ? "1 figure" : `${settings.length} figures`;
-  const summary = el("summary", {}, el("span", { class: "badge assumed" }, "assumed"), ` ${count} that no source gives`);
+  const summary = el(
+    "summary",
+    {},
+    el("span", { class: "badge assumed" }, "assumed"),
+    ` ${count} that no source gives`,
+  );
   return settings.length > 0 && el("details", { class: "assumptions" }, summary, el("ul", {}, settings.map(item)));
 }
 
 /** A note of several lines is a compiler's message. @param {string} note @returns {HTMLElement} */
 export function drawNote(note) {
   return note.includes("\n") ? el("pre", {}, note) : el("p", { class: "note" }, note);
+}
+
+/** A terminal wants such a chart after its table, next to the prompt; a page wants it first.
+ * @param {Block} block @returns {boolean} */
+function isChart({ kind }) {
+  return kind === "curve" || kind === "heat_map";
 }
 
 /** All but its inputs, which a form or a page shows in its own way. @param {Report} report @returns {HTMLElement} */
@@ -84,7 +104,7 @@ export function drawReport(report) {
     { class: "report" },
     report.headline && headline(report.headline),
     report.method && el("p", { class: "method" }, report.method),
-    report.blocks.map(drawBlock),
+    report.blocks.toSorted((a, b) => isChart(b) - isChart(a)).map(drawBlock),
     report.notes.map(drawNote),
     assumptions(report.assumptions),
   );

@@ -14,8 +14,10 @@ document.body.append(
     { class: title === undefined ? "embedded" : "standalone" },
     title && el("h1", {}, title),
     el("div", { class: "card" }, drawReport(report)),
-    inputs.length > 0 && el("details", { class: "card inputs", open: !!title }, el("summary", {}, "Inputs"), figureList(inputs)),
-    command && el("div", { class: "card" }, titled("To get this answer again", codeBlock(command), files.map(fileText))),
+    inputs.length > 0 &&
+      el("details", { class: "card inputs", open: !!title }, el("summary", {}, "Inputs"), figureList(inputs)),
+    command &&
+      el("div", { class: "card" }, titled("To get this answer again", codeBlock(command), files.map(fileText))),
     version && el("p", { class: "note" }, `Made with Theorycraft ${version}.`),
   ),
 );

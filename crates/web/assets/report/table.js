@@ -20,7 +20,10 @@ function columnFacts(cells) {
   const sampled = numbers.length > 1 && numbers.some((cell) => cell.error > 0);
   // Bars would mislead where the rows are in different units.
   const alike = numbers.every((cell) => cell.percent === numbers[0].percent);
-  return { numeric: 2 * numbers.length > cells.filter((cell) => cell.text).length, range: sampled && alike && reach(cells) };
+  return {
+    numeric: 2 * numbers.length > cells.filter((cell) => cell.text).length,
+    range: sampled && alike && reach(cells),
+  };
 }
 
 /** @param {Table} table @param {(cell: Cell, column: number) => Record<string, any>} [shade] @returns {HTMLElement} */
@@ -36,14 +39,21 @@ export function sortableTable({ columns, rows }, shade) {
       cell.tooltip && el("div", { class: "detail" }, cell.tooltip),
     );
   const lines = rows.map((cells) => ({ cells, node: el("tr", {}, cells.map(cellNode)) }));
-  const body = el("tbody", {}, lines.map((line) => line.node));
+  const body = el(
+    "tbody",
+    {},
+    lines.map((line) => line.node),
+  );
   const sort = (column) => {
     const was = headings[column].getAttribute("aria-sort");
     const descending = was ? was === "ascending" : facts[column].numeric;
     headings.forEach((heading) => heading.removeAttribute("aria-sort"));
     headings[column].setAttribute("aria-sort", descending ? "descending" : "ascending");
     lines.sort((a, b) => order(a.cells[column], b.cells[column], descending ? -1 : 1));
-    fill(body, lines.map((line) => line.node));
+    fill(
+      body,
+      lines.map((line) => line.node),
+    );
   };
   const headings = columns.map((name, column) => {
     const button = el("button", { type: "button", title: "Sort", onclick: () => sort(column) }, name);
@@ -64,7 +74,10 @@ function rowFilter(rows) {
 
 /** @param {Table} table @returns {HTMLElement} */
 export function heatMap(table) {
-  const cells = table.rows.flatMap((row) => row.slice(1)).filter(isNumeric).sort((a, b) => a.number - b.number);
+  const cells = table.rows
+    .flatMap((row) => row.slice(1))
+    .filter(isNumeric)
+    .sort((a, b) => a.number - b.number);
   const [least, most] = [cells[0], cells.at(-1)];
   const shade = (cell, column) => {
     if (column === 0 || !isNumeric(cell)) return {};

@@ -177,7 +177,7 @@ fn work_has_limits_of_time_and_steps() {
     let hasty = Server::with(|workbench| workbench.site.workers.most_time = Duration::ZERO);
     assert_eq!(hasty.ask(endless_request())["error"]["kind"], "limit");
     let looping = json!({ "command": "sim", "expr": "var n = 0; while n >= 0 { n += 1 }; n", "runs": "1" });
-    assert!(Server::start().ask(looping)["error"].to_string().contains("10,000,000"));
+    assert!(Server::start().ask(looping)["error"].to_string().contains("still going"));
 }
 
 #[test]
