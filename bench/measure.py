@@ -2,9 +2,9 @@
 
 import json
 import os
+import resource
 import subprocess
 import tempfile
-import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,21 +23,20 @@ class Run:
         return json.loads(self.output or "null")
 
 
-def run(command: Sequence[str], limit: float = 3600) -> Run:
+def run(command: Sequence[str], cpu_seconds: int | None = None) -> Run:
     with tempfile.TemporaryFile("w+") as output:
         start: float = time.perf_counter()
         process: subprocess.Popen[bytes] = subprocess.Popen(command, stdout=output)
-        timer: threading.Timer = threading.Timer(limit, process.kill)
-        timer.start()
+        if cpu_seconds:
+            resource.prlimit(process.pid, resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
         _, status, usage = os.wait4(process.pid, 0)
         wall: float = time.perf_counter() - start
-        timer.cancel()
+        cpu: float = usage.ru_utime + usage.ru_stime
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode != 0 and wall < limit:
+        if process.returncode != 0 and not (cpu_seconds and cpu > cpu_seconds - 1):
             raise subprocess.CalledProcessError(process.returncode, command)
         output.seek(0)
-        text: str | None = output.read() if process.returncode == 0 else None
-    return Run(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, text)
+        return Run(wall, cpu, usage.ru_maxrss / 1024, output.read() if process.returncode == 0 else None)
 
 
 def quickest(command: Sequence[str]) -> Run:

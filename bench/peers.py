@@ -14,7 +14,7 @@ from measure import Run, print_heading, print_row, quickest, run, times
 
 HERE: Path = Path(__file__).resolve().parent
 DUEL: str = str(HERE.parent / "tests/cases/solve-duel.rules")
-ICEPOOL_SECONDS: float = 120
+ICEPOOL_SECONDS: int = 120
 STORM_PRECISION: float = 1e-6
 DUELS: dict[str, tuple[int, int, int]] = {"solve34": (34, 34, 6), "solve100": (100, 100, 6)}
 
@@ -50,8 +50,8 @@ def install(package: str, major: int) -> tuple[str, str]:
     return str(python), subprocess.check_output([python, "-c", ask], text=True).strip()
 
 
-def run_peer(command: list[str], limit: float = 3600) -> tuple[Run, Any]:
-    measured: Run = run(command, limit)
+def run_peer(command: list[str], cpu_seconds: int | None = None) -> tuple[Run, Any]:
+    measured: Run = run(command, cpu_seconds)
     if measured.output is None:
         return measured, None
     reply: Any = replace(measured, output=measured.output.splitlines()[-1]).answer()

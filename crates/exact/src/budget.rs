@@ -8,8 +8,13 @@ use theorycraft_ir::{Control, Diagnostic, Severity, Span};
 pub type Fault = Box<Diagnostic>;
 
 /// Work is counted in rough nanoseconds, but never timed: the same input meets the same limit on any machine.
-const WORK_PER_STATE: u64 = 400;
+/// The first states get more than the rest, as they pay for the templates.
+const WORK_PER_STATE: u64 = 100;
+const WORK_PER_EARLY_STATE: u64 = 1_000;
+const EARLY_STATES: u64 = 6_000_000;
 const FREE_WORK: u64 = 20_000_000;
+/// Below this, the system is not asked whether it has the memory.
+const SURE_BYTES: u64 = 16 << 20;
 const WORK_BETWEEN_POLLS: u64 = 1_000_000;
 
 #[derive(Debug)]
@@ -19,7 +24,10 @@ pub struct Budget {
     pub work: u64,
     /// Bytes held until the end, by caches.
     pub kept: u64,
+    most_work: u64,
     next_poll: u64,
+    /// The system has been seen to have room for this much.
+    granted: u64,
     blame: Option<Blame>,
 }
 
@@ -33,11 +41,25 @@ struct Blame {
 
 impl Budget {
     pub fn new(control: &Control) -> Budget {
-        Budget { control: control.clone(), states: 0, work: 0, kept: 0, next_poll: 0, blame: None }
+        let states: u64 = control.limits.max_states;
+        let early: u64 = FREE_WORK + WORK_PER_EARLY_STATE * states.min(EARLY_STATES);
+        let most_work: u64 = states.saturating_mul(WORK_PER_STATE).saturating_add(early);
+        Budget {
+            control: control.clone(),
+            states: 0,
+            work: 0,
+            kept: 0,
+            most_work,
+            next_poll: 0,
+            granted: SURE_BYTES,
+            blame: None,
+        }
     }
 
-    fn most_work(&self) -> u64 {
-        self.control.limits.max_states.saturating_mul(WORK_PER_STATE).saturating_add(FREE_WORK)
+    /// For solving states that have been explored within the limits, where giving up would waste all that.
+    pub fn generous(control: &Control) -> Budget {
+        let budget = Budget::new(control);
+        Budget { most_work: budget.most_work.saturating_mul(4), ..budget }
     }
 
     #[inline]
@@ -48,7 +70,7 @@ impl Budget {
 
     /// Fails now if at least this much work is sure to come, and would be too much.
     pub fn foresee(&mut self, work: u64) -> Result<(), Fault> {
-        if self.work.saturating_add(work) > self.most_work() { self.spend(work).and(self.poll()) } else { Ok(()) }
+        if self.work.saturating_add(work) > self.most_work { self.spend(work).and(self.poll()) } else { Ok(()) }
     }
 
     #[cold]
@@ -56,7 +78,7 @@ impl Budget {
         self.control.check()?;
         self.control.report(self.states, 0);
         self.next_poll = self.work.saturating_add(WORK_BETWEEN_POLLS);
-        if self.work > self.most_work() {
+        if self.work > self.most_work {
             let most: u64 = self.control.limits.max_states;
             return Err(Diagnostic::limit(format!("this takes more work than a limit of {most} states allows")).into());
         }
@@ -65,22 +87,35 @@ impl Budget {
 
     /// Checks that there is room for these states and bytes, beside those already counted.
     #[inline]
-    pub fn admit(&self, states: u64, bytes: u64) -> Result<(), Fault> {
+    pub fn admit(&mut self, states: u64, bytes: u64) -> Result<(), Fault> {
         let limits = &self.control.limits;
         if self.states.saturating_add(states) > limits.max_states {
             Err(Diagnostic::limit(format!("this needs more than {} states", limits.max_states)).into())
         } else if self.kept.saturating_add(bytes) > limits.max_memory {
             let mebibytes: u64 = limits.max_memory.div_ceil(1 << 20);
             Err(Diagnostic::limit(format!("the states need more than {mebibytes} MiB of memory")).into())
+        } else if self.kept + bytes > self.granted {
+            self.ask_system(bytes)
         } else {
             Ok(())
         }
     }
 
+    /// A process may be allowed less than the limit, and a vector that cannot grow would abort it.
+    /// So room for the next growth is asked for in advance, and given back untouched.
+    #[cold]
+    fn ask_system(&mut self, bytes: u64) -> Result<(), Fault> {
+        self.granted = (self.kept + bytes) / 8 * 9;
+        let mut room: Vec<u8> = Vec::new();
+        let outcome = room.try_reserve_exact((bytes + self.granted / 4) as usize);
+        std::hint::black_box(room);
+        outcome.map_err(|_| Diagnostic::limit("the states need more memory than the system gives").into())
+    }
+
     /// The share that has been used of the tightest limit.
     pub fn used(&self, bytes: u64) -> f64 {
         let limits = &self.control.limits;
-        let shares = [(self.states, limits.max_states), (self.work, self.most_work()), (bytes, limits.max_memory)];
+        let shares = [(self.states, limits.max_states), (self.work, self.most_work), (bytes, limits.max_memory)];
         shares.iter().map(|&(used, most)| used as f64 / most.max(1) as f64).fold(0.0, f64::max)
     }
 
@@ -126,7 +161,11 @@ impl Budget {
                 fault.message = format!("{}: so far {}", fault.message, names.join(", "));
             }
         }
-        let flag: &str = if fault.message.contains("MiB of memory") { "--max-memory" } else { "--max-states" };
-        fault.hint(remedy).hint(format!("or raise {flag}; a count that is only reported costs nothing as a `tally`"))
+        let raise: &str = match &fault.message {
+            message if message.contains("the system gives") => "",
+            message if message.contains("MiB of memory") => "or raise --max-memory; ",
+            _ => "or raise --max-states; ",
+        };
+        fault.hint(remedy).hint(format!("{raise}a count that is only reported costs no states as a `tally`"))
     }
 }

@@ -11,6 +11,9 @@ use rustc_hash::FxHashMap;
 use std::cmp::Ordering;
 use theorycraft_ir::{BigRatio, Control, Diagnostic, Num, Oracle};
 
+/// With what the caller makes of it.
+const BYTES_OF_AN_OUTCOME: u64 = 300;
+
 #[derive(Debug)]
 pub struct Distribution<W> {
     /// In order of value.
@@ -26,7 +29,7 @@ pub struct Distribution<W> {
     states: u64,
 }
 
-pub fn by_value(a: &[Num], b: &[Num]) -> Ordering {
+fn by_value(a: &[Num], b: &[Num]) -> Ordering {
     a.iter().zip(b).map(|(a, b)| a.compare(*b)).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
 }
 
@@ -48,7 +51,10 @@ impl<W: Weight> Distribution<W> {
         let Progress { mut frontier, cut, diverging } = Progress::run(engine)?;
         let (mut outcomes, mut never_ends) = (Vec::new(), None);
         let words: u64 = frontier.scale.total.words();
-        engine.context.budget.admit(frontier.states(), frontier.bytes() * 2)?;
+        engine
+            .context
+            .budget
+            .admit(frontier.states(), 2 * frontier.bytes() + BYTES_OF_AN_OUTCOME * frontier.states())?;
         engine.context.budget.spend(frontier.states() * words * (50 + words))?;
         while let Some(bucket) = frontier.take() {
             let weights = bucket.masses.into_iter().map(|mass| frontier.scale.settle(mass));

@@ -4,6 +4,7 @@
 //! Any other loop becomes a graph.
 
 use crate::budget::Fault;
+use crate::census::STARTS;
 use crate::chain::{Explorer, Flow};
 use crate::code::{Loop, Op, Pc, Plan};
 use crate::numbers::{Mass, Weight};
@@ -89,7 +90,11 @@ impl<W: Weight> Progress<W> {
         let most: u64 = engine.context.budget.control.limits.max_steps;
         if rounds.count > most {
             return Err(Instr::out_of_steps(around.bounded, most, engine.context.plan.span(bucket.site)).into());
-        } else if around.bounded {
+        } else if engine.is_census_due() && !rounds.tail.is_negligible() {
+            let (head, most) = (bucket.site, engine.context.budget.control.limits.max_states);
+            engine.census(&bucket.some(STARTS), &|site| site == head, most).inspect_err(|_| engine.blame(bucket))?;
+        }
+        if around.bounded {
             return Ok(true);
         }
         let is_milestone: bool = rounds.count.is_power_of_two() && rounds.count >= FIRST_LOOK_FOR_TRAPS;
@@ -99,8 +104,7 @@ impl<W: Weight> Progress<W> {
         let left: f64 = self.frontier.scale.chance(&mut bucket.masses);
         let is_small: bool = !rounds.tail.is_negligible() && left <= allowance(self.cut.unwrap_or(0.0));
         if is_small || is_milestone {
-            let some = bucket.rows.iter().step_by(bucket.rows.len().div_ceil(PROBES));
-            let starts: Vec<(Pc, Vec<i64>)> = some.map(|row| (bucket.site, row.to_vec())).collect();
+            let starts: Vec<(Pc, Vec<i64>)> = bucket.some(PROBES);
             rounds.tail.probe(
                 engine,
                 &around.range,
@@ -128,8 +132,7 @@ impl<W: Weight> Progress<W> {
         let plan: &Plan = engine.context.plan;
         let all: Bucket<W> = std::mem::replace(bucket, Bucket::new(bucket.site));
         for (row, mass) in all.rows.iter().zip(all.masses) {
-            let (template, _) = engine.template(all.site, row)?;
-            if template.traps {
+            if engine.template(all.site, row)?.traps {
                 let mut explorer: Explorer<W> = Explorer::new(all.site..all.site + 1);
                 explorer.enter(all.site, row);
                 explorer.explore(engine, 1)?;
@@ -167,6 +170,9 @@ impl<W: Weight> Progress<W> {
             }
             if let Some(flow) = partial.take_if(|_| tail.is_cut(engine, explorer.depth, explorer.bytes())) {
                 break flow;
+            }
+            if !tail.is_negligible() {
+                explorer.census(engine, &|site| site == bucket.site)?;
             }
             size += size / 2;
         };

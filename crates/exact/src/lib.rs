@@ -2,6 +2,7 @@
 
 mod answer;
 mod budget;
+mod census;
 mod chain;
 mod code;
 mod components;

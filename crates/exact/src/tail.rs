@@ -47,7 +47,7 @@ impl Tail {
         let patience: u64 = if engine.templates.len() > 2 * templates + 64 { 8 } else { 100 };
         self.unbounded
             || budget.work > work.saturating_mul(patience).saturating_add(LEAST_PATIENCE)
-            || budget.used(bytes) > 0.25
+            || budget.used(bytes) > 0.6
     }
 
     /// Looks for a path from one of `starts` that can be repeated for ever, each time to a new state.
@@ -86,7 +86,7 @@ fn pumps<W: Weight>(
     for _ in 0..steps {
         let Some(mut path) = paths.pop_front() else { break };
         let state: Vec<i64> = path.words.iter().map(|word| word.value).collect();
-        let (template, _) = engine.template(path.site, &state)?;
+        let template = engine.template(path.site, &state)?;
         for (word, bound) in path.words.iter().zip(&template.bounds) {
             word.input().into_iter().for_each(|input| path.bounds[input] = path.bounds[input].and(*bound));
         }

@@ -67,6 +67,7 @@ impl<W: Weight> Flow<W> {
                 flow.pass_on(members[0], &first, &numbers, budget)?;
                 continue;
             }
+            budget.admit(0, graph.solving_bytes(members.len()))?;
             let ways: Vec<Way<W>> = members.iter().filter_map(|&node| way(node)).collect();
             (0..).zip(members).for_each(|(number, &node)| numbers[node as usize] = number);
             flow.circulate(members, &ways, &numbers, budget)?;
@@ -152,7 +153,7 @@ fn equations<W: Weight>(ways: &[Way<W>], number: &dyn Fn(u32) -> Option<u32>) ->
         for (&target, weight) in way.targets.iter().zip(way.weights) {
             match number(target) {
                 Some(number) => row.push((number, weight.ratio(way.total))),
-                None => leak.add(weight.clone()),
+                None => leak.add(weight),
             }
         }
         equations.rows.push(row);

@@ -1,15 +1,18 @@
 //! Explores states breadth first. An edge is just a node's number: nodes with the same weights share a pattern.
 
 use super::recipe::Recipe;
+use super::shortcut::Shortcuts;
 use super::states::{Place, States};
 use crate::budget::{Budget, Fault};
+use crate::census::STARTS;
 use crate::code::{Pc, Plan};
 use crate::numbers::Weight;
-use crate::step::Engine;
+use crate::step::{Bound, Engine, Template};
 use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::rc::Rc;
+use theorycraft_ir::Limits;
 
 /// One way on from a node: the only one, or that of one offer.
 #[derive(Debug, PartialEq)]
@@ -47,6 +50,11 @@ impl<W> Graph<W> {
         self.explored.len()
     }
 
+    /// Roughly what it takes to solve a component with this many nodes.
+    pub fn solving_bytes(&self, nodes: usize) -> u64 {
+        (nodes * (200 + 24 * self.targets.len() / self.len())) as u64
+    }
+
     #[inline]
     pub fn pattern_number(&self, node: u32) -> usize {
         self.explored[node as usize].1 as usize
@@ -71,11 +79,8 @@ pub struct Explorer<W> {
     pub(super) bytes: u64,
     next_depth: usize,
     shelves: FxHashMap<Place, u32>,
-    /// By the number of the template.
-    recipes: Vec<Option<Rc<Recipe>>>,
-    window_recipes: FxHashMap<Place, Rc<Recipe>>,
+    shortcuts: Shortcuts,
     state: Vec<i64>,
-    next: Vec<i64>,
 }
 
 impl<W: Weight> Explorer<W> {
@@ -89,10 +94,8 @@ impl<W: Weight> Explorer<W> {
             bytes: 0,
             next_depth: 0,
             shelves: FxHashMap::default(),
-            recipes: Vec::new(),
-            window_recipes: FxHashMap::default(),
+            shortcuts: Shortcuts::default(),
             state: Vec::new(),
-            next: Vec::new(),
         }
     }
 
@@ -117,7 +120,11 @@ impl<W: Weight> Explorer<W> {
 
     /// With what solving the graph will take.
     pub fn bytes(&self) -> u64 {
-        self.bytes + self.graph.states.bytes + 48 * self.graph.len() as u64 + 5 * self.graph.targets.len() as u64
+        self.bytes
+            + self.shortcuts.bytes()
+            + self.graph.states.bytes
+            + 48 * self.graph.len() as u64
+            + 5 * self.graph.targets.len() as u64
     }
 
     /// Some of the states that wait to be explored, spread evenly.
@@ -131,10 +138,26 @@ impl<W: Weight> Explorer<W> {
 
     /// Until `count` nodes in all have been explored, or there are no more.
     pub fn explore(&mut self, engine: &mut Engine<W>, count: usize) -> Result<(), Fault> {
+        const BATCH: usize = 16;
         while self.graph.explored() < count && !self.is_done() {
-            self.explore_next(engine).inspect_err(|_| self.blame(engine.context.plan, &mut engine.context.budget))?;
+            let end: usize = (self.graph.explored() + BATCH).min(count).min(self.graph.len());
+            self.explore_until(engine, end)
+                .inspect_err(|_| self.blame(engine.context.plan, &mut engine.context.budget))?;
         }
         Ok(())
+    }
+
+    /// If one is due. It counts the states at the sites for which `counts` holds.
+    pub fn census(&self, engine: &mut Engine<W>, counts: &dyn Fn(Pc) -> bool) -> Result<(), Fault> {
+        const LEAST_BYTES_OF_A_STATE: u64 = 100;
+        let limits: Limits = engine.context.budget.control.limits;
+        let most: u64 = limits.max_states.min(limits.max_memory / LEAST_BYTES_OF_A_STATE);
+        if !engine.is_census_due() {
+            return Ok(());
+        }
+        engine
+            .census(&self.waiting(STARTS), counts, most)
+            .inspect_err(|_| self.blame(engine.context.plan, &mut engine.context.budget))
     }
 
     pub fn blame(&self, plan: &Plan, budget: &mut Budget) {
@@ -145,59 +168,63 @@ impl<W: Weight> Explorer<W> {
         }
     }
 
-    fn explore_next(&mut self, engine: &mut Engine<W>) -> Result<(), Fault> {
-        let node: u32 = self.graph.explored() as u32;
-        if node as usize >= self.next_depth {
-            (self.depth, self.next_depth) = (self.depth + 1, self.graph.len());
-        }
-        if !self.is_inside(node) {
-            self.graph.explored.push((0, 0));
-            return Ok(());
-        }
-        self.state.clear();
-        self.state.extend(self.graph.states.state(node));
-        let recipe: Rc<Recipe> = self.recipe_at(engine, self.graph.states.place(node))?;
+    fn explore_until(&mut self, engine: &mut Engine<W>, end: usize) -> Result<(), Fault> {
         let (first, before) = (self.graph.targets.len(), self.graph.len());
-        self.add_edges(&recipe);
-        self.graph.explored.push((first as u32, recipe.pattern));
+        for node in self.graph.explored()..end {
+            if node >= self.next_depth {
+                (self.depth, self.next_depth) = (self.depth + 1, before);
+            }
+            let first: usize = self.graph.targets.len() + self.shortcuts.waiting();
+            let pattern: u32 = if self.is_inside(node as u32) { self.add_edges(engine, node as u32)? } else { 0 };
+            self.graph.explored.push((first as u32, pattern));
+        }
+        self.shortcuts.flush(&mut self.graph.states, &mut self.graph.targets);
         let budget: &mut Budget = &mut engine.context.budget;
         budget.states += (self.graph.len() - before) as u64;
         // Edges and nodes are numbered in 32 bits.
         budget.admit(0, if self.graph.targets.len() < 1 << 31 { self.bytes() } else { u64::MAX })?;
         let repacked: u64 = std::mem::take(&mut self.graph.states.repacked);
-        budget.spend(recipe.edges.len() as u64 * (10 + self.state.len() as u64 / 2) + 4 * repacked)
+        budget.spend((self.graph.targets.len() - first) as u64 * (16 + self.state.len() as u64 / 4) + 4 * repacked)
     }
 
-    fn recipe_at(&mut self, engine: &mut Engine<W>, place: Place) -> Result<Rc<Recipe>, Fault> {
-        if let Some(window) = place.window {
-            if !self.window_recipes.contains_key(&place) {
-                let recipe: Recipe = self.window_recipe(place, window, self.state.len());
-                self.window_recipes.insert(place, Rc::new(recipe));
-            }
-            return Ok(self.window_recipes[&place].clone());
+    /// Gives the node's pattern. Shortcuts go by the numbers of templates and of windows' shelves, in turn.
+    fn add_edges(&mut self, engine: &mut Engine<W>, node: u32) -> Result<u32, Fault> {
+        let place: Place = self.graph.states.place(node);
+        self.state.clear();
+        self.state.extend(self.graph.states.state(node));
+        let number: usize = match place.window {
+            Some(_) => 2 * self.graph.states.nodes[node as usize].0 as usize + 1,
+            None => match engine.look_up(place.site, &self.state)? {
+                Some(number) => 2 * number as usize,
+                None => {
+                    let template: Rc<Template<W>> = engine.new_template(place.site, &self.state)?;
+                    let recipe: Recipe = self.recipe(&template);
+                    return self.follow(&recipe, &mut engine.context.budget);
+                }
+            },
+        };
+        if let Some(pattern) = self.shortcuts.take(number, &self.state, &self.graph.states) {
+            return Ok(pattern);
         }
-        let (template, number) = engine.template(place.site, &self.state)?;
-        let Some(number) = number.map(|number| number as usize) else { return Ok(Rc::new(self.recipe(&template))) };
-        if let Some(Some(recipe)) = self.recipes.get(number) {
-            return Ok(recipe.clone());
-        }
-        let recipe: Rc<Recipe> = Rc::new(self.recipe(&template));
-        self.bytes += template.bytes();
-        self.recipes.resize(self.recipes.len().max(number + 1), None);
-        Ok(self.recipes[number].insert(recipe).clone())
+        let open: Vec<Bound> = vec![Bound::OPEN; self.state.len()];
+        let (recipe, bounds) = match place.window {
+            Some(window) => (self.window_recipe(place, window, open.len()), &open),
+            None => (self.recipe(&engine.templates[number / 2]), &engine.templates[number / 2].bounds),
+        };
+        self.follow(&recipe, &mut engine.context.budget)?;
+        self.shortcuts.compile(number, &recipe, bounds, &self.state, &self.graph.states);
+        Ok(recipe.pattern)
     }
 
-    fn add_edges(&mut self, recipe: &Recipe) {
-        let (mut words, mut edges) = (&recipe.words[..], &recipe.edges[..]);
-        for fan in &recipe.fans {
-            self.next.clear();
-            self.next.extend(words[..fan.words as usize].iter().map(|word| word.at(&self.state)));
-            let start: i64 = self.next.get(fan.word as usize).copied().unwrap_or(0);
-            for &(shelf, offset) in &edges[..fan.edges as usize] {
-                self.next.get_mut(fan.word as usize).into_iter().for_each(|value| *value = start.wrapping_add(offset));
-                self.graph.targets.push(self.graph.states.number(shelf, &self.next));
-            }
-            (words, edges) = (&words[fan.words as usize..], &edges[fan.edges as usize..]);
-        }
+    fn follow(&mut self, recipe: &Recipe, budget: &mut Budget) -> Result<u32, Fault> {
+        self.shortcuts.flush(&mut self.graph.states, &mut self.graph.targets);
+        let mut next: Vec<i64> = Vec::with_capacity(self.state.len());
+        recipe.for_each_edge(|shelf, words| {
+            next.clear();
+            next.extend(words.iter().map(|word| word.at(&self.state)));
+            self.graph.targets.push(self.graph.states.number(shelf, &next));
+        });
+        budget.spend(300 + recipe.edges.len() as u64 * (40 + 4 * self.state.len() as u64))?;
+        Ok(recipe.pattern)
     }
 }

@@ -5,6 +5,7 @@ mod flow;
 mod graph;
 mod packing;
 mod recipe;
+mod shortcut;
 mod states;
 mod visits;
 

@@ -30,6 +30,21 @@ pub struct Spray {
     pub word: u32,
 }
 
+impl Recipe {
+    /// With the edge's shelf, and the words of its target.
+    pub fn for_each_edge(&self, mut visit: impl FnMut(u32, &[Word])) {
+        let (mut words, mut edges, mut target) = (self.words.iter(), self.edges.iter(), Vec::<Word>::new());
+        for fan in &self.fans {
+            target.clear();
+            target.extend(words.by_ref().take(fan.words as usize));
+            for &(shelf, offset) in edges.by_ref().take(fan.edges as usize) {
+                target.get_mut(fan.word as usize).into_iter().for_each(|word| word.value = offset);
+                visit(shelf, &target);
+            }
+        }
+    }
+}
+
 impl<W: Weight> Explorer<W> {
     pub(super) fn recipe(&mut self, template: &Template<W>) -> Recipe {
         let mut recipe = Recipe::default();

@@ -135,8 +135,24 @@ impl States {
         node
     }
 
-    #[inline]
-    pub fn number_key(&mut self, index: u32, key: &[u64]) -> u32 {
+    /// Numbers keys that lie one after another, each for its shelf.
+    pub fn number_keys(&mut self, shelves: &[u32], keys: &[u64], numbers: &mut Vec<u32>) {
+        // Reading every home first, with no test on what is read, brings them all into the cache at once.
+        let (mut rest, mut read) = (keys, 0);
+        for shelf in shelves.iter().map(|&shelf| &self.shelves[shelf as usize]) {
+            let key: &[u64] = rest.split_off(..shelf.packing.limbs).unwrap_or_default();
+            read ^= shelf.entries[shelf.home(hash(key))].node;
+        }
+        std::hint::black_box(read);
+        rest = keys;
+        for &shelf in shelves {
+            let key: &[u64] = rest.split_off(..self.shelves[shelf as usize].packing.limbs).unwrap_or_default();
+            numbers.push(self.number_key(shelf, key));
+        }
+    }
+
+    #[inline(always)]
+    fn number_key(&mut self, index: u32, key: &[u64]) -> u32 {
         let shelf: &mut Shelf = &mut self.shelves[index as usize];
         let hash: u64 = hash(key);
         let at: usize =

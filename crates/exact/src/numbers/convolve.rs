@@ -59,14 +59,14 @@ impl<W: Weight> Kernel<W> {
         budget.admit(0, (len + reach) as u64 * (24 + 64 * words))?;
         budget.foresee(W::convolution_work(len, self.loose.len(), words))?;
         let mut values: Vec<W> = vec![W::default(); len];
-        signal.iter().for_each(|(position, weight)| values[*position].add((*weight).clone()));
+        signal.iter().for_each(|(position, weight)| values[*position].add(weight));
         let mut out: Vec<W> = vec![W::default(); len + reach];
         for (offset, run, weight) in &self.runs {
             budget.spend((len + run) as u64 * (5 + 15 * words))?;
             out[*offset..]
                 .iter_mut()
                 .zip(window_sums(&values, *run))
-                .for_each(|(sum, window)| sum.add(window.times(weight)));
+                .for_each(|(sum, window)| sum.add(&window.times(weight)));
         }
         for taps in self.loose.chunks(if W::EXACT { usize::MAX } else { TAPS_BETWEEN_POLLS }) {
             budget.spend(W::convolution_work(len, taps.len(), words))?;
@@ -84,13 +84,13 @@ pub fn window_sums<W: Weight>(signal: &[W], len: usize) -> Vec<W> {
         let out: &mut [W] = &mut out[index * len..];
         let mut prefix = W::default();
         for (at, sum) in out[..len].iter_mut().enumerate() {
-            prefix.add(block.get(at).cloned().unwrap_or_default());
-            sum.add(prefix.clone());
+            block.get(at).into_iter().for_each(|value| prefix.add(value));
+            sum.add(&prefix);
         }
         let mut suffix = W::default();
         for (sum, value) in out[len..].iter_mut().zip(&block[1..]).rev() {
-            suffix.add(value.clone());
-            sum.add(suffix.clone());
+            suffix.add(value);
+            sum.add(&suffix);
         }
     }
     out

@@ -62,7 +62,10 @@ impl<W: Weight> Scale<W> {
     #[inline]
     pub fn add(&mut self, sum: &mut Mass<W>, more: Mass<W>) {
         let more: W = self.settle(more);
-        self.lift(sum).add(more);
+        match self.lift(sum) {
+            sum if W::EXACT && sum.is_zero() => *sum = more,
+            sum => sum.add(&more),
+        }
     }
 
     #[inline]
@@ -91,7 +94,7 @@ impl<W: Weight> Scale<W> {
     /// The probability of all these together.
     pub fn chance<'a>(&mut self, masses: impl IntoIterator<Item = &'a mut Mass<W>>) -> f64 {
         let mut sum = W::default();
-        masses.into_iter().for_each(|mass| sum.add(self.lift(mass).clone()));
+        masses.into_iter().for_each(|mass| sum.add(self.lift(mass)));
         sum.over(&self.total)
     }
 

@@ -19,7 +19,7 @@ pub trait Weight: Clone + Default + PartialEq + std::fmt::Debug + 'static {
     fn ratio(&self, total: &Self) -> Self::Ratio;
     fn over(&self, total: &Self) -> f64;
     fn big(&self) -> Option<&UBig>;
-    fn add(&mut self, other: Self);
+    fn add(&mut self, other: &Self);
     fn times(&self, other: &Self) -> Self;
     /// Where the quotient would not be whole, first multiplies by the least factor that makes it so, and gives that.
     fn divide(&mut self, by: &Self) -> Option<Self>;
@@ -75,7 +75,7 @@ impl Weight for f64 {
         None
     }
 
-    fn add(&mut self, other: f64) {
+    fn add(&mut self, other: &f64) {
         *self += other;
     }
 
@@ -147,7 +147,7 @@ impl Weight for UBig {
         Some(self)
     }
 
-    fn add(&mut self, other: UBig) {
+    fn add(&mut self, other: &UBig) {
         *self += other;
     }
 

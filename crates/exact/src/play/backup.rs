@@ -6,11 +6,11 @@ use super::part::{Interval, Meaning, Part, Solved, rounding};
 use super::{Game, precise};
 use crate::budget::{Budget, Fault};
 use crate::components::Components;
+use std::hint::black_box;
 use std::ops::Range;
 
 /// The value of a state from which no allowed way of playing is sure to end.
 const DOOMED: Interval = [f64::NEG_INFINITY; 2];
-const ELSEWHERE: u32 = u32::MAX;
 /// How far apart, relative to a value, iterating may put its bounds. The components share it by their sizes.
 const MARGIN: f64 = 2e-10;
 
@@ -21,8 +21,6 @@ pub struct Backup<'a> {
     pub arms: Vec<u32>,
     game: &'a Game,
     fixed: Option<&'a [u32]>,
-    /// Of the nodes in the component at hand.
-    numbers: Vec<u32>,
 }
 
 impl<'a> Backup<'a> {
@@ -34,14 +32,14 @@ impl<'a> Backup<'a> {
             let arm = fixed.and_then(|arms| pattern.arms.get(arms[node as usize] as usize));
             arm.map_or(targets, |arm| &targets[arm.edges.clone()])
         });
-        let mut backup =
-            Backup { values: vec![DOOMED; count], arms: vec![0; count], game, fixed, numbers: vec![ELSEWHERE; count] };
+        let mut backup = Backup { values: vec![DOOMED; count], arms: vec![0; count], game, fixed };
         let mut part = Part::default();
         for members in components.iter() {
             if game.graph.node(members[0]).0.arms.is_empty() {
                 backup.values[members[0] as usize] = [game.prize(members[0]); 2];
                 continue;
             }
+            budget.admit(0, game.graph.solving_bytes(members.len()))?;
             let is_whole: bool = backup.gather(members, &mut part);
             budget.states += members.len() as u64;
             budget.spend(30 + 4 * part.sweep_work())?;
@@ -56,17 +54,32 @@ impl<'a> Backup<'a> {
 
     /// Leaves out the actions that may lead to a doomed state, and says whether there were none.
     fn gather(&mut self, members: &[u32], part: &mut Part) -> bool {
-        (0..).zip(members).for_each(|(number, &node)| self.numbers[node as usize] = number);
+        const BATCH: usize = 32;
+        // A member is marked in its value, which spares each edge a second wait for memory.
+        (0u32..).zip(members).for_each(|(number, &node)| self.values[node as usize] = [f64::NAN, number.into()]);
         part.clear();
         let mut is_whole: bool = true;
-        for (state, &node) in (0..).zip(members) {
-            let only: Option<u32> = self.fixed.map(|arms| arms[node as usize]);
-            let arms: Range<u32> = only.map_or(0..self.game.graph.node(node).0.arms.len() as u32, |arm| arm..arm + 1);
-            arms.for_each(|arm| is_whole &= self.gather_arm(node, state, arm, part));
-            part.end_state();
+        for batch in members.chunks(BATCH) {
+            self.fetch(batch);
+            for &node in batch {
+                let (state, only) = (part.states.len() as u32, self.fixed.map(|arms| arms[node as usize]));
+                let arms: Range<u32> =
+                    only.map_or(0..self.game.graph.node(node).0.arms.len() as u32, |arm| arm..arm + 1);
+                arms.for_each(|arm| is_whole &= self.gather_arm(node, state, arm, part));
+                part.end_state();
+            }
         }
-        members.iter().for_each(|&node| self.numbers[node as usize] = ELSEWHERE);
+        members.iter().for_each(|&node| self.values[node as usize] = DOOMED);
         is_whole
+    }
+
+    /// Reads what these nodes will need, with no test on what is read, so that the waits for memory overlap.
+    fn fetch(&self, nodes: &[u32]) {
+        let targets = || nodes.iter().map(|&node| self.game.graph.node(node).1);
+        black_box(
+            targets().fold(0, |read, targets| read ^ targets.first().unwrap_or(&0) ^ targets.last().unwrap_or(&0)),
+        );
+        black_box(targets().flatten().fold(0, |read, &target| read ^ self.values[target as usize][0].to_bits()));
     }
 
     #[inline]
@@ -77,13 +90,13 @@ impl<'a> Backup<'a> {
         let (first, share) = (part.targets.len(), pattern.total.recip());
         let (mut sum, mut size, mut leak, mut exits) = ([reward; 2], reward.abs(), 0.0, 0);
         for (&target, weight) in targets[edges.clone()].iter().zip(&pattern.weights[edges]) {
-            let (number, chance) = (self.numbers[target as usize], weight * share);
-            if number == ELSEWHERE {
-                let terms: Interval = self.values[target as usize].map(|bound| chance * bound);
+            let (value, chance) = (self.values[target as usize], weight * share);
+            if !value[0].is_nan() {
+                let terms: Interval = value.map(|bound| chance * bound);
                 sum = [sum[0] + terms[0], sum[1] + terms[1]];
                 (size, leak, exits) = (size + terms[0].abs(), leak + chance, exits + 1);
             } else {
-                part.targets.push(number);
+                part.targets.push(value[1] as u32);
                 part.chances.push(chance);
             }
         }

@@ -59,7 +59,7 @@ impl<'a> Iteration<'a> {
                     [0, 1].map(|end| sum[end] + chance * values[target][end])
                 };
                 let worth: Interval = self.part.edges(action).fold(action.constant, add);
-                best = [0, 1].map(|end| if worth[end] > best[end] { worth[end] } else { best[end] });
+                best = larger(best, worth);
             }
             is_calm &= (best[0] - values[state][0]).abs() <= self.calm * (best[0].abs() + floor);
             values[state] = best;
@@ -88,30 +88,32 @@ impl<'a> Iteration<'a> {
 
     /// One sweep rounded outwards, which also picks the actions. Says whether no bound had to move outwards.
     fn check(&mut self) -> bool {
+        // A bound keeps some room to spare, so that the next sweep's rounding does not push it back.
+        const ROOM: f64 = 4.0;
         let mut holds: bool = true;
         for (state, actions) in self.part.states.iter().enumerate() {
-            let mut best: Interval = [f64::NEG_INFINITY; 2];
+            let (mut sure, mut roomy) = ([f64::NEG_INFINITY; 2], [f64::NEG_INFINITY; 2]);
             for index in actions.clone() {
-                let gain: Interval = self.gain(state, &self.part.actions[index as usize]);
-                if gain[0] > best[0] {
-                    (best[0], self.solved.actions[state]) = (gain[0], index);
+                let (gain, error) = self.gain(state, &self.part.actions[index as usize]);
+                if gain[0] + error[0] > sure[0] {
+                    self.solved.actions[state] = index;
                 }
-                best[1] = best[1].max(gain[1]);
+                sure = larger(sure, [0, 1].map(|end| gain[end] + error[end]));
+                roomy = larger(roomy, [0, 1].map(|end| gain[end] + ROOM * error[end]));
             }
-            holds &= best[0] >= 0.0 && best[1] <= 0.0;
+            let (is_lower, is_upper) = (sure[0] >= 0.0, sure[1] <= 0.0);
+            holds &= is_lower && is_upper;
             let [lower, upper] = self.solved.values[state];
-            let moved: Interval = [lower + best[0], upper + best[1]];
-            self.solved.values[state] = [
-                if moved[0] - lower > best[0] { moved[0].next_down() } else { moved[0] },
-                if moved[1] - upper < best[1] { moved[1].next_up() } else { moved[1] },
-            ];
+            let raised: f64 = if is_lower { roomy[0].max(0.0) } else { roomy[0] };
+            let lowered: f64 = if is_upper { roomy[1].min(0.0) } else { roomy[1] };
+            self.solved.values[state] = [-add_upwards(-lower, -raised), add_upwards(upper, lowered)];
         }
         holds
     }
 
-    /// By how much an action beats its state's value.
+    /// By how much an action beats its state's value, and what rounding may have taken from that, outwards.
     #[inline]
-    fn gain(&self, state: usize, action: &Action) -> Interval {
+    fn gain(&self, state: usize, action: &Action) -> (Interval, Interval) {
         let own: Interval = self.solved.values[state];
         let mut sum: Interval = [0, 1].map(|end| action.constant[end] - action.leak * own[end]);
         let mut size: Interval = [0, 1].map(|end| sum[end].abs() + action.leak * own[end].abs());
@@ -121,6 +123,19 @@ impl<'a> Iteration<'a> {
             size = [0, 1].map(|end| size[end] + terms[end].abs());
         }
         let error: f64 = rounding(action.edges.len());
-        [sum[0] - error * size[0], sum[1] + error * size[1]]
+        (sum, [-error * size[0], error * size[1]])
     }
+}
+
+#[inline]
+fn larger(a: Interval, b: Interval) -> Interval {
+    [0, 1].map(|end| if a[end] > b[end] { a[end] } else { b[end] })
+}
+
+/// Rounded up, without a branch, which would go either way at random.
+#[inline]
+fn add_upwards(value: f64, change: f64) -> f64 {
+    let sum: f64 = value + change;
+    let away: i64 = if sum.is_sign_negative() { -1 } else { 1 };
+    f64::from_bits(sum.to_bits().wrapping_add_signed(away * i64::from(sum - value < change)))
 }

@@ -166,6 +166,7 @@ fn explore(engine: &mut Engine<f64>) -> Result<Graph<f64>, Fault> {
             explorer.blame(plan, &mut engine.context.budget);
             return Err(Diagnostic::limit("there is no end to the states, as a variable can grow without bound").into());
         }
-        size *= 2;
+        explorer.census(engine, &|site| matches!(plan.op(site), Op::Choose { .. }))?;
+        size += size / 2;
     }
 }

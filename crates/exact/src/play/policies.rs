@@ -11,7 +11,7 @@ use std::sync::Arc;
 use theorycraft_ir::{Control, Diagnostic, Severity};
 
 fn budgeted<T>(control: &Control, work: impl FnOnce(&mut Budget) -> Result<T, Fault>) -> Result<T, Diagnostic> {
-    let mut budget = Budget::new(control);
+    let mut budget = Budget::generous(control);
     work(&mut budget).map_err(|fault| budget.explain(fault, IMPROVE_INSTEAD))
 }
 

@@ -25,6 +25,8 @@ pub struct Engine<'a, W> {
     pub rounded: bool,
     /// The tally cells that a double was added to.
     pub rounded_cells: FxHashSet<u32>,
+    /// The work that had been done then.
+    pub last_census: u64,
     pub(super) indexes: FxHashMap<Pc, Index>,
     pub(super) depth: usize,
     tables: FxHashMap<Box<[i64]>, Rc<Table<W>>>,
@@ -41,6 +43,7 @@ impl<'a, W: Weight> Engine<'a, W> {
             rounded: false,
             rounded_cells: FxHashSet::default(),
             indexes: FxHashMap::default(),
+            last_census: 0,
             depth: 0,
             tables: FxHashMap::default(),
             tabled: 0,
@@ -89,11 +92,13 @@ impl<'a, W: Weight> Engine<'a, W> {
     pub fn advance(&mut self, frontier: &mut Frontier<W>, mut bucket: Bucket<W>) -> Result<(), Fault> {
         self.advance_all(frontier, &mut bucket).inspect_err(|_| {
             let buckets = frontier.buckets.iter().map(|(_, bucket)| bucket).chain([&bucket]);
-            if let Some(Bucket { site, rows, .. }) = buckets.max_by_key(|bucket| bucket.rows.len()) {
-                let (names, span) = self.context.plan.place(*site);
-                self.context.budget.suspect(&names, span, rows.len(), |index| rows.get(index).to_vec());
-            }
+            buckets.max_by_key(|bucket| bucket.rows.len()).into_iter().for_each(|bucket| self.blame(bucket));
         })
+    }
+
+    pub fn blame(&mut self, Bucket { site, rows, .. }: &Bucket<W>) {
+        let (names, span) = self.context.plan.place(*site);
+        self.context.budget.suspect(&names, span, rows.len(), |index| rows.get(index).to_vec());
     }
 
     fn advance_all(&mut self, frontier: &mut Frontier<W>, bucket: &mut Bucket<W>) -> Result<(), Fault> {

@@ -63,7 +63,7 @@ impl<W: Weight> Engine<'_, W> {
         let branch = &template.branches[0];
         if !branch.tallies.is_empty() {
             let mut sum: Mass<W> = frontier.scale.mass(W::default());
-            group.iter().for_each(|(_, share)| sum.weight.add((*share).clone()));
+            group.iter().for_each(|(_, share)| sum.weight.add(share));
             frontier.tallies.gain(&mut frontier.scale, &mut sum, &branch.tallies);
         }
         let mut moved: Vec<i64> = Vec::new();

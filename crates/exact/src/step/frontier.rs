@@ -13,8 +13,12 @@ pub struct Rows {
     width: usize,
     len: usize,
     words: Vec<i64>,
-    /// Stays empty while a search through the rows is quicker.
+    /// Catches up with the rows only when it is needed.
     numbers: HashTable<u32>,
+    /// The rows have not come in ascending order.
+    shuffled: bool,
+    /// The row after the last one found, as rows tend to come in the same order again.
+    expected: usize,
 }
 
 impl Rows {
@@ -37,24 +41,39 @@ impl Rows {
     #[inline]
     pub fn insert(&mut self, row: &[i64]) -> usize {
         let same = |index: usize| self.get(index).iter().zip(row).all(|(a, b)| a == b);
-        let known: Option<usize> = if self.len <= Rows::FEW {
-            (0..self.len).find(|&index| same(index))
+        let index: usize = if self.expected < self.len && same(self.expected) {
+            self.expected
+        } else if !self.shuffled && (self.len == 0 || self.get(self.len - 1) < row) {
+            self.push(row)
+        } else if self.len <= Rows::FEW {
+            (0..self.len).find(|&index| same(index)).unwrap_or_else(|| self.push_anywhere(row))
         } else {
-            self.numbers.find(FxBuildHasher.hash_one(row), |&index| same(index as usize)).map(|&index| index as usize)
+            self.look_up(row).unwrap_or_else(|| self.push_anywhere(row))
         };
-        known.unwrap_or_else(|| self.push(row))
+        self.expected = index + 1;
+        index
+    }
+
+    fn look_up(&mut self, row: &[i64]) -> Option<usize> {
+        let get = |index: &u32| &self.words[*index as usize * row.len()..][..row.len()];
+        let hash = |index: &u32| FxBuildHasher.hash_one(get(index));
+        self.numbers.reserve(self.len - self.numbers.len(), hash);
+        for index in self.numbers.len() as u32..self.len as u32 {
+            self.numbers.insert_unique(hash(&index), index, hash);
+        }
+        let same = |index: &u32| get(index).iter().zip(row).all(|(a, b)| a == b);
+        self.numbers.find(FxBuildHasher.hash_one(row), same).map(|&index| index as usize)
+    }
+
+    fn push_anywhere(&mut self, row: &[i64]) -> usize {
+        self.shuffled = true;
+        self.push(row)
     }
 
     fn push(&mut self, row: &[i64]) -> usize {
         self.width = row.len();
         self.words.extend_from_slice(row);
         self.len += 1;
-        if self.len > Rows::FEW {
-            let hash = |&index: &u32| FxBuildHasher.hash_one(&self.words[index as usize * row.len()..][..row.len()]);
-            for index in self.numbers.len() as u32..self.len as u32 {
-                self.numbers.insert_unique(hash(&index), index, hash);
-            }
-        }
         self.len - 1
     }
 
@@ -74,6 +93,11 @@ pub struct Bucket<W> {
 impl<W> Bucket<W> {
     pub fn new(site: Pc) -> Bucket<W> {
         Bucket { site, rows: Rows::default(), masses: Vec::new() }
+    }
+
+    /// Some of the states, spread evenly.
+    pub fn some(&self, most: usize) -> Vec<(Pc, Vec<i64>)> {
+        self.rows.iter().step_by(self.rows.len().div_ceil(most)).map(|row| (self.site, row.to_vec())).collect()
     }
 }
 

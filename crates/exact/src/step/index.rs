@@ -2,6 +2,7 @@
 
 use super::Bound;
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 /// Marks a link that leads to a box's number, and not to a node.
 const LEAF: u32 = 1 << 31;
@@ -21,12 +22,12 @@ pub struct Index {
 #[derive(Debug)]
 struct Node {
     word: usize,
-    /// Disjoint, and in order.
-    arms: Vec<(Bound, u32)>,
+    /// Disjoint, and in order. Most nodes have just one or two.
+    arms: SmallVec<[(Bound, u32); 2]>,
 }
 
 impl Index {
-    #[inline]
+    #[inline(always)]
     fn follow(&self, link: u32, state: &[i64]) -> Option<(Bound, u32)> {
         let Node { word, arms } = &self.nodes[link as usize];
         let value: i64 = state[*word];
@@ -79,7 +80,7 @@ impl Index {
             (0..state.len()).filter(|&word| known[word].and(bounds[word]) != known[word]).collect();
         words.sort_by_key(|&word| (bounds[word].low != bounds[word].high, state[word].unsigned_abs()));
         words.into_iter().rfold(number | LEAF, |next, word| {
-            self.nodes.push(Node { word, arms: vec![(bounds[word], next)] });
+            self.nodes.push(Node { word, arms: smallvec![(bounds[word], next)] });
             self.nodes.len() as u32 - 1
         })
     }

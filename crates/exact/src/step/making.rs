@@ -23,37 +23,47 @@ impl<W: Weight> Engine<'_, W> {
     pub(super) fn worthwhile_template(&mut self, site: Pc, state: &[i64]) -> Result<Option<u32>, Fault> {
         const ON_TRUST: u64 = 256;
         const RETRY_EVERY: u64 = 16;
-        let (known, unshared) = self.look_up(site, state)?;
-        if known.is_some() || !self.may_file(site, state) || unshared > ON_TRUST && unshared % RETRY_EVERY != 0 {
+        let known: Option<u32> = self.look_up(site, state)?;
+        let is_worthwhile = |unshared: u64| unshared <= ON_TRUST || unshared.is_multiple_of(RETRY_EVERY);
+        if known.is_some() || !self.may_file(site, state) || !is_worthwhile(self.unshared(site)) {
             return Ok(known);
         }
         let template: Template<W> = self.make_template(site, state)?;
         Ok(Some(self.file(site, state, Rc::new(template))))
     }
 
-    /// The state's template, and its number if it is kept.
-    pub fn template(&mut self, site: Pc, state: &[i64]) -> Result<(Rc<Template<W>>, Option<u32>), Fault> {
-        const ON_TRUST: u64 = 50_000;
-        let (known, unshared) = self.look_up(site, state)?;
-        if let Some(number) = known {
-            return Ok((self.templates[number as usize].clone(), known));
+    pub fn template(&mut self, site: Pc, state: &[i64]) -> Result<Rc<Template<W>>, Fault> {
+        match self.look_up(site, state)? {
+            Some(number) => Ok(self.templates[number as usize].clone()),
+            None => self.new_template(site, state),
         }
-        let template: Rc<Template<W>> = Rc::new(self.make_template(site, state)?);
-        let budget = &self.context.budget;
-        let keeps: bool =
-            unshared < ON_TRUST && budget.kept < budget.control.limits.max_memory / 4 && self.may_file(site, state);
-        Ok((template.clone(), keeps.then(|| self.file(site, state, template))))
     }
 
-    /// The template's number, and by how many the site's misses outnumber its hits.
+    /// For a state that has just been looked up in vain. It is kept for as long as that seems to pay.
+    pub fn new_template(&mut self, site: Pc, state: &[i64]) -> Result<Rc<Template<W>>, Fault> {
+        const ON_TRUST: u64 = 50_000;
+        let template: Rc<Template<W>> = Rc::new(self.make_template(site, state)?);
+        let has_room: bool = self.context.budget.kept < self.context.budget.control.limits.max_memory / 4;
+        if has_room && self.unshared(site) < ON_TRUST && self.may_file(site, state) {
+            self.file(site, state, template.clone());
+        }
+        Ok(template)
+    }
+
+    /// The number of the state's template.
     #[inline]
-    pub fn look_up(&mut self, site: Pc, state: &[i64]) -> Result<(Option<u32>, u64), Fault> {
+    pub fn look_up(&mut self, site: Pc, state: &[i64]) -> Result<Option<u32>, Fault> {
         self.context.budget.spend(15 + 4 * state.len() as u64)?;
         let may_file: bool = self.may_file(site, state);
         let index = self.indexes.entry(site).or_default();
         let known: Option<u32> = index.find(state).filter(|_| may_file);
         *if known.is_some() { &mut index.hits } else { &mut index.misses } += 1;
-        Ok((known, index.misses.saturating_sub(index.hits)))
+        Ok(known)
+    }
+
+    /// By how many a site's misses outnumber its hits.
+    fn unshared(&self, site: Pc) -> u64 {
+        self.indexes.get(&site).map_or(0, |index| index.misses.saturating_sub(index.hits))
     }
 
     #[inline]

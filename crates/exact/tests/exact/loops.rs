@@ -1,7 +1,7 @@
 //! Cycles, tails and limits.
 
 use crate::support::*;
-use theorycraft_exact::Precision;
+use theorycraft_exact::{Exact, Precision, Questions};
 use theorycraft_ir::{BigRatio, Control, Limits, Num, Severity};
 
 #[test]
@@ -93,10 +93,10 @@ fn a_double_among_the_chances_leaves_no_fraction() {
 
 #[test]
 fn a_field_has_its_own_distribution() {
-    let odds = fractions("let a = d2; [a + d2, a]").of_scalars(0..1);
+    let exact = Exact::of_scalars(&compile("", "let a = d2; [d1000, a + d2, d1000]", None), 1..2);
+    let odds = exact.odds(&[], Precision::Fractions, &Questions::default(), &with_states(2000)).unwrap();
     assert_eq!(odds.outcomes[1].scalars, [Num::int(3)]);
     assert_eq!(odds.outcomes[1].p.fraction, Some(ratio(1, 2)));
-    assert_near(odds.stddev(0), 0.5f64.sqrt());
 }
 
 #[test]

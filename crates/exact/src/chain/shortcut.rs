@@ -1,0 +1,142 @@
+//! Recipes compiled against the present packings. A packed key is linear in the words of the state that it comes
+//! from, so a node's edges take a few multiplications in all, and one addition each.
+
+use super::packing::Field;
+use super::recipe::Recipe;
+use super::states::States;
+use crate::step::{Bound, Word};
+use std::ops::Range;
+
+/// An input, and what it is multiplied by.
+type Term = (u32, u64);
+
+#[derive(Clone, Debug)]
+struct Shortcut {
+    pattern: u32,
+    sums: u32,
+    fits: Range<u32>,
+    terms: Range<u32>,
+    limbs: Range<u32>,
+}
+
+/// Stands for the shelf in each limb of a key but the first.
+const SAME_KEY: u32 = u32::MAX;
+
+/// One limb of a key: one of the shortcut's sums, plus a constant.
+#[derive(Debug)]
+struct Limb {
+    shelf: u32,
+    sum: u32,
+    constant: u64,
+}
+
+#[derive(Debug, Default)]
+pub struct Shortcuts {
+    /// How many times a packing had changed when these were compiled.
+    packings: u32,
+    by_number: Vec<Option<Shortcut>>,
+    /// The inputs that could take a word out of its field, and the bounds within which they do not.
+    fits: Vec<(usize, Bound)>,
+    /// Each with the sum that it goes into.
+    terms: Vec<(u32, Term)>,
+    limbs: Vec<Limb>,
+    sums: Vec<u64>,
+    /// Of the edges that wait.
+    shelves: Vec<u32>,
+    keys: Vec<u64>,
+}
+
+fn slice<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
+    &items[range.start as usize..range.end as usize]
+}
+
+fn append<T>(items: &mut Vec<T>, more: impl IntoIterator<Item = T>) -> Range<u32> {
+    let start: u32 = items.len() as u32;
+    items.extend(more);
+    start..items.len() as u32
+}
+
+impl Shortcuts {
+    pub fn bytes(&self) -> u64 {
+        (40 * self.by_number.len() + 24 * (self.fits.len() + self.terms.len() + self.limbs.len())) as u64
+    }
+
+    /// How many edges wait for [`Shortcuts::flush`].
+    pub fn waiting(&self) -> usize {
+        self.shelves.len()
+    }
+
+    /// Looks up the targets of many edges together, so that the waits for memory overlap.
+    pub fn flush(&mut self, states: &mut States, targets: &mut Vec<u32>) {
+        states.number_keys(&self.shelves, &self.keys, targets);
+        self.shelves.clear();
+        self.keys.clear();
+    }
+
+    /// Works out the keys of a state's edges and gives its pattern, if there is a shortcut that it fits.
+    #[inline]
+    pub fn take(&mut self, number: usize, state: &[i64], states: &States) -> Option<u32> {
+        let shortcut: &Shortcut = self.by_number.get(number)?.as_ref().filter(|_| self.packings == states.packings)?;
+        if !slice(&self.fits, &shortcut.fits).iter().all(|(input, bound)| bound.holds(state[*input])) {
+            return None;
+        }
+        self.sums.clear();
+        self.sums.resize(shortcut.sums as usize, 0);
+        for &(sum, (input, factor)) in slice(&self.terms, &shortcut.terms) {
+            self.sums[sum as usize] =
+                self.sums[sum as usize].wrapping_add(factor.wrapping_mul(state[input as usize] as u64));
+        }
+        let limbs: &[Limb] = slice(&self.limbs, &shortcut.limbs);
+        self.keys.extend(limbs.iter().map(|limb| self.sums[limb.sum as usize].wrapping_add(limb.constant)));
+        self.shelves.extend(limbs.iter().map(|limb| limb.shelf).filter(|&shelf| shelf != SAME_KEY));
+        Some(shortcut.pattern)
+    }
+
+    /// For the box around a state whose edges have just been added by this recipe.
+    pub fn compile(&mut self, number: usize, recipe: &Recipe, bounds: &[Bound], state: &[i64], states: &States) {
+        if self.packings != states.packings {
+            *self = Shortcuts { packings: states.packings, ..Shortcuts::default() };
+        }
+        let mut fits: Vec<Bound> = bounds.to_vec();
+        let (mut sums, mut terms, mut limbs) = (Vec::<Vec<Term>>::new(), Vec::<Term>::new(), Vec::<Limb>::new());
+        recipe.for_each_edge(|shelf, words| {
+            let packing = &states.shelves[shelf as usize].packing;
+            let mut fields = packing.fields.iter().zip(words).peekable();
+            for limb in 0..packing.limbs as u32 {
+                let mut constant: u64 = 0;
+                terms.clear();
+                while let Some((field, word)) = fields.next_if(|(field, _)| field.limb == limb) {
+                    let (fixed, term) = place(field, *word, bounds, state, &mut fits);
+                    constant = constant.wrapping_add(fixed);
+                    terms.extend(term);
+                }
+                let sum: usize = sums.iter().rposition(|known| *known == terms).unwrap_or(sums.len());
+                sums.extend((sum == sums.len()).then(|| terms.clone()));
+                limbs.push(Limb { shelf: if limb == 0 { shelf } else { SAME_KEY }, sum: sum as u32, constant });
+            }
+        });
+        let narrower = fits.into_iter().enumerate().filter(|(input, fit)| *fit != bounds[*input]);
+        let terms = (0..).zip(&sums).flat_map(|(sum, terms)| terms.iter().map(move |&term| (sum, term)));
+        let shortcut = Shortcut {
+            pattern: recipe.pattern,
+            sums: sums.len() as u32,
+            fits: append(&mut self.fits, narrower),
+            terms: append(&mut self.terms, terms),
+            limbs: append(&mut self.limbs, limbs),
+        };
+        self.by_number.resize(self.by_number.len().max(number + 1), None);
+        self.by_number[number] = Some(shortcut);
+    }
+}
+
+/// What one word adds to its limb: a constant, and a term if the word can vary within the box.
+fn place(field: &Field, word: Word, bounds: &[Bound], state: &[i64], fits: &mut [Bound]) -> (u64, Option<Term>) {
+    let distance: u64 = word.at(state).wrapping_sub(field.low) as u64;
+    let Some(input) = word.input().filter(|&input| bounds[input].width() > 0) else {
+        return (distance << field.shift, None);
+    };
+    let (low, high) =
+        (state[input].saturating_sub_unsigned(distance), state[input].saturating_add_unsigned(field.mask - distance));
+    fits[input] = fits[input].and(Bound { low, high });
+    (distance.wrapping_sub(state[input] as u64) << field.shift, Some((input as u32, 1 << field.shift)))
+}
