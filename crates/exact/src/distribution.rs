@@ -7,7 +7,7 @@ use crate::numbers::Weight;
 use crate::step::Engine;
 use crate::{Figure, Odds, Outcome};
 use dashu::integer::{IBig, UBig};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Ordering;
 use theorycraft_ir::{BigRatio, Control, Diagnostic, Num, Oracle};
 
@@ -24,6 +24,8 @@ pub struct Distribution<W> {
     pub cut: Option<f64>,
     /// No tail was cut, and no probability was a double.
     pub is_exact: bool,
+    /// The outcomes that are exact although a tail was cut.
+    whole: FxHashSet<Vec<Num>>,
     width: usize,
     tallies: Vec<Figure>,
     states: u64,
@@ -48,7 +50,9 @@ impl<W: Weight> Distribution<W> {
 
     fn of(engine: &mut Engine<W>) -> Result<Self, Fault> {
         let plan: &Plan = engine.context.plan;
-        let Progress { mut frontier, cut, diverging } = Progress::run(engine)?;
+        let Progress { mut frontier, cut, mut tails, diverging } = Progress::run(engine)?;
+        let has_fractions: bool = W::EXACT && !engine.rounded;
+        let mut whole: FxHashSet<Vec<Num>> = FxHashSet::default();
         let (mut outcomes, mut never_ends) = (Vec::new(), None);
         let words: u64 = frontier.scale.total.words();
         engine
@@ -62,15 +66,20 @@ impl<W: Weight> Distribution<W> {
                 never_ends = weights.last();
             } else {
                 outcomes = bucket.rows.iter().map(|row| plan.result(row)).zip(weights).collect();
+                if has_fractions && cut.is_some() && tails.spread(engine) {
+                    whole.extend(
+                        bucket.rows.iter().filter(|row| !tails.holds(plan.end(), row)).map(|row| plan.result(row)),
+                    );
+                }
             }
         }
         outcomes.sort_by(|(a, _): &(Vec<Num>, W), (b, _)| by_value(a, b));
         let channels: Vec<(u32, W)> = frontier.tallies.settle(&mut frontier.scale);
-        let (total, is_exact) = (frontier.scale.total, cut.is_none() && !engine.rounded);
+        let (total, is_exact) = (frontier.scale.total, cut.is_none() && has_fractions);
         let exact = |cell: u32| is_exact && !engine.rounded_cells.contains(&cell);
         let tallies: Vec<Figure> = tally_means(plan.program.tallies.len(), &channels, &total, &diverging, exact);
         let (width, states) = (plan.program.result.width(), engine.context.budget.states + outcomes.len() as u64);
-        Ok(Distribution { outcomes, total, never_ends, cut, is_exact, width, tallies, states })
+        Ok(Distribution { outcomes, total, never_ends, cut, is_exact, whole, width, tallies, states })
     }
 
     /// The sum of weight times a power of one scalar, over the total.
@@ -104,17 +113,17 @@ impl<W: Weight> Distribution<W> {
 
     pub fn into_odds(self) -> Odds {
         let means: Vec<Figure> = (0..self.width).map(|scalar| self.mean(scalar)).collect();
-        let chance = |weight: &W| -> Figure {
-            let Figure { value, fraction } = difference(weight, &W::default(), &self.total, self.is_exact);
+        let chance = |weight: &W, is_whole: bool| -> Figure {
+            let Figure { value, fraction } = difference(weight, &W::default(), &self.total, self.is_exact || is_whole);
             Figure { value: value.min(1.0), fraction }
         };
         Odds {
             means,
-            never_ends: chance(&self.never_ends.unwrap_or_default()),
+            never_ends: chance(&self.never_ends.unwrap_or_default(), false),
             outcomes: self
                 .outcomes
                 .into_iter()
-                .map(|(scalars, weight)| Outcome { scalars, p: chance(&weight) })
+                .map(|(scalars, weight)| Outcome { p: chance(&weight, self.whole.contains(&scalars)), scalars })
                 .collect(),
             cut: self.cut.map_or(0.0, |cut| cut.max(f64::MIN_POSITIVE)),
             tallies: self.tallies,

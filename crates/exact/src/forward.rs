@@ -8,6 +8,7 @@ use crate::census::STARTS;
 use crate::chain::{Explorer, Flow};
 use crate::code::{Loop, Op, Pc, Plan};
 use crate::numbers::{Mass, Weight};
+use crate::reach::Reach;
 use crate::step::{Bound, Bucket, Course, Engine, Frontier};
 use crate::tail::{Tail, allowance};
 use theorycraft_ir::Instr;
@@ -21,6 +22,8 @@ pub struct Progress<W: Weight> {
     pub frontier: Frontier<W>,
     /// What was left in tails, if any was.
     pub cut: Option<f64>,
+    /// The states that it was left in, where there are fractions.
+    pub tails: Reach,
     /// The tally channels that grow without end.
     pub diverging: Vec<u32>,
 }
@@ -40,8 +43,12 @@ impl<W: Weight> Progress<W> {
     /// Leaves states only at the plan's two ends.
     pub fn run(engine: &mut Engine<W>) -> Result<Progress<W>, Fault> {
         let plan: &Plan = engine.context.plan;
-        let mut progress =
-            Progress { frontier: Frontier::new(Course::default(), false), cut: None, diverging: Vec::new() };
+        let mut progress = Progress {
+            frontier: Frontier::new(Course::default(), false),
+            cut: None,
+            tails: Reach::default(),
+            diverging: Vec::new(),
+        };
         progress.frontier.add(plan, 0, &engine.start(), progress.frontier.scale.certain());
         let mut loops: Vec<Rounds<W>> = Vec::new();
         while let Some((_, mut bucket)) =
@@ -73,7 +80,8 @@ impl<W: Weight> Progress<W> {
         Ok(progress)
     }
 
-    fn leave(&mut self, mass: f64) {
+    fn leave<'a>(&mut self, mass: f64, site: Pc, states: impl Iterator<Item = &'a [i64]>) {
+        states.filter(|_| W::EXACT).for_each(|state| self.tails.include(site, state));
         *self.cut.get_or_insert(0.0) += mass;
     }
 
@@ -115,14 +123,14 @@ impl<W: Weight> Progress<W> {
         if is_small {
             rounds.tail.found_negligible(engine);
             rounds.fallback = (!rounds.tail.unbounded).then(|| self.clone());
-            rounds.fallback.iter_mut().for_each(|fallback| fallback.leave(left));
+            rounds.fallback.iter_mut().for_each(|fallback| fallback.leave(left, bucket.site, bucket.rows.iter()));
         }
         if !rounds.tail.is_cut(engine, rounds.count, self.frontier.bytes()) {
             return Ok(true);
         }
         match rounds.fallback.take() {
             Some(fallback) => *self = fallback,
-            None => self.leave(left),
+            None => self.leave(left, bucket.site, bucket.rows.iter()),
         }
         Ok(false)
     }
@@ -190,12 +198,14 @@ impl<W: Weight> Progress<W> {
         self.frontier.scale = flow.scale;
         for leaf in flow.leaves {
             let mut mass: Mass<W> = std::mem::take(&mut flow.masses[leaf as usize]);
+            let (state, place): (Vec<i64>, _) =
+                (explorer.graph.states.state(leaf).collect(), explorer.graph.states.place(leaf));
             if explorer.is_inside(leaf) {
-                let left: f64 = self.frontier.scale.chance([&mut mass]);
-                self.leave(left);
+                let (left, mut last) = (self.frontier.scale.chance([&mut mass]), state.clone());
+                place.window.into_iter().for_each(|window| last[window.word] += window.stride * (window.len - 1));
+                self.leave(left, place.site, [&state[..], &last].into_iter());
             } else {
-                let state: Vec<i64> = explorer.graph.states.state(leaf).collect();
-                self.frontier.add(plan, explorer.graph.states.place(leaf).site, &state, mass);
+                self.frontier.add(plan, place.site, &state, mass);
             }
         }
         for (channel, amount) in flow.tallies.0 {

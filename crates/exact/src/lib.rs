@@ -13,6 +13,7 @@ mod odds;
 mod play;
 mod prepared;
 mod questions;
+mod reach;
 mod step;
 mod tail;
 mod witness;

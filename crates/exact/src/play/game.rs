@@ -9,7 +9,7 @@ use crate::prepared::Prepared;
 use crate::step::{Context, Course, Engine, Stepper};
 use crate::tail::Tail;
 use std::sync::{Arc, Mutex, PoisonError};
-use theorycraft_ir::{Control, Diagnostic, Limits, Num, Oracle, Program};
+use theorycraft_ir::{BinaryOp, Control, Diagnostic, Kind, Limits, Num, Oracle, Program};
 
 pub const IMPROVE_INSTEAD: &str = "`improve` finds a good strategy at any size of fight";
 
@@ -117,9 +117,15 @@ impl Game {
             let Op::Choose { site, view, .. } = self.plan.op(pc) else { unreachable!("a decision comes to a choice") };
             let slack = &mut Course::default().slack;
             let (pattern, _) = self.graph.node(self.decisions[index]);
+            let mut view: Vec<Option<Num>> =
+                view.iter().map(|entry| entry.map(|pair| stepper.num(&pair, slack))).collect();
+            let width: usize = self.plan.program.sites[*site as usize].scope.iter().map(|(_, it)| it.width()).sum();
+            for (bottom, entry) in view.split_off(width).into_iter().zip(&mut view) {
+                *entry = entry.zip(bottom).and_then(|(top, bottom)| BinaryOp::Div.apply(Kind::Num, top, bottom).ok());
+            }
             Decision {
                 site: *site as usize,
-                view: view.iter().map(|entry| entry.map(|pair| stepper.num(&pair, slack))).collect(),
+                view,
                 offers: stepper.offers.offers(stepper.get(OFFERS).value),
                 advised: pattern.advised.unwrap_or(0) as usize,
             }

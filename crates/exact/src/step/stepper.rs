@@ -5,7 +5,7 @@ use super::word::{Bound, Slack, Word};
 use crate::budget::{Budget, Fault};
 use crate::code::{Loop, OFFERS, Op, Pair, Pc, Plan, Reg};
 use std::ops::Range;
-use theorycraft_ir::{ArithmeticError, Diagnostic, Exit, Instr, Kind, Num, Oracle};
+use theorycraft_ir::{ArithmeticError, Diagnostic, Exit, Instr, Kind, Num, Oracle, Span};
 
 /// A `while` that does not roll is run for this many rounds at a stretch, and then looked at for cycles like any other.
 const ROUNDS_AT_A_STRETCH: u64 = 256;
@@ -135,13 +135,13 @@ impl Stepper {
                     self.set(*to, result.map_err(|error| error.at(plan.span(pc)))?);
                 }
                 Op::Select { to, index, options } => {
-                    self.set(*to, self.get(options[slack.pin(self.get(*index)) as usize]));
+                    self.set(*to, self.get(self.pick(options, *index, slack)?));
                 }
                 Op::Jump(target) => next = *target,
                 Op::Branch { condition, then, otherwise } => {
                     next = if slack.pin(self.get(*condition)) != 0 { *then } else { *otherwise };
                 }
-                Op::Switch { index, targets } => next = targets[slack.pin(self.get(*index)) as usize],
+                Op::Switch { index, targets } => next = self.pick(targets, *index, slack)?,
                 Op::Head(index) => {
                     let around: &Loop = &plan.loops[*index as usize];
                     rounds += 1;
@@ -176,6 +176,14 @@ impl Stepper {
         Ok(pc)
     }
 
+    /// The index is in range in any state that a run can reach, but other states are tried too.
+    #[inline]
+    fn pick<T: Copy>(&self, options: &[T], index: Reg, slack: &mut Slack) -> Result<T, Fault> {
+        let index: i64 = slack.pin(self.get(index));
+        Instr::check_index(index, options.len(), Span::default())?;
+        Ok(options[index as usize])
+    }
+
     fn follows(&self, regs: &[Reg]) -> bool {
         regs.iter().any(|&reg| self.get(reg).input().is_some())
     }
@@ -197,10 +205,8 @@ impl Stepper {
                 Instr::check_index(self.get(*index).value, *len, plan.span(pc))?;
                 slack.confine(self.get(*index), Bound { low: 0, high: *len as i64 - 1 });
             }
-            Op::Lookup { to, index, column } => {
-                self.set_num(to, column[slack.pin(self.get(*index)) as usize], &[*index])
-            }
-            Op::Store { slots, index, from } => self.set(slots[slack.pin(self.get(*index)) as usize], self.get(*from)),
+            Op::Lookup { to, index, column } => self.set_num(to, self.pick(column, *index, slack)?, &[*index]),
+            Op::Store { slots, index, from } => self.set(self.pick(slots, *index, slack)?, self.get(*from)),
             Op::Offer { key, value } if plan.open => {
                 let regs = [&OFFERS, key].into_iter().chain(value.iter().flatten());
                 self.scratch.clear();
@@ -216,7 +222,7 @@ impl Stepper {
             }
             Op::Tally { first, key, amount } => {
                 let amount: Num = self.num(amount, slack);
-                let cell: u32 = first + slack.pin(self.get(*key)) as u32;
+                let cell: u32 = first + slack.pin(self.get(*key)).clamp(0, plan.program.tallies.len() as i64) as u32;
                 self.tallied.extend((amount.signum() != 0).then_some((cell, amount)));
             }
             Op::Ask { to, question, args } => {

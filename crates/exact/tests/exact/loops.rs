@@ -37,6 +37,21 @@ fn an_unbounded_tail_is_cut_and_accounted_for() {
 }
 
 #[test]
+fn an_outcome_that_no_cut_run_can_give_keeps_its_fraction() {
+    let exploding = "var t = 0; while true { let roll = d6; t += roll; if roll < 6 { break } }";
+    let first = |body: &str| fractions(body).outcomes[0].p.fraction.clone();
+    assert_eq!(first(&format!("{exploding}; t")), Some(ratio(1, 6)));
+    assert_eq!(first(&format!("{exploding}; t + d2 >= 20")), Some(ratio(215, 216)));
+    assert_eq!(fractions(&format!("{exploding}; t >= 19")).outcomes[1].p.fraction, None);
+    assert_eq!(first(&format!("{exploding}; [1, 2, 3][t mod 3]")), None);
+    assert_eq!(
+        first("var n = 0; var hp = 90; while hp > 0 { n += 1; hp -= if chance(1/2) { d100 } else { 0 } }; n"),
+        Some(ratio(11, 200))
+    );
+    assert_eq!(first("var t = 0; while chance(1/2) { t += d3 - 2 }; t == 0"), None);
+}
+
+#[test]
 fn a_tail_that_shrinks_too_slowly_is_cut_at_the_limit() {
     let odds = try_odds(
         "var x = 1; while x != 0 { x += if chance(2/3) { 1 } else { -1 } }; true",

@@ -86,6 +86,15 @@ fn the_rest_of_a_run_starts_with_its_decision() {
 }
 
 #[test]
+fn a_counter_without_end_is_refused_by_name() {
+    let fight = "var turn = 0; while true { turn += 1; choose n in 1..2; if chance(n / 9) { return turn > 3 } }";
+    let objective = Objective { measure: Measure::Chance(0), maximise: true };
+    let fault =
+        Game::new(&compile("", fight, None), &[], &objective, Arc::new(Questions::default()), &Control::default());
+    assert!(fault.unwrap_err().message.contains("`turn`"));
+}
+
+#[test]
 fn a_game_too_large_names_its_variables_and_points_to_improve() {
     let fight = "var hp = 900; var foe = 800; while hp > 0 and foe > 0 { choose n in 1..2; hp -= dice(n, 6); foe -= dice(n, 8) }; hp > 0";
     let objective = Objective { measure: Measure::Chance(0), maximise: true };
