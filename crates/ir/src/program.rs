@@ -123,6 +123,7 @@ pub enum Instr {
     /// `advised` is the key that the strategy in force, or else the first legal option, would take.
     /// `view` holds the scalars of the site's scope. It keeps no slot alive: a pass that cannot keep an entry's
     /// value, or finds that the rest of the run does not depend on it, makes it `None`.
+    /// In a scaled program the entries are numerators, and their denominators follow them.
     Choose {
         to: Slot,
         site: usize,

@@ -1,6 +1,6 @@
 //! The two ways to run a program's choices: as advised, or by a chooser.
 
-use theorycraft_ir::{Block, BlockId, ChoiceSite, Exit, Instr, Kind, Num, Operand, Program, Slot, SlotInfo, Template};
+use theorycraft_ir::{Block, BlockId, Exit, Instr, Kind, Num, Operand, Program, Slot, SlotInfo, Template};
 
 /// A `choose` that a run has come to.
 #[derive(Clone, Copy, Debug)]
@@ -49,15 +49,15 @@ pub(crate) fn visible(optimized: &Program) -> Vec<Vec<bool>> {
             views[*site].push(view);
         }
     }
-    let of_site = |(site, views): (&ChoiceSite, Vec<&[Option<Operand>]>)| -> Vec<bool> {
-        let varies = |entry: usize| -> bool {
+    let of_site = |views: Vec<&[Option<Operand>]>| -> Vec<bool> {
+        let is_visible = |entry: usize| -> bool {
             let mut seen = views.iter().filter_map(|view| view[entry]);
-            seen.next().is_some_and(|first| first.slot().is_some() || seen.any(|other| other != first))
+            seen.clone().all(|operand| optimized.kind_of(operand) == Kind::Int)
+                && seen.next().is_some_and(|first| first.slot().is_some() || seen.any(|other| other != first))
         };
-        let leaves = site.scope.iter().flat_map(|(_, shape)| shape.leaves("")).filter(|_| !views.is_empty());
-        leaves.enumerate().map(|(entry, (_, shape))| shape.kind() == Kind::Int && varies(entry)).collect()
+        (0..views.first().map_or(0, |view| view.len())).map(is_visible).collect()
     };
-    optimized.sites.iter().zip(views).map(of_site).collect()
+    views.into_iter().map(of_site).collect()
 }
 
 /// The program with an `Emit` before each choice, whose event is the site and whose values are the visible entries.

@@ -101,7 +101,8 @@ fn define<T>(
     out.finalize(module.target_config());
     let defined = module.define_function(id, &mut context);
     debug_assert!(defined.is_ok(), "{defined:?}");
-    defined.and_then(|()| module.finalize_definitions()).ok()?;
+    defined.ok()?;
+    module.finalize_definitions().ok()?;
     Some((written, module.get_finalized_function(id)))
 }
 

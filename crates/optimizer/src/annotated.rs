@@ -53,7 +53,9 @@ impl Annotated {
 
 /// Allocating registers takes time for each live value in each block, and there are none for these anyway.
 fn crowd(program: &Program) -> Vec<Slot> {
-    let liveness: Liveness = Liveness::new(program);
+    let Some(liveness) = Liveness::if_affordable(program) else {
+        return (0..program.slots.len() as u32).map(Slot).collect();
+    };
     let mut is_stored: Vec<bool> = vec![false; program.slots.len()];
     program.instrs().flat_map(stored_slots).for_each(|slot| is_stored[slot.index()] = true);
     let mut blocks: Vec<usize> = vec![0; program.slots.len()];

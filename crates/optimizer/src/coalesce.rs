@@ -7,10 +7,14 @@ use crate::ssa::for_each_mention;
 use theorycraft_ir::{BlockId, Instr, Operand, Program, Slot, SlotInfo};
 
 pub(crate) fn coalesce(program: &mut Program) {
+    let Some(liveness) = Liveness::if_affordable(program) else {
+        program.blocks.iter_mut().flat_map(|block| &mut block.instrs).for_each(|instr| hide_from_view(instr, |_| true));
+        return;
+    };
     let copies: Vec<(Slot, Slot)> = program.instrs().filter_map(|instr| copied(program, instr)).collect();
     let mut families: Groups = Groups::new(program.slots.len());
     copies.iter().for_each(|&(to, from)| families.unite(to, from));
-    let mut clashes: Vec<Vec<Slot>> = find_clashes(program, families);
+    let mut clashes: Vec<Vec<Slot>> = find_clashes(program, &liveness, families);
     let mut groups: Groups = Groups::new(program.slots.len());
     // Later copies go first, for those that close a loop run most often.
     for &(to, from) in copies.iter().rev() {
@@ -33,8 +37,7 @@ fn copied(program: &Program, instr: &Instr) -> Option<(Slot, Slot)> {
 }
 
 /// For each slot, those of its family that it cannot share with. On the way, it drops dead copies and view entries.
-fn find_clashes(program: &mut Program, mut families: Groups) -> Vec<Vec<Slot>> {
-    let liveness: Liveness = Liveness::new(program);
+fn find_clashes(program: &mut Program, liveness: &Liveness, mut families: Groups) -> Vec<Vec<Slot>> {
     let count: usize = program.slots.len();
     let mut lives = Lives {
         family: (0..count as u32).map(|slot| families.leader(Slot(slot))).collect(),

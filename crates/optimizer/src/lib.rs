@@ -13,6 +13,7 @@ mod fold;
 mod fraction;
 mod graph;
 mod hoist;
+mod joins;
 mod liveness;
 mod range;
 mod rename;

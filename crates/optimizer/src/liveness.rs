@@ -13,6 +13,15 @@ pub struct Liveness {
 impl Liveness {
     /// Takes time in proportion to the program and the answer. Nothing is live in a block that cannot be reached.
     pub fn new(program: &Program) -> Liveness {
+        Liveness::within(program, usize::MAX).expect("no memory holds so many")
+    }
+
+    /// `None` for a program with thousands of slots live in thousands of blocks, whose answer would fill the memory.
+    pub(crate) fn if_affordable(program: &Program) -> Option<Liveness> {
+        Liveness::within(program, 20_000_000)
+    }
+
+    fn within(program: &Program, mut entries: usize) -> Option<Liveness> {
         const NOBODY: Slot = Slot(u32::MAX);
         let order: Vec<BlockId> = reverse_post_order(program);
         let sources: Vec<Vec<BlockId>> = predecessors(program, &order);
@@ -23,6 +32,7 @@ impl Liveness {
             writers.iter().for_each(|block| writes[block.index()] = slot);
             pending.iter().for_each(|block| reached[block.index()] = slot);
             while let Some(block) = pending.pop() {
+                entries = entries.checked_sub(1)?;
                 live_in[block.index()].push(slot);
                 for &source in &sources[block.index()] {
                     if writes[source.index()] != slot && std::mem::replace(&mut reached[source.index()], slot) != slot {
@@ -31,7 +41,7 @@ impl Liveness {
                 }
             }
         }
-        Liveness { live_in }
+        Some(Liveness { live_in })
     }
 
     /// In ascending order.
@@ -68,28 +78,36 @@ pub(crate) fn overwritten(instr: &Instr) -> Option<Slot> {
 
 /// The distinct blocks that read a slot before they write it, and those that write it.
 #[derive(Clone, Default)]
-struct Mentions {
-    readers: Vec<BlockId>,
-    writers: Vec<BlockId>,
+pub(crate) struct Mentions {
+    pub readers: Vec<BlockId>,
+    pub writers: Vec<BlockId>,
+}
+
+/// The mentions of one block must come together, and in order.
+impl Mentions {
+    pub fn read(all: &mut [Mentions], operand: Operand, block: BlockId) {
+        let Some(Mentions { readers, writers }) = operand.slot().map(|slot| &mut all[slot.index()]) else { return };
+        if writers.last() != Some(&block) && readers.last() != Some(&block) {
+            readers.push(block);
+        }
+    }
+
+    pub fn write(&mut self, block: BlockId) {
+        if self.writers.last() != Some(&block) {
+            self.writers.push(block);
+        }
+    }
 }
 
 fn mentions(program: &Program, order: &[BlockId]) -> Vec<Mentions> {
     let mut all: Vec<Mentions> = vec![Mentions::default(); program.slots.len()];
     for &id in order {
-        let read = |all: &mut [Mentions], operand: &Operand| {
-            let Some(Mentions { readers, writers }) = operand.slot().map(|slot| &mut all[slot.index()]) else { return };
-            if writers.last() != Some(&id) && readers.last() != Some(&id) {
-                readers.push(id);
-            }
-        };
         let block: &Block = &program.blocks[id.index()];
         for instr in &block.instrs {
-            instr.for_each_operand(|operand| read(&mut all, operand));
-            if let Some(slot) = overwritten(instr).filter(|slot| all[slot.index()].writers.last() != Some(&id)) {
-                all[slot.index()].writers.push(id);
-            }
+            instr.for_each_operand(|&operand| Mentions::read(&mut all, operand, id));
+            overwritten(instr).into_iter().for_each(|slot| all[slot.index()].write(id));
         }
-        block.exit.operands().iter().for_each(|operand| read(&mut all, operand));
+        block.exit.operands().iter().for_each(|&operand| Mentions::read(&mut all, operand, id));
     }
     all
 }

@@ -2,7 +2,8 @@
 
 use crate::flow::split_edges;
 use crate::graph::{Dominators, Scoped};
-use crate::ssa::{Ssa, for_each_mention};
+use crate::joins::merged_slots;
+use crate::ssa::Ssa;
 use theorycraft_ir::{Block, BlockId, Exit, Instr, Operand, Program, Slot, SlotInfo};
 
 impl Ssa {
@@ -35,45 +36,6 @@ impl Ssa {
 
 pub(crate) fn stored_slots(instr: &Instr) -> &[Slot] {
     if let Instr::Store { slots, .. } = instr { slots } else { &[] }
-}
-
-/// For each block, the slots whose different assignments meet there.
-fn merged_slots(program: &mut Program, tree: &Dominators, cells: &[Option<Slot>]) -> Vec<Vec<Slot>> {
-    let mut writers: Vec<Vec<BlockId>> = vec![Vec::new(); cells.len()];
-    program.params.iter().for_each(|param| writers[param.index()].push(BlockId::ENTRY));
-    let mut outside_reads: Vec<(Slot, BlockId)> = Vec::new();
-    for &id in &tree.order {
-        let mut read = |writers: &[Vec<BlockId>], operand: &Operand| {
-            outside_reads.extend(operand.slot().filter(|slot| writers[slot.index()].last() != Some(&id)).zip(Some(id)));
-        };
-        let block: &mut Block = &mut program.blocks[id.index()];
-        for instr in &mut block.instrs {
-            for_each_mention(instr, |operand| read(&writers, operand));
-            for slot in instr.targets() {
-                if writers[slot.index()].last() != Some(&id) {
-                    writers[slot.index()].push(id);
-                }
-            }
-        }
-        block.exit.operands().iter().for_each(|operand| read(&writers, operand));
-    }
-    let frontiers: Vec<Vec<BlockId>> = tree.frontiers();
-    let mut merged: Vec<Vec<Slot>> = vec![Vec::new(); frontiers.len()];
-    for (slot, reader) in outside_reads.into_iter().filter(|(slot, _)| cells[slot.index()].is_none()) {
-        let pending: &mut Vec<BlockId> = &mut writers[slot.index()];
-        if matches!(pending[..], [writer] if writer != reader && tree.dominates(writer, reader)) {
-            continue;
-        }
-        while let Some(block) = pending.pop() {
-            for &join in &frontiers[block.index()] {
-                if merged[join.index()].last() != Some(&slot) {
-                    merged[join.index()].push(slot);
-                    pending.push(join);
-                }
-            }
-        }
-    }
-    merged
 }
 
 struct Renamer {

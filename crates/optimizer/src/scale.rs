@@ -2,7 +2,6 @@
 //!
 //! The program is written again and again, until every slot's form suits all its assignments.
 
-use crate::dead::hide_from_view;
 use crate::fraction::{Fraction, Writer, common_multiple};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -163,7 +162,11 @@ impl Scaler<'_> {
     fn unscaled(&mut self, mut instr: Instr) {
         instr.for_each_operand_mut(|operand| *operand = self.general(*operand));
         instr.targets().iter().for_each(|&slot| self.widen(slot, Form::General));
-        hide_from_view(&mut instr, |slot| !matches!(self.forms[slot.index()], Form::Over(1) | Form::General));
+        if let Instr::Choose { view, .. } = &mut instr {
+            let mut bottom = |entry: Operand| entry.slot().and_then(|_| self.fraction(entry)).map(|it| it.bottom);
+            let bottoms = view.iter().map(|entry| Some(entry.and_then(&mut bottom).unwrap_or(Operand::int(1))));
+            view.extend(bottoms.collect::<Vec<Option<Operand>>>());
+        }
         self.out.instrs.push(instr);
     }
 
