@@ -5,7 +5,7 @@ use theorycraft::{Sampling, Search};
 
 #[derive(clap::Args)]
 pub struct Improve {
-    /// The most lines [default: 8, or two more than --strategy has]
+    /// The most lines [default: 8, or 12 if there are over 8 named options, or two more than --strategy has]
     #[arg(long, value_name = "N", value_parser = amount)]
     lines: Option<u64>,
     /// Search for about this long at most; without it, the search does a fixed amount of work and is repeatable

@@ -36,7 +36,9 @@ class Workbench:
 
     def command(self, *words: str, typed: str = "", status: int = 0) -> str:
         """The standard output of the command line, run in the served folder."""
-        done = subprocess.run([BINARY, *words], cwd=self.folder, input=typed, capture_output=True, text=True)
+        done = subprocess.run(
+            [BINARY, *words], cwd=self.folder, input=typed, capture_output=True, text=True, check=False
+        )
         assert done.returncode == status, done.stderr
         return done.stdout
 

@@ -99,7 +99,7 @@ impl Optimum {
 
 impl Answer for Optimum {
     fn report(&self) -> Report {
-        let extreme: &str = if self.goal.maximise { "highest" } else { "lowest" };
+        let extreme: &str = if self.goal.maximise { "Highest" } else { "Lowest" };
         let input = |(name, value)| Figure::new(name, Cell::value(value, Format::Plain));
         let build = Block::titled("Best build", Content::Figures(self.best.inputs.iter().map(input).collect()));
         let table = |title: String, rows: &[Row]| -> Option<Block> {

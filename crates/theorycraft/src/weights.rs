@@ -107,7 +107,7 @@ impl Answer for Weights {
         table.rows = ranked.iter().map(row).collect();
         let report = Report {
             headline: Some(Figure::new(
-                format!("{} at the start", self.columns.noun(0)),
+                format!("{} at the start", self.columns.title()),
                 self.columns.cell(&self.base, 0),
             )),
             method: Some(Report::method_of([&self.base], self.seed)),

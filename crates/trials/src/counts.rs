@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use theorycraft_ir::Num;
 
 const MOST_OUTCOMES: usize = 1 << 16;
-const MOST_BINS: usize = 1 << 12;
+const MOST_BINS: usize = 1 << 14;
 
 /// The outcomes of one scalar of the result.
 #[derive(Clone, Debug, Default, PartialEq)]

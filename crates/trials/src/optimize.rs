@@ -2,7 +2,7 @@
 
 use crate::moves::Explorer;
 use crate::race::{Ranking, Stakes, rank_exact};
-use crate::score::GROUPS;
+use crate::score::{GROUPS, Sums, difference};
 use crate::{Basis, Build, Plan, Scored, Work};
 use rustc_hash::FxHashSet;
 use theorycraft_ir::{Diagnostic, Severity};
@@ -119,18 +119,30 @@ impl Work<'_> {
     }
 
     fn conclude(&self, plan: &Plan, ranking: Ranking, tried: u64, exhaustive: bool) -> Result<Optimum, Diagnostic> {
-        let Ranking { mut order, tied } = ranking;
-        order.truncate(tied + RUNNERS_UP);
-        let mut stopped: bool = self.control.is_stopped();
-        if matches!(order[0].basis, Basis::Sampled { .. }) && !stopped {
-            let (runs, first) = (plan.grouped_runs(), &mut order[..tied.min(RESCORED)]);
-            match self.all_sampled(plan, first.iter().map(|scored| &scored.build), runs..2 * runs) {
-                Err(error) if error.severity == Severity::Cancelled => stopped = true,
-                fresh => first.iter_mut().zip(fresh?).for_each(|(it, sums)| *it = sums.scored(it.build.clone())),
+        let Ranking { order: mut ties, tied } = ranking;
+        let mut runners_up: Vec<Scored> = ties.split_off(tied);
+        if matches!(ties[0].basis, Basis::Sampled { .. }) {
+            match self.rescore(plan, &mut ties) {
+                Err(error) if error.severity == Severity::Cancelled => {}
+                behind => drop(runners_up.splice(0..0, behind?)),
             }
         }
-        let runners_up: Vec<Scored> = order.split_off(tied);
-        Ok(Optimum { best: order.remove(0), ties: order, runners_up, exhaustive, tried, stopped })
+        runners_up.truncate(RUNNERS_UP);
+        Ok(Optimum { best: ties.remove(0), ties, runners_up, exhaustive, tried, stopped: self.control.is_stopped() })
+    }
+
+    /// Scores the first few builds on fresh runs, and takes out those that are then clearly behind the first.
+    fn rescore(&self, plan: &Plan, tied: &mut Vec<Scored>) -> Result<Vec<Scored>, Diagnostic> {
+        const CONFIDENCE: f64 = 3.5;
+        let runs: u64 = plan.grouped_runs();
+        let fresh: Vec<Sums> =
+            self.all_sampled(plan, tied.iter().take(RESCORED).map(|it| &it.build), runs..2 * runs)?;
+        tied.iter_mut().zip(&fresh).for_each(|(it, sums)| *it = sums.scored(it.build.clone()));
+        let mut behind = fresh.iter().map(|sums| {
+            let (gap, error) = difference(&fresh[0].group_means(), &sums.group_means());
+            plan.merit(gap) > CONFIDENCE * error
+        });
+        Ok(tied.extract_if(.., |_| behind.next() == Some(true)).collect())
     }
 }
 

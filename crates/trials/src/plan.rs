@@ -76,20 +76,25 @@ impl Work<'_> {
         builds: &[Build],
         states: u64,
     ) -> Result<Option<Vec<Scored>>, Diagnostic> {
-        if self.study.trial.rolls && builds.len() > 3 && self.probe(plan, builds, states)?.contains(&false) {
+        if self.probe(plan, builds, states, false)? {
             return Ok(None);
         }
         let scores: Vec<Score> = self.scores(plan.seed, &exact_units(builds, states))?;
         Ok(scores.iter().zip(builds).map(|(score, build)| score.exact(build)).collect())
     }
 
-    /// Whether the first, the middle and the last build fit in `states`.
-    pub(crate) fn probe(&self, plan: &Plan, builds: &[Build], states: u64) -> Result<Vec<bool>, Diagnostic> {
-        let mut indexes: Vec<usize> = vec![0, builds.len() / 2, builds.len() - 1];
-        indexes.dedup();
-        let units: Vec<Unit> = exact_units(indexes.iter().map(|&index| &builds[index]), states);
-        let scores: Vec<Score> = Work { workers: None, ..*self }.scores(plan.seed, &units)?;
-        Ok(scores.iter().map(|score| !matches!(score, Score::TooLarge)).collect())
+    /// Whether the first, the middle or the last build fits in `states`; or, unless `fits`, whether one does not.
+    pub(crate) fn probe(&self, plan: &Plan, builds: &[Build], states: u64, fits: bool) -> Result<bool, Diagnostic> {
+        if !self.study.trial.rolls || plan.approach == Approach::Exact || builds.len() == 1 {
+            return Ok(fits);
+        }
+        for index in [0, builds.len() / 2, builds.len() - 1] {
+            let scores: Vec<Score> = self.scores(plan.seed, &exact_units([&builds[index]], states))?;
+            if matches!(scores[0], Score::TooLarge) != fits {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Samples each build on the same runs.

@@ -2,7 +2,7 @@
 
 use crate::plan::{exact_units, sampled_units};
 use crate::score::{Score, Sums};
-use crate::{Approach, Build, Plan, Scored, Work};
+use crate::{Build, Plan, Scored, Work};
 use rustc_hash::FxHashMap;
 use theorycraft_ir::{Diagnostic, Severity};
 
@@ -45,8 +45,7 @@ impl Work<'_> {
     ) -> Result<(), Diagnostic> {
         let missing: Vec<usize> = missing(rows);
         let Some(states) = plan.states_for(builds.len()).filter(|_| !missing.is_empty()) else { return Ok(()) };
-        let in_doubt: bool = plan.approach == Approach::Auto && self.study.trial.rolls && builds.len() > 3;
-        if in_doubt && !self.probe(plan, builds, states)?.contains(&true) {
+        if !self.probe(plan, builds, states, true)? {
             return Ok(());
         }
         self.score(plan.seed, &exact_units(missing.iter().map(|&row| &builds[row]), states), |index, score| {

@@ -1,6 +1,8 @@
 //! A short strategy that a person can remember.
 
 mod start;
+#[cfg(test)]
+mod tests;
 
 use crate::measure::measures;
 use crate::report::{Block, Cell, Content, Figure, Report};
@@ -12,10 +14,8 @@ use std::time::Duration;
 use theorycraft_compiler::{Compiled, Request};
 use theorycraft_exact::{Measure, Objective};
 use theorycraft_ir::{ChoiceSite, Instr, Program};
-use theorycraft_trials::{Approach, Found, Plan, Scored, Trial, Wish};
+use theorycraft_trials::{Approach, Found, Plan, Scored, Trial, Wish, Work};
 
-const DEFAULT_LINES: usize = 8;
-const SCORING_RUNS: u64 = 100_000;
 /// After a stop, the answer should not be long in coming.
 const SCORING_RUNS_IF_STOPPED: u64 = 5_000;
 
@@ -25,7 +25,7 @@ const SCORING_RUNS_IF_STOPPED: u64 = 5_000;
 pub struct Search {
     /// By default, the highest result.
     pub goal: Goal,
-    /// The most lines. By default 8, or two more than the starting strategy has.
+    /// The most lines. By default 8, or 12 where there are over 8 named options, or two more than the start has.
     pub lines: Option<usize>,
     /// About how long to search at most. Without it the search does a fixed amount of work, and so is repeatable.
     pub time: Option<Duration>,
@@ -136,7 +136,7 @@ impl Rules {
             runs: row.runs,
             seed: search.seed,
             goal: search.goal.clone(),
-            stopped: found.stopped,
+            stopped: query.control.is_stopped(),
             caveats,
             layout: Layout { columns, found: row, start: start_row, blocks, is_better },
         })
@@ -160,7 +160,7 @@ impl Rules {
         Ok(Wish {
             objective,
             others: measures(program).into_iter().filter(is_whole).map(|(_, measure)| measure).collect(),
-            lines: search.lines.unwrap_or(DEFAULT_LINES.max(start_lines.unwrap_or(0) + 2)),
+            lines: search.lines.unwrap_or(Wish::lines_for(program).max(start_lines.unwrap_or(0) + 2)),
             time: search.time,
             seed: search.seed,
             has_start: query.strategy.is_some(),
@@ -170,21 +170,25 @@ impl Rules {
 
     /// Compiles the strategy from its text, as any other command would, so the figure is that of what is printed.
     fn score(&self, query: Query, search: &Search, found: &Found) -> Result<(Row, Columns, Caveats)> {
-        let control: Control = if found.stopped { Control::new(query.control.limits) } else { query.control.clone() };
+        let stopped: bool = query.control.is_stopped();
+        let control: Control = if stopped { Control::new(query.control.limits) } else { query.control.clone() };
         let mut subject: Subject = Subject::of(&query);
         subject.measures.push(search.goal.name.clone());
         let prepared: Prepared = self.prepare(subject, &control)?;
         let plan = Plan {
             maximise: search.goal.maximise,
             approach: if found.optimum.is_some() { Approach::Exact } else { Approach::Auto },
-            runs: if found.stopped { SCORING_RUNS_IF_STOPPED } else { SCORING_RUNS },
+            runs: found.scoring_runs.clamp(1, if stopped { SCORING_RUNS_IF_STOPPED } else { u64::MAX }),
             seed: search.seed,
         };
         let mut rows: [Option<Scored>; 1] = [None];
         let sampling = Sampling { threads: search.threads, ..Sampling::default() };
-        self.work(&prepared, &sampling, &control, |work| {
-            work.sweep(&plan, &[Vec::new()], &mut rows, &mut |_, _| Ok(()))
-        })?;
+        let sweep = |work: Work<'_>| work.sweep(&plan, &[Vec::new()], &mut rows, &mut |_, _| Ok(()));
+        match self.work(&prepared, &sampling, &control, sweep) {
+            // A stop that comes this late should not cost the search.
+            Err(error) if error.kind == ErrorKind::Cancelled && !stopped => return self.score(query, search, found),
+            scored => scored?,
+        }
         let columns = Columns::new(&prepared.subject.measures, &prepared.study);
         let row: Row = columns.row(rows[0].as_ref().expect("a sweep that succeeds has a row"), &prepared.study);
         Ok((row, columns, prepared.caveats))
@@ -225,7 +229,7 @@ impl Answer for Improvement {
             (self.runs.is_some(), "The figures come from runs that the search never saw."),
         ];
         let report = Report {
-            headline: Some(Figure::new(columns.noun(0), columns.cell(found, 0))),
+            headline: Some(Figure::new(columns.title(), columns.cell(found, 0))),
             method: Some(Report::method_of([found], self.seed)),
             blocks: vec![Block::new(Content::Code(blocks.clone())), Block::new(Content::Figures(beside))],
             notes: notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| (*note).to_owned()).collect(),

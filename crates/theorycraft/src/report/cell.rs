@@ -95,7 +95,7 @@ impl Cell {
     /// A standard deviation, to the digits that the error of the mean beside it supports.
     pub(crate) fn spread(stddev: f64, stderr: Option<f64>, format: Format) -> Cell {
         match stderr {
-            Some(_) => Cell::estimate(stddev, stderr, format).without_margin(),
+            Some(_) => Cell { error: None, ..Cell::estimate(stddev, stderr, format).without_margin() },
             None => Cell::brief(stddev, format),
         }
     }

@@ -86,6 +86,13 @@ impl Columns {
         Goal::max(&self.0[column].0).noun(self.0[column].1 == Format::Percent)
     }
 
+    /// The goal's noun, to start a line.
+    pub fn title(&self) -> String {
+        let mut title: String = self.noun(0);
+        title[..1].make_ascii_uppercase();
+        title
+    }
+
     pub fn cell(&self, row: &Row, column: usize) -> Cell {
         let (Some(Mean { mean: Some(mean), stderr }), format) = (row.means().nth(column), self.0[column].1) else {
             return Cell::text("may never end");

@@ -169,9 +169,9 @@ fn sampled_weights_have_the_error_of_a_paired_difference() {
 
 #[test]
 fn csv_keeps_text_as_text_and_numbers_as_numbers() {
-    let builds = Builds::default().vary("_name", r#"["=1+1", "a,b"]"#).vary("x", "[-1/2]");
-    let csv = rules().sweep("x * 3", &builds).unwrap().to_csv();
-    assert_eq!(csv, "_name,x,method,mean,stderr\n'=1+1,-0.5,exact,-1.5,0\n\"a,b\",-0.5,exact,-1.5,0\n");
+    let builds = Builds::default().vary("name", r#"["=1+1", "a,b"]"#).vary("x", "[-1/2]");
+    let csv = rules().sweep(r#"say "{name}"; x * 3"#, &builds).unwrap().to_csv();
+    assert_eq!(csv, "name,x,method,mean,stderr\n'=1+1,-0.5,exact,-1.5,0\n\"a,b\",-0.5,exact,-1.5,0\n");
 }
 
 #[test]

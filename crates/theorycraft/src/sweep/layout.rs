@@ -8,13 +8,13 @@ use indexmap::IndexSet;
 const MOST_TABLE_ROWS: usize = 100;
 const MOST_CURVE_POINTS: usize = 1_000;
 const MOST_MAP_ROWS: usize = 40;
-const MOST_MAP_COLUMNS: usize = 12;
+const MOST_MAP_COLUMNS: usize = 8;
 
 impl Answer for Sweep {
     fn report(&self) -> Report {
         let headline = |best: usize| -> Figure {
             Figure::new(
-                format!("best {}, at {}", self.columns.noun(0), self.rows[best].label()),
+                format!("Best {}, at {}", self.columns.noun(0), self.rows[best].label()),
                 self.columns.cell(&self.rows[best], 0),
             )
         };
@@ -31,7 +31,7 @@ impl Answer for Sweep {
             }
             [down, across] => {
                 let (map, filled) = self.heat_map(down, across);
-                report.blocks.push(Block::titled(self.columns.noun(0), Content::HeatMap(map)));
+                report.blocks.push(Block::titled(self.columns.title(), Content::HeatMap(map)));
                 shown = filled;
             }
             _ => {}

@@ -1,6 +1,6 @@
 //! Improving a list one change at a time, under any judge.
 
-use super::list::{Case, List, expected_gain};
+use super::list::{Case, List, Situation, expected_gain};
 use super::mine::Mine;
 use super::scene::Scene;
 use super::{Whim, edits};
@@ -61,10 +61,10 @@ impl Climber<'_> {
         Ok(())
     }
 
-    /// The list with a line or two taken out, to climb again from somewhere else.
+    /// The list with some of its lines taken out, to climb again from somewhere else.
     pub fn shaken(&mut self, list: &List) -> List {
         list.edited(|lines| {
-            for _ in 0..(1 + self.whim.below(3)).min(lines.len()) {
+            for _ in 0..(1 + self.whim.below(lines.len().max(1))).min(lines.len()) {
                 lines.remove(self.whim.below(lines.len()));
             }
         })
@@ -128,11 +128,13 @@ pub(super) struct Teacher {
 }
 
 impl Teacher {
-    /// Teaches the starting strategy's own choices.
-    pub fn of_advice(mut cases: Vec<Case>) -> Teacher {
-        for case in &mut cases {
-            case.worths = case.situation.keys.iter().map(|&key| f64::from(key == case.situation.advised)).collect();
-        }
+    /// Teaches the advised option of each situation, which comes with its weight.
+    pub fn of_advice(lessons: impl Iterator<Item = (Situation, f64)>) -> Teacher {
+        let case = |(situation, weight): (Situation, f64)| -> Case {
+            let worths: Vec<f64> = situation.keys.iter().map(|&key| f64::from(key == situation.advised)).collect();
+            Case { situation, weight, worths }
+        };
+        let cases: Vec<Case> = lessons.map(case).collect();
         Teacher { price: 2e-4 * cases.iter().map(|case| case.weight).sum::<f64>(), cases }
     }
 }

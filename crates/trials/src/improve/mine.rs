@@ -132,10 +132,10 @@ impl<'a> Mine<'a> {
         let mut found: Vec<(f64, List)> = Vec::new();
         for &(pick, _) in &self.about.picks {
             let gains = self.gains(|case| case.worth(pick.key(&case.situation.view)));
-            for leniency in [1.0, 0.6, 0.3] {
+            for attempt in 0..if self.doubt > 0.0 { 3 } else { 13 } {
                 let mut line = Line { place: self.place, pick, conditions: Vec::new() };
                 let mut position: usize = 0;
-                self.narrow(gains.clone(), leniency, whim, |condition, gain| {
+                self.narrow(gains.clone(), attempt, whim, |condition, gain| {
                     match condition.scalar {
                         POSITION => position = condition.value as usize,
                         _ => line.require(condition),
@@ -177,18 +177,21 @@ impl<'a> Mine<'a> {
         self.cases.iter().enumerate().filter_map(gain).collect()
     }
 
-    /// Adds conditions one by one, telling `report` each with the gain so far. At first a loss counts only `leniency`
-    /// times, since later conditions may still shut it out.
+    /// Adds conditions one by one, telling `report` each with the gain so far. After the first attempt, the first
+    /// condition or two go easy on losses, since later ones may still shut them out, and some columns are left out.
     fn narrow(
         &self,
         mut gains: Vec<(usize, Gains)>,
-        mut leniency: f64,
+        attempt: usize,
         whim: &mut Whim,
         mut report: impl FnMut(Condition, f64),
     ) {
-        let skipped: usize = if leniency < 1.0 { 1 } else { 0 };
-        for _ in 0..=Line::MOST_CONDITIONS {
-            let columns = self.columns.iter().filter(|_| whim.below(4) >= skipped);
+        let lenient_steps: usize = if attempt == 0 { 0 } else { 2 - attempt % 2 };
+        for step in 0..=Line::MOST_CONDITIONS {
+            let all: Gains = gains.iter().fold(Gains::default(), |sum, &(_, gain)| sum.plus(gain, 1.0));
+            let balanced: f64 = (all.won / all.lost).min(1.0) * (0.5 + whim.below(100) as f64 / 100.0);
+            let leniency: f64 = if step < lenient_steps { balanced.min(0.6) } else { 1.0 };
+            let columns = self.columns.iter().filter(|_| step >= lenient_steps || whim.below(3) > 0);
             let splits = columns.filter_map(|column| Some((column, self.best_split(column, &gains, leniency)?)));
             let Some((column, (_, condition, met))) = splits.min_by(|a, b| b.1.0.total_cmp(&a.1.0)) else { return };
             let before: usize = gains.len();
@@ -196,7 +199,6 @@ impl<'a> Mine<'a> {
             if gains.len() < before {
                 report(condition, self.promise(met, 1.0));
             }
-            leniency = (leniency * 1.8).min(1.0);
         }
     }
 

@@ -7,6 +7,7 @@ mod mine;
 mod rollouts;
 mod sampled;
 mod scene;
+mod slope;
 mod solved;
 
 use crate::Trial;
@@ -15,8 +16,8 @@ use climb::Climber;
 use list::List;
 use scene::Scene;
 use std::time::{Duration, Instant};
-use theorycraft_exact::{Game, Measure, Objective};
-use theorycraft_ir::{Control, Diagnostic, Limits, Severity};
+use theorycraft_exact::{Game, Measure, Objective, Solution};
+use theorycraft_ir::{ChoiceSite, Control, Diagnostic, Limits, Program, Severity, Shape};
 
 /// Up to this many states, candidates are evaluated exactly.
 const MOST_STATES: u64 = 400_000;
@@ -27,7 +28,7 @@ pub struct Wish {
     pub objective: Objective,
     /// The result's numbers and the whole tallies, which may give a slope where the goal is flat.
     pub others: Vec<Measure>,
-    /// The most lines, over all places.
+    /// The most lines, over all places. See [`Wish::lines_for`].
     pub lines: usize,
     /// Without it, the search does a fixed amount of work.
     pub time: Option<Duration>,
@@ -46,26 +47,35 @@ pub struct Found {
     pub extends: bool,
     /// The value of the best play, if the fight was solved.
     pub optimum: Option<f64>,
-    /// The work was stopped, so this is the best so far.
-    pub stopped: bool,
+    /// How many runs a sampled score may take, in proportion to the search.
+    pub scoring_runs: u64,
 }
 
 impl Trial {
     /// For a program with open choices. No run numbered below 2^60 guides the search, so those can score its result.
     pub fn improve(&self, wish: &Wish, control: &Control) -> Result<Found, Diagnostic> {
-        let small: Control =
-            control.part(Limits { max_states: MOST_STATES.min(control.limits.max_states), ..control.limits });
-        let solved = Game::new(&self.program, &[], &wish.objective, self.oracle.clone(), &small)
-            .and_then(|game| Ok((game.solve(&small)?, game)));
-        match solved {
-            Ok((solution, game)) => solved::search(&self.program, &game, &solution, wish, control),
-            Err(error) if error.severity == Severity::Limit => sampled::search(self, wish, control),
-            Err(error) => Err(error),
+        // The limit on states also bounds the work of finding them, which needs more room than they do.
+        let max_states: u64 = (4 * MOST_STATES).min(control.limits.max_states);
+        let max_states: u64 = wish.time.map_or(max_states, |time| max_states.min((time.as_secs_f64() * 3e5) as u64));
+        let small: Control = control.part(Limits { max_states, ..control.limits });
+        let solve = |game: Game| -> Result<Option<(Solution, Game)>, Diagnostic> {
+            Ok(if game.states() <= MOST_STATES { Some((game.solve(&small)?, game)) } else { None })
+        };
+        match Game::new(&self.program, &[], &wish.objective, self.oracle.clone(), &small).and_then(solve) {
+            Ok(Some((solution, game))) => solved::search(&self.program, &game, &solution, wish, control),
+            Err(error) if error.severity != Severity::Limit => Err(error),
+            _ => sampled::search(self, wish, control),
         }
     }
 }
 
 impl Wish {
+    /// How many lines suit a program: 8, or 12 if it has more than 8 named options.
+    pub fn lines_for(program: &Program) -> usize {
+        let is_wide = |site: &ChoiceSite| matches!(&site.option, Shape::Named(options) if options.names.len() > 8);
+        if program.sites.iter().any(is_wide) { 12 } else { 8 }
+    }
+
     /// A value turned so that more is better.
     pub fn merit(&self, value: f64) -> f64 {
         crate::plan::merit(value, self.objective.maximise)
@@ -93,12 +103,9 @@ impl Wish {
     }
 }
 
-/// Gives whether the work was stopped.
-fn unless_stopped(outcome: Result<(), Diagnostic>) -> Result<bool, Diagnostic> {
-    match outcome {
-        Err(error) if error.severity == Severity::Cancelled => Ok(true),
-        other => other.map(|()| false),
-    }
+/// A search that is stopped, or far past its budget, still has its best list.
+fn unless_stopped(outcome: Result<(), Diagnostic>) -> Result<(), Diagnostic> {
+    outcome.or_else(|error| if error.severity == Severity::Cancelled { Ok(()) } else { Err(error) })
 }
 
 /// The work or the time that a search may take.
@@ -117,6 +124,21 @@ impl Budget {
     fn spend(&mut self, work: u64) {
         self.spent += work;
         self.control.report((self.used().min(1.0) * 1e3) as u64, 1_000);
+    }
+
+    /// All the work that there is room for; against a clock, at the pace so far.
+    fn whole(&self) -> f64 {
+        if self.clock.is_some() { self.spent as f64 / self.used() } else { self.work as f64 }
+    }
+
+    /// Ends a step that has run well past the end.
+    fn check(&self) -> Result<(), Diagnostic> {
+        const GRACE: f64 = 1.1;
+        if self.used() > GRACE {
+            Err(Diagnostic::new(Severity::Cancelled, "out of time"))
+        } else {
+            self.control.check()
+        }
     }
 
     /// As a share.

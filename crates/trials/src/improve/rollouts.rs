@@ -16,6 +16,9 @@ use theorycraft_jit::{Choice, Runner};
 /// What a line must earn, as a share of the spread of one run's worth.
 const PRICE: f64 = 2e-3;
 
+/// The runs of a quick look at a list.
+pub(super) const PROBE_RUNS: usize = 600;
+
 /// A number that every run gives.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Signal {
@@ -27,6 +30,12 @@ pub(super) enum Signal {
         place: usize,
         scalar: usize,
     },
+}
+
+impl Wish {
+    pub(super) fn goal(&self) -> (Signal, f64) {
+        (Signal::Measure(self.objective.measure.clone()), self.merit(1.0))
+    }
 }
 
 pub(super) struct Rollouts<'a> {
@@ -44,6 +53,10 @@ pub(super) struct Rollouts<'a> {
     pub next_run: u64,
     /// The choices made since the budget was last charged.
     pub choices: AtomicU64,
+    /// The runs that made them.
+    pub runs: AtomicU64,
+    /// The choices of a recent run.
+    pub run_cost: f64,
 }
 
 /// One thread's means to make runs.
@@ -51,6 +64,7 @@ pub(super) struct Player<'a> {
     judge: &'a Rollouts<'a>,
     runner: Runner<'a>,
     choices: u64,
+    runs: u64,
 }
 
 impl Player<'_> {
@@ -63,8 +77,8 @@ impl Player<'_> {
         values: &mut [f64],
         mut chooser: impl FnMut(u64, Choice<'_>) -> i64,
     ) -> Result<Option<u64>, Diagnostic> {
-        let Rollouts { scene, wish, control, .. } = self.judge;
-        control.check()?;
+        let Rollouts { scene, wish, budget, .. } = self.judge;
+        budget.check()?;
         let mut length: u64 = 0;
         values.fill(0.0);
         let outcome = self.runner.run_with(&[], wish.seed, run, &mut |choice: Choice<'_>| {
@@ -79,7 +93,7 @@ impl Player<'_> {
             length += 1;
             chooser(length - 1, choice)
         });
-        self.choices += length + 2;
+        (self.choices, self.runs) = (self.choices + length + 2, self.runs + 1);
         let (result, tallies) = match outcome {
             Err(error) if error.severity == Severity::Cancelled => return Err(error),
             Err(_) => return Ok(None),
@@ -135,10 +149,25 @@ impl Player<'_> {
 impl Drop for Player<'_> {
     fn drop(&mut self) {
         self.judge.choices.fetch_add(self.choices, Relaxed);
+        self.judge.runs.fetch_add(self.runs, Relaxed);
     }
 }
 
 impl Rollouts<'_> {
+    /// `runs` times `effort`, or fewer where runs are so long that a step would take much of the budget.
+    fn afford(&self, runs: usize, effort: usize) -> usize {
+        const RUNS_IN_A_STEP: f64 = 18_000.0;
+        const STEP_SHARE: f64 = 0.03;
+        let most: f64 = STEP_SHARE * self.budget.whole() / (RUNS_IN_A_STEP * self.run_cost);
+        ((runs as f64 * (effort as f64).min(most)) as usize).max(runs / 12)
+    }
+
+    pub fn scoring_runs(&self) -> u64 {
+        const SCORING_SHARE: f64 = 0.05;
+        let runs = (SCORING_SHARE * self.budget.whole() / self.run_cost) as u64;
+        runs.clamp(1_000, 100_000).next_multiple_of(1_000)
+    }
+
     pub fn fresh_runs(&mut self, count: usize) -> Range<u64> {
         self.next_run += count as u64;
         self.next_run - count as u64..self.next_run
@@ -151,9 +180,14 @@ impl Rollouts<'_> {
         work: impl Fn(&mut Player<'_>, &T) -> Result<R, Diagnostic> + Sync,
     ) -> Result<Vec<R>, Diagnostic> {
         let judge: &Rollouts<'_> = self;
-        let results =
-            in_order_with(items, || Player { judge, runner: judge.trial.runner(&judge.control), choices: 0 }, work);
-        self.budget.spend(self.choices.swap(0, Relaxed));
+        let results = in_order_with(
+            items,
+            || Player { judge, runner: judge.trial.runner(&judge.control), choices: 0, runs: 0 },
+            work,
+        );
+        let (choices, runs) = (self.choices.swap(0, Relaxed), self.runs.swap(0, Relaxed));
+        self.budget.spend(choices);
+        self.run_cost = (choices as f64 / runs.max(1) as f64).max(1.0);
         results
     }
 
@@ -183,14 +217,15 @@ impl Judge for Rollouts<'_> {
     }
 
     fn cases(&mut self, list: &List, effort: usize) -> Result<Vec<Case>, Diagnostic> {
-        let runs: Vec<u64> = self.fresh_runs(400 * effort.min(16)).collect();
+        let runs: Vec<u64> = self.fresh_runs(self.afford(400, effort)).collect();
         Ok(self.with_players(&runs, |player, &run| player.case(list, run))?.into_iter().flatten().collect())
     }
 
     /// Each round gives three times the runs to the best third.
     fn better(&mut self, list: &List, rivals: Vec<List>, effort: usize) -> Result<Option<List>, Diagnostic> {
         let mut field: Vec<(List, Vec<f64>)> = rivals.into_iter().map(|rival| (rival, Vec::new())).collect();
-        let (mut own, mut count): (Vec<f64>, usize) = (Vec::new(), 24 * effort);
+        let (mut own, mut count): (Vec<f64>, usize) = (Vec::new(), self.afford(24, effort));
+        let most: usize = self.afford(1_200, effort);
         while !field.is_empty() {
             let lists: Vec<&List> = field.iter().map(|(rival, _)| rival).chain([list]).collect();
             let mut worths: Vec<Option<Vec<f64>>> = self.worths(&lists, count)?;
@@ -210,13 +245,13 @@ impl Judge for Rollouts<'_> {
             };
             field.sort_by(|a, b| net(b).0.total_cmp(&net(a).0));
             let Some((gain, error)) = field.first().map(net) else { break };
-            if field.len() == 1 && count >= 600 * effort || field.len() <= 10 && gain > 5.0 * error && error > 0.0 {
+            if field.len() == 1 && 2 * count >= most || field.len() <= 10 && gain > 5.0 * error && error > 0.0 {
                 // The winner of many is flattered, so a change that is not a simplification must stand clear.
                 let is_simpler: bool = self.wish.burden(&field[0].0) < self.wish.burden(list);
                 return Ok((gain > if is_simpler { 0.0 } else { 1.5 * error }).then(|| field.swap_remove(0).0));
             }
             field.truncate(field.len().div_ceil(3));
-            count = (3 * count).min(1_200 * effort);
+            count = (3 * count).min(most);
         }
         Ok(None)
     }

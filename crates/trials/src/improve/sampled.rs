@@ -1,26 +1,21 @@
 //! Searching with sampled values, in a fight of any size.
-//!
-//! A goal such as winning may be flat: plain play never wins, and nor does any small change to it. So the search also
-//! climbs other numbers that runs give, each both up and down, until one of them leads to where the goal moves.
 
 use super::climb::{Climber, Judge, Teacher};
-use super::list::{Case, List, Situation};
-use super::rollouts::{Rollouts, Signal, spread};
+use super::list::{List, Situation};
+use super::rollouts::{PROBE_RUNS, Rollouts, Signal};
 use super::scene::{Scene, sightings, with_whole_views};
 use super::{Budget, Found, Whim, Wish};
 use crate::Trial;
-use theorycraft_exact::Measure;
 use theorycraft_ir::{Control, Diagnostic, Limits, Severity};
 
 /// The work allowed, in choices made.
-const WORK: u64 = 250_000_000;
+const WORK: u64 = 330_000_000;
 /// The shares of the budget by which each stage ends.
 const EXPLORED: f64 = 0.5;
-const GUIDED: f64 = 0.75;
-const CLIMBED: f64 = 0.92;
-const PROBE_RUNS: usize = 600;
-/// A goal is flat if it differs from its worst in under this share of runs.
-const FLAT: f64 = 0.02;
+const SHAKEN: f64 = 0.8;
+const CLIMBED: f64 = 0.93;
+/// How many times in a row the best list is shaken in vain before that stage ends.
+const SHAKES: usize = 8;
 
 pub(super) fn search(trial: &Trial, wish: &Wish, control: &Control) -> Result<Found, Diagnostic> {
     let known = sightings(trial, wish.seed, control)?;
@@ -31,25 +26,23 @@ pub(super) fn search(trial: &Trial, wish: &Wish, control: &Control) -> Result<Fo
         trial: &trial,
         scene: &scene,
         wish,
-        aim: vec![goal(wish)],
+        aim: vec![wish.goal()],
         budget: Budget::new(WORK, wish, control),
         until: 1.0,
         control: step_limit(&trial, wish.seed, control)?,
         next_run: 1 << 60,
         choices: 0.into(),
+        runs: 0.into(),
+        run_cost: 1.0,
     };
     let (mut best, mut met) = (wish.start(), Vec::new());
     let searched =
         judge.improve(&mut wish.climber(&scene), &mut best).and_then(|()| judge.situations(&best).map(|all| met = all));
-    let stopped: bool = super::unless_stopped(searched)?;
+    super::unless_stopped(searched)?;
     let falls_through =
         |place: usize| met.iter().any(|it| it.site == place && best.decide(it.choice()).0 == best.lines.len());
     let places = scene.text(&best, wish.lines.saturating_sub(best.lines.len()), falls_through);
-    Ok(Found { places, extends: best.extends, optimum: None, stopped })
-}
-
-fn goal(wish: &Wish) -> (Signal, f64) {
-    (Signal::Measure(wish.objective.measure.clone()), wish.merit(1.0))
+    Ok(Found { places, extends: best.extends, optimum: None, scoring_runs: judge.scoring_runs() })
 }
 
 /// A limit on steps that is ample for random play. A fault of the starting strategy's own is an error.
@@ -76,13 +69,6 @@ fn step_limit(trial: &Trial, seed: u64, control: &Control) -> Result<Control, Di
     }
 }
 
-/// One number to climb, in one direction.
-struct Lead {
-    signal: (Signal, f64),
-    list: List,
-    idle: usize,
-}
-
 impl Rollouts<'_> {
     fn improve(&mut self, climber: &mut Climber<'_>, best: &mut List) -> Result<(), Diagnostic> {
         if self.wish.has_start {
@@ -90,31 +76,34 @@ impl Rollouts<'_> {
         }
         let signals: Vec<(Signal, f64)> = self.signals()?;
         self.until = EXPLORED;
-        if self.liveliness(best)?.0 < FLAT {
-            self.explore(climber, best, &signals)?;
-        }
-        if let Some(guide) = self.guide(best, &signals)? {
-            (self.aim, self.until) = (vec![goal(self.wish), guide], GUIDED);
-            let mut guided: List = best.clone();
-            climber.climb(self, &mut guided, 3)?;
+        let lead: Option<(Signal, f64)> = self.find_slope(climber, best, &signals)?;
+        self.until = SHAKEN;
+        let (mut list, mut idle, mut is_first): (List, usize, bool) = (best.clone(), 0, true);
+        while idle < SHAKES && !self.is_spent() {
+            self.aim = [self.wish.goal()].into_iter().chain(self.guide(best, &signals)?.or(lead.clone())).collect();
+            let climbed: Result<(), Diagnostic> = climber.climb(self, &mut list, 3);
+            if climbed.is_err() && is_first {
+                best.clone_from(&list);
+            }
+            climbed?;
             self.aim.truncate(1);
-            self.keep_better(best, guided)?;
+            idle += 1;
+            if let Some(better) = self.better(best, vec![list], 8)? {
+                (*best, idle) = (better, 0);
+            }
+            (list, is_first) = (climber.shaken(best), false);
         }
-        (self.aim, self.until) = (vec![goal(self.wish)], CLIMBED);
+        (self.aim, self.until) = (vec![self.wish.goal()], CLIMBED);
         climber.climb(self, best, 5)?;
         climber.tidy(self, best, 8)
-    }
-
-    fn keep_better(&mut self, best: &mut List, rival: List) -> Result<(), Diagnostic> {
-        self.better(best, vec![rival], 4).map(|better| better.into_iter().for_each(|better| *best = better))
     }
 
     /// Rewrites the starting strategy as lines that can be changed, unless they play clearly worse and new lines can go
     /// above the old.
     fn adopt_start(&mut self, climber: &mut Climber<'_>, best: &mut List) -> Result<(), Diagnostic> {
-        let case = |situation: Situation| Case { situation, weight: 1.0, worths: Vec::new() };
+        let mut teacher = Teacher::of_advice(self.situations(best)?.into_iter().map(|situation| (situation, 1.0)));
         let mut copy = List::default();
-        climber.climb(&mut Teacher::of_advice(self.situations(best)?.into_iter().map(case).collect()), &mut copy, 2)?;
+        climber.climb(&mut teacher, &mut copy, 2)?;
         if self.wish.room_above_start().is_none() || self.better(&copy, vec![best.clone()], 4)?.is_none() {
             *best = copy;
         }
@@ -136,139 +125,4 @@ impl Rollouts<'_> {
         })?;
         Ok(all.into_iter().flatten().take(MOST).collect())
     }
-
-    /// Each signal's value in each run that ends, under a list or else under random play.
-    fn probe(&mut self, list: Option<&List>, signals: &[(Signal, f64)]) -> Result<Vec<Vec<f64>>, Diagnostic> {
-        let (runs, seed): (Vec<u64>, u64) = (self.fresh_runs(PROBE_RUNS).collect(), self.wish.seed);
-        let rows: Vec<Option<Vec<f64>>> = self.with_players(&runs, |player, &run| {
-            let (mut values, mut whim) = (vec![0.0; signals.len()], Whim::new(seed, !run));
-            let ended = player.play(run, signals, &mut values, |_, choice| match list {
-                Some(list) => list.decide(choice).1,
-                None => choice.keys[whim.below(choice.keys.len())],
-            })?;
-            Ok(ended.map(|_| values))
-        })?;
-        Ok((0..signals.len()).map(|signal| rows.iter().flatten().map(|row| row[signal]).collect()).collect())
-    }
-
-    /// The numbers besides the goal that vary under random play and do not repeat one another, each weighted to a spread
-    /// of 1. The result's fields and the tallies come first, and then the variables with the most different values.
-    fn signals(&mut self) -> Result<Vec<(Signal, f64)>, Diagnostic> {
-        const MOST: usize = 10;
-        let others = self.wish.others.iter().filter(|&other| *other != self.wish.objective.measure);
-        let mut all: Vec<(Signal, f64)> =
-            others.take(MOST - 3).cloned().map(Signal::Measure).chain([Signal::Length]).map(|it| (it, 1.0)).collect();
-        let named: usize = all.len();
-        for (place, about) in self.scene.places.iter().enumerate() {
-            all.extend(
-                about
-                    .features
-                    .iter()
-                    .filter(|it| it.is_number())
-                    .map(|it| (Signal::Last { place, scalar: it.scalar }, 1.0)),
-            );
-        }
-        let columns: Vec<Vec<f64>> = self.probe(None, &all)?;
-        let mut found: Vec<(Signal, Vec<f64>)> = all.into_iter().map(|(signal, _)| signal).zip(columns).collect();
-        found[named..].sort_by_cached_key(|(_, values)| {
-            std::cmp::Reverse(values.iter().map(|value| value.to_bits()).collect::<rustc_hash::FxHashSet<u64>>().len())
-        });
-        let mut kept: Vec<(Signal, Vec<f64>)> = Vec::new();
-        for (signal, values) in found {
-            let is_new: bool = kept.iter().all(|(_, known)| correlation(known, &values).abs() < 0.97);
-            if kept.len() < MOST && spread(&values).is_normal() && is_new {
-                kept.push((signal, values));
-            }
-        }
-        Ok(kept.into_iter().map(|(signal, values)| (signal, 1.0 / spread(&values))).collect())
-    }
-
-    /// The share of runs in which the goal is above its worst, and its mean merit. A chance's worst is known.
-    fn liveliness(&mut self, list: &List) -> Result<(f64, f64), Diagnostic> {
-        let merits: Vec<f64> =
-            self.probe(Some(list), &[goal(self.wish)])?[0].iter().map(|&value| self.wish.merit(value)).collect();
-        let worst: f64 = match self.wish.objective.measure {
-            Measure::Chance(_) => self.wish.merit(1.0).min(0.0),
-            _ => merits.iter().copied().fold(f64::INFINITY, f64::min),
-        };
-        let mean: f64 =
-            if merits.len() < PROBE_RUNS { f64::NEG_INFINITY } else { merits.iter().sum::<f64>() / PROBE_RUNS as f64 };
-        Ok((merits.iter().filter(|&&merit| merit > worst).count() as f64 / PROBE_RUNS as f64, mean))
-    }
-
-    /// Takes a step along each lead in turn, until the goal is no longer flat or no lead gets any further.
-    fn explore(
-        &mut self,
-        climber: &mut Climber<'_>,
-        best: &mut List,
-        signals: &[(Signal, f64)],
-    ) -> Result<(), Diagnostic> {
-        const PATIENCE: usize = 2;
-        /// How many spreads of a signal the goal's unit is worth.
-        const GOAL_WEIGHT: f64 = 10.0;
-        let both_ways = signals
-            .iter()
-            .flat_map(|(signal, weight)| [-1.0, 1.0].map(|sign| (signal.clone(), sign * weight / GOAL_WEIGHT)));
-        let mut leads: Vec<Lead> = [(Signal::Length, 0.0)]
-            .into_iter()
-            .chain(both_ways)
-            .map(|signal| Lead { signal, list: best.clone(), idle: 0 })
-            .collect();
-        let mut best_merit: f64 = self.liveliness(best)?.1;
-        while !leads.is_empty() {
-            let lists: Vec<List> = leads.iter().map(|lead| lead.list.clone()).collect();
-            for lead in &mut leads {
-                if self.is_spent() {
-                    return Ok(());
-                }
-                self.aim = vec![goal(self.wish), lead.signal.clone()];
-                lead.idle = if climber.step(self, &mut lead.list, 1 << lead.idle)? { 0 } else { lead.idle + 1 };
-                if lead.idle > 0
-                    && let Some(borrowed) = self.better(&lead.list, lists.clone(), 1)?
-                {
-                    lead.list = borrowed;
-                }
-                let (lively, merit) = self.liveliness(&lead.list)?;
-                if merit > best_merit {
-                    (*best, best_merit) = (lead.list.clone(), merit);
-                    if lively >= FLAT {
-                        return Ok(());
-                    }
-                }
-            }
-            leads.retain(|lead| lead.idle < PATIENCE);
-        }
-        Ok(())
-    }
-
-    /// For a chance: the signal that best tells a near miss from a bad one, weighted so that it helps the goal along.
-    fn guide(&mut self, list: &List, signals: &[(Signal, f64)]) -> Result<Option<(Signal, f64)>, Diagnostic> {
-        if !matches!(self.wish.objective.measure, Measure::Chance(_)) {
-            return Ok(None);
-        }
-        let all: Vec<(Signal, f64)> = [&[goal(self.wish)], signals].concat();
-        let (own, random) = (self.probe(Some(list), &all)?, self.probe(None, &all)?);
-        let merits: Vec<f64> = own[0].iter().map(|&value| self.wish.merit(value)).collect();
-        let missed = |run: &usize| -> bool { merits[*run] < self.wish.merit(1.0).max(0.0) };
-        let rate = |index: usize| -> Option<(f64, (Signal, f64))> {
-            let in_misses: Vec<f64> = (0..merits.len()).filter(missed).map(|run| own[index][run]).collect();
-            // It must go with the goal, both from run to run and from random play to this list.
-            let link: f64 = correlation(&merits, &own[index]);
-            let progress: f64 = link.signum() * (mean(&own[index]) - mean(&random[index]));
-            let weight: f64 = 0.3 * link.signum() / spread(&in_misses).max(spread(&own[index]));
-            (spread(&in_misses).is_normal() && progress > 0.0 && link.abs() > 0.1)
-                .then(|| (link.abs(), (all[index].0.clone(), weight)))
-        };
-        Ok((1..all.len()).filter_map(rate).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, guide)| guide))
-    }
-}
-
-fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
-}
-
-fn correlation(a: &[f64], b: &[f64]) -> f64 {
-    let (mean_a, mean_b) = (mean(a), mean(b));
-    let products: f64 = a.iter().zip(b).map(|(a, b)| (a - mean_a) * (b - mean_b)).sum();
-    products / (a.len() as f64 - 1.0) / spread(a) / spread(b)
 }

@@ -68,7 +68,7 @@ pub(super) fn with_whole_views(program: &Program) -> Program {
             if let Instr::Choose { site, view, .. } = &mut instr {
                 let numbers =
                     view.iter_mut().zip(leaves(&sites[*site])).filter(|(_, leaf)| matches!(leaf.1, Shape::Num));
-                for entry in numbers.filter_map(|(entry, _)| entry.as_mut().filter(|it| it.slot().is_some())) {
+                for entry in numbers.filter_map(|(entry, _)| entry.as_mut()) {
                     let [part, whole] = [Kind::Num, Kind::Int].map(|kind| {
                         slots.push(SlotInfo { kind, name: None });
                         Slot(slots.len() as u32 - 1)

@@ -10,7 +10,7 @@ use theorycraft_exact::{Decision, Evaluation, Game, Policy, Solution};
 use theorycraft_ir::{Control, Diagnostic, Program, Shape};
 
 /// The work allowed, in states evaluated.
-const WORK: u64 = 300_000_000;
+const WORK: u64 = 200_000_000;
 /// How many times in a row the best list is shaken in vain before the search ends.
 const SHAKES: usize = 30;
 /// What a line must earn, as a share of the gap between the plainest play and the best.
@@ -46,12 +46,12 @@ pub(super) fn search(
         .find(|gap| gap.is_normal() && *gap > 0.0)
         .unwrap_or(1.0);
     let (mut climber, mut best) = (wish.climber(&scene), wish.start());
-    let stopped: bool = super::unless_stopped(judge.improve(&mut climber, &mut best))?;
+    super::unless_stopped(judge.improve(&mut climber, &mut best))?;
     let text = |fell: &dyn Fn(usize) -> bool| scene.text(&best, wish.lines.saturating_sub(best.lines.len()), fell);
     let places = text(&|place| {
         judge.situations.iter().any(|it| it.site == place && best.decide(it.choice()).0 == best.lines.len())
     });
-    Ok(Found { places, extends: best.extends, optimum: Some(solution.value), stopped })
+    Ok(Found { places, extends: best.extends, optimum: Some(solution.value), scoring_runs: 0 })
 }
 
 /// The scene, and every decision as a situation.
@@ -77,14 +77,16 @@ fn survey(program: &Program, game: &Game) -> (Scene, Vec<Situation>) {
 }
 
 impl Exactly<'_> {
-    /// Climbs from the start, from a copy of it and from a copy of the best play; then shakes the best list and climbs again.
+    /// Climbs from the start, from a copy of it and from copies of the best play; then shakes the best list and climbs again.
     fn improve(&mut self, climber: &mut Climber<'_>, best: &mut List) -> Result<(), Diagnostic> {
-        let mut teachers = vec![Teacher {
-            cases: self.cases_of(&self.solution.best.policy, &self.solution.best)?,
-            price: self.price(),
-        }];
+        let optimal: &Evaluation = &self.solution.best;
+        // Where the best play can afford any one slip, its worths teach nothing, but its choices still do.
+        let mut teachers: Vec<Teacher> = vec![
+            self.imitation(&optimal.policy)?,
+            Teacher { cases: self.cases_of(&optimal.policy, optimal)?, price: self.price() },
+        ];
         if self.wish.has_start {
-            teachers.push(Teacher::of_advice(self.cases_of(&self.game.advised(), &self.solution.best)?));
+            teachers.push(self.imitation(&self.game.advised())?);
         }
         let mut starts: Vec<List> = vec![List::default()];
         for mut teacher in teachers {
@@ -129,21 +131,34 @@ impl Exactly<'_> {
         Ok(lists.iter().map(|list| self.known[list]).collect())
     }
 
-    /// The decisions that `policy` meets most, with what each option is worth if `after` is followed from then on.
-    fn cases_of(&self, policy: &Policy, after: &Evaluation) -> Result<Vec<Case>, Diagnostic> {
+    /// The decisions that `policy` meets most, with their weights.
+    fn busiest(&self, policy: &Policy) -> Result<Vec<(usize, f64)>, Diagnostic> {
         const MOST_VISITS: f64 = 1e3;
-        let visits: Vec<f64> = self.game.traffic(policy, self.control)?.visits;
-        let mut met: Vec<usize> = (0..visits.len()).filter(|&index| visits[index] > 0.0).collect();
-        met.sort_by(|&a, &b| visits[b].total_cmp(&visits[a]));
-        let case = |&index: &usize| -> Case {
+        let visits = self.game.traffic(policy, self.control)?.visits.into_iter().enumerate();
+        let mut met: Vec<(usize, f64)> = visits.filter(|&(_, visits)| visits > 0.0).collect();
+        met.sort_by(|a, b| b.1.total_cmp(&a.1));
+        Ok(met.into_iter().take(MOST_CASES).map(|(index, visits)| (index, visits.min(MOST_VISITS))).collect())
+    }
+
+    fn imitation(&self, policy: &Policy) -> Result<Teacher, Diagnostic> {
+        let lesson = |(index, weight): (usize, f64)| -> (Situation, f64) {
+            let situation: &Situation = &self.situations[index];
+            (Situation { advised: situation.keys[policy.0[index] as usize], ..situation.clone() }, weight)
+        };
+        Ok(Teacher::of_advice(self.busiest(policy)?.into_iter().map(lesson)))
+    }
+
+    /// The busiest decisions, with what each option is worth if `after` is followed from then on.
+    fn cases_of(&self, policy: &Policy, after: &Evaluation) -> Result<Vec<Case>, Diagnostic> {
+        let case = |(index, weight): (usize, f64)| -> Case {
             let merits: Vec<f64> =
                 self.game.worths(after, index).into_iter().map(|worth| self.wish.merit(worth)).collect();
             let worst: f64 =
                 merits.iter().copied().filter(|merit| merit.is_finite()).reduce(f64::min).unwrap_or(0.0) - self.gap;
             let worths: Vec<f64> = merits.into_iter().map(|merit| merit.max(worst)).collect();
-            Case { situation: self.situations[index].clone(), weight: visits[index].min(MOST_VISITS), worths }
+            Case { situation: self.situations[index].clone(), weight, worths }
         };
-        Ok(met.iter().take(MOST_CASES).map(case).collect())
+        Ok(self.busiest(policy)?.into_iter().map(case).collect())
     }
 }
 
