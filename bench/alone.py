@@ -4,6 +4,7 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Callable
+from math import isqrt
 from pathlib import Path
 
 from measure import Run, print_heading, print_row, quickest, seconds, times
@@ -43,18 +44,18 @@ def long_rules(folder: str, functions: int) -> str:
 def growth(binary: str) -> None:
     print_heading("Growth", "Work", "Small: wall (CPU)", "Large: wall (CPU)", "Work", "Wall (CPU)", "Memory")
 
-    def row(label: str, arguments: Callable[[int], list[str]], sizes: tuple[int, int], counted: bool = False) -> None:
+    def row(label: str, arguments: Callable[[int], list[str]], sizes: tuple[int, int]) -> None:
         small, large = (quickest([binary, *arguments(size), "--json"]) for size in sizes)
-        work: float = large.answer()["states"] / small.answer()["states"] if counted else sizes[1] / sizes[0]
+        work: float = large.answer().get("states", sizes[1]) / small.answer().get("states", sizes[0])
         slower: str = f"{large.wall / small.wall:.1f}× ({large.cpu / small.cpu:.1f}×)"
         print_row(
             label, times(small), times(large), f"{work:.1f}×", slower, f"{large.mebibytes / small.mebibytes:.1f}×"
         )
 
     row("runs of `sim`", lambda runs: ["sim", "-r", "monks", "fight()", "--runs", str(runs)], (10**6, 10**7))
-    row("states of `solve`", lambda hp: ["solve", "-r", DUEL, f"duel({hp}, {hp}, 6)"], (34, 100), counted=True)
+    row("states of `solve`", lambda hp: ["solve", "-r", DUEL, f"duel({hp}, {hp}, 6)"], (34, 100))
     dice: str = str(HERE / "dice.rules")
-    row("states of `odds`", lambda hp: ["odds", "-r", dice, f"duel({hp})"], (300, 949), counted=True)
+    row("states of `odds`", lambda pairs: ["odds", "-r", dice, f"duel({isqrt(pairs)})"], (300**2, 949**2))
     with tempfile.TemporaryDirectory() as folder:
         files: dict[int, list[str]] = {size: ["-r", long_rules(folder, size), "fight()"] for size in (100, 1000)}
         row("lines of rules, `odds`", lambda size: ["odds", *files[size]], (100, 1000))
