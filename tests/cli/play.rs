@@ -53,3 +53,35 @@ fn worth_is_exact_in_a_small_fight() {
 fn worth_is_sampled_past_the_limit() {
     assert_has(&play("duel()", "--max-states 10", "worth\n").out, &["sampled", "±"]);
 }
+
+#[test]
+fn sampled_worth_follows_the_best_named_strategy() {
+    let rules = "
+        fn climb() -> Int {
+            var height = 0
+            for _step in 1..3 { choose stride in 0..2; height += stride * d6 }
+            height
+        }
+        strategy slow for climb { 1 }
+        strategy fast for climb { 2 }
+    ";
+    let worths = |flags: &str| {
+        let line = format!("play 'climb()' -r climb.rules --max-states 3 {flags}");
+        finish(&mut Desk::new().with("climb.rules", rules).command(&line), "worth\n").out
+    };
+    let first_worth = |out: &str| {
+        let row = out.lines().find(|line| line.starts_with("  0 ") && line.contains('±')).unwrap();
+        row.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap()
+    };
+    assert_has(&worths(""), &["`fast`"]);
+    assert!((first_worth(&worths("")) - 14.0).abs() < 0.1);
+    assert!((first_worth(&worths("--strategy slow")) - 7.0).abs() < 0.1);
+    assert_has(&worths("--min result"), &["first legal option"]);
+}
+
+#[test]
+fn a_strategy_for_another_class_is_one_error() {
+    let ran = Desk::new().run("play -r dragonfable 'warrior_fight()' --strategy mage_thorns");
+    assert_has(&ran.err, &["`mage_thorns` is not written for this choice", "WarriorSkill"]);
+    assert_eq!(ran.err.matches("error").count(), 1);
+}

@@ -216,6 +216,8 @@ pub struct Advice {
     pub variable: Option<Arc<str>>,
     pub lines: Vec<ast::StrategyLine>,
     pub scope: Scope,
+    /// Its name, if it is a bundled pack's, whose lines are known to be sound.
+    pub bundled: Option<ast::Name>,
 }
 
 /// A calculator's statement.

@@ -144,9 +144,8 @@ impl Budget {
     }
 
     /// Completes a limit's message with the variables responsible and with `remedy`. Other faults pass as they are.
-    pub fn explain(&self, fault: Fault, remedy: &str) -> Diagnostic {
+    pub fn explain(&self, mut fault: Diagnostic, remedy: &str) -> Diagnostic {
         const MOST_NAMES: usize = 6;
-        let mut fault: Diagnostic = *fault;
         if fault.severity != Severity::Limit || !fault.hints.is_empty() {
             return fault;
         }

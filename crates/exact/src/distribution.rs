@@ -45,7 +45,7 @@ impl<W: Weight> Distribution<W> {
         remedy: &str,
     ) -> Result<Self, Diagnostic> {
         let mut engine: Engine<W> = Engine::new(plan, args, oracle, control);
-        Self::of(&mut engine).map_err(|fault| engine.context.budget.explain(fault, remedy))
+        Self::of(&mut engine).map_err(|fault| engine.context.budget.explain(*fault, remedy))
     }
 
     fn of(engine: &mut Engine<W>) -> Result<Self, Fault> {

@@ -27,7 +27,7 @@ impl Exact {
             let mut engine: Engine<f64> = Engine::new(self.0.plain(), args, oracle, control);
             return search(&mut engine)
                 .map(Witness::Fails)
-                .map_err(|fault| engine.context.budget.explain(fault, SAMPLE_INSTEAD));
+                .map_err(|fault| engine.context.budget.explain(*fault, SAMPLE_INSTEAD));
         }
         Ok(match odds {
             Distribution { never_ends: Some(_), .. } => Witness::NeverEnds,

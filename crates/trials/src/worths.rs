@@ -9,6 +9,16 @@ use theorycraft_ir::{Control, Diagnostic};
 use theorycraft_jit::{Choice, Runner};
 
 impl Trial {
+    /// The measure's mean where every choice takes the advised option.
+    pub fn mean(&self, measure: &Measure, runs: u64, seed: u64, control: &Control) -> Result<f64, Diagnostic> {
+        let mut runner: Runner<'_> = self.runner(control);
+        let share = |run: u64| -> Result<f64, Diagnostic> {
+            control.check()?;
+            runner.run(&[], seed, run).map(|(result, tallies)| read(measure, result, tallies) / runs as f64)
+        };
+        (0..runs).map(share).sum()
+    }
+
     /// For a program that starts with a choice: the measure's mean after each of `keys`, on the same luck.
     /// Later choices take the advised option.
     pub fn worths(

@@ -20,7 +20,13 @@ pub struct Line {
 impl Advice {
     fn of(strategy: &ast::Strategy, scope: Scope) -> Advice {
         let variable: Option<Arc<str>> = strategy.variable.as_ref().map(|name| name.text.clone());
-        Advice { function: Some(strategy.function.clone()), variable, lines: strategy.lines.clone(), scope }
+        Advice {
+            function: Some(strategy.function.clone()),
+            variable,
+            lines: strategy.lines.clone(),
+            scope,
+            bundled: None,
+        }
     }
 }
 
@@ -48,8 +54,9 @@ impl World {
 
     fn advice(&self, id: DeclId) -> Option<Advice> {
         match &*self.decls[id.0] {
-            Decl { item: Item::Strategy(strategy), damaged: false, .. } => {
-                Some(Advice::of(strategy, self.scope_of(id)))
+            Decl { item: Item::Strategy(strategy), damaged: false, unit, name, .. } => {
+                let bundled: Option<Name> = self.units[unit.0].bundled.then(|| name.clone());
+                Some(Advice { bundled, ..Advice::of(strategy, self.scope_of(id)) })
             }
             _ => None,
         }
@@ -72,7 +79,7 @@ impl World {
             return Some(file.items.iter().filter_map(advice).collect());
         }
         let lines: Vec<ast::StrategyLine> = self.parse_with(ORIGIN, text, parse_strategy_lines)?;
-        Some(Arc::new([Advice { function: None, variable: None, lines, scope }]))
+        Some(Arc::new([Advice { function: None, variable: None, lines, scope, bundled: None }]))
     }
 
     pub fn function_name(&self, choice: &Choice) -> Arc<str> {
@@ -88,7 +95,17 @@ impl World {
     pub fn lines_for(&mut self, guide: &Guide, choice: &Choice) -> Option<Option<Vec<Line>>> {
         let candidates: Vec<(&Advice, &Choice)> =
             guide.iter().filter(|advice| self.is_for(advice, choice)).map(|advice| (advice, choice)).collect();
-        if candidates.is_empty() { Some(None) } else { self.first_fitting(&candidates).map(Some) }
+        let Some((nearest, _)) = candidates.first() else { return Some(None) };
+        let earlier_errors: usize = self.errors.len();
+        let lines: Option<Vec<Line>> = self.first_fitting(&candidates);
+        if let (None, Some(name)) = (&lines, &nearest.bundled) {
+            self.errors.truncate(earlier_errors);
+            let options: &Type = &choice.options.variable.ty;
+            let message: String =
+                format!("`{}` is not written for this choice, whose options are {options}", name.text);
+            return self.accept(Err(Diagnostic::error(name.span, message).hint("name another strategy")));
+        }
+        lines.map(Some)
     }
 
     /// One function may have several instances, and a name several strategies. Only if no pair fits is it a fault.

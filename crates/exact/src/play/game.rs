@@ -80,7 +80,7 @@ impl Game {
         Prepared::new(keeping(program, scalars).bind(args), true).run(|plan| {
             let mut engine: Engine<f64> = Engine::new(plan, &[], &*oracle, control);
             let graph: Graph<f64> =
-                explore(&mut engine).map_err(|fault| engine.context.budget.explain(fault, IMPROVE_INSTEAD))?;
+                explore(&mut engine).map_err(|fault| engine.context.budget.explain(*fault, IMPROVE_INSTEAD))?;
             let arms =
                 graph.patterns.iter().map(|pattern| pattern.arms.iter().map(|arm| objective.reward(&arm.tallies)));
             Ok(Game {

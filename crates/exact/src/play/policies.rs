@@ -12,7 +12,7 @@ use theorycraft_ir::{Control, Diagnostic, Severity};
 
 fn budgeted<T>(control: &Control, work: impl FnOnce(&mut Budget) -> Result<T, Fault>) -> Result<T, Diagnostic> {
     let mut budget = Budget::generous(control);
-    work(&mut budget).map_err(|fault| budget.explain(fault, IMPROVE_INSTEAD))
+    work(&mut budget).map_err(|fault| budget.explain(*fault, IMPROVE_INSTEAD))
 }
 
 fn midpoints(values: &[[f64; 2]]) -> Arc<[f64]> {

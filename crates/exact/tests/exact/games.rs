@@ -16,7 +16,7 @@ impl Table {
     fn new(seed: u64) -> Table {
         let random = &mut Random::new(seed);
         let (count, rewards) = (random.int(1, 5), [(-3, 0), (0, 2), (-3, 1), (-1, 1)][seed as usize % 4]);
-        let heavy = if seed % 3 == 0 { 1_000_000 } else { 3 };
+        let heavy = if seed.is_multiple_of(3) { 1_000_000 } else { 3 };
         let a_move = |random: &mut Random| {
             let outcome =
                 |random: &mut Random| ([1, 2, heavy][random.int(0, 2) as usize], random.int(0, count + 1) as usize);

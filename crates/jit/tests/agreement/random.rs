@@ -67,7 +67,7 @@ fn check(seed: u64, Generated { program, droppable }: &Generated, counts: &mut C
     let scaled = scale(&optimized);
     let mut runner = native.runner(&NoQuestions, &control);
     for run in 0..24 {
-        let advised_only = run % 2 == 0 || seed % 3 > 0;
+        let advised_only = run % 2 == 0 || !seed.is_multiple_of(3);
         let share = if run % 7 == 6 { Num::double(0.3).unwrap() } else { fraction(run as i64 - 5, 3) };
         let args = [Num::int(run as i64 % 9 - 2), share];
         let args = &args[..program.params.len()];

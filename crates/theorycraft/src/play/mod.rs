@@ -28,7 +28,8 @@ pub struct Fight {
     rules: Rules,
     compiled: Arc<Compiled>,
     seed: u64,
-    has_strategy: bool,
+    expression: String,
+    strategy: Option<String>,
 }
 
 /// A fight after some choices.
@@ -65,7 +66,7 @@ impl Rules {
         let query: Query = query.into();
         let request = Request { open_choices: true, keep_log: true, ..query.request() };
         let compiled: Arc<Compiled> = Arc::new(self.compile(&request, &query.control)?);
-        Ok(Fight { rules: self.clone(), compiled, seed, has_strategy: query.strategy.is_some() })
+        Ok(Fight { rules: self.clone(), compiled, seed, expression: query.expression, strategy: query.strategy })
     }
 }
 
@@ -101,7 +102,7 @@ impl Fight {
                 turn.panel = panel::groups(&site.scope, View { now: &scalars(&view), changed: &history[&index].1 });
                 turn.prompt = Some(site.variable.clone());
                 turn.options = offers.iter().map(|offer| Value(site.option.decode(&offer.value))).collect();
-                turn.advised = offers.iter().position(|offer| self.has_strategy && offer.key == advised);
+                turn.advised = offers.iter().position(|offer| self.strategy.is_some() && offer.key == advised);
             }
         }
         Ok(turn)

@@ -189,12 +189,13 @@ fn condition(Feature { path, shape, .. }: &Feature, &Condition { test, value, ..
 /// The options that a line can name. Where the domain is an array, a key is an index, and names an option only if that is
 /// always the same constant or the same variable.
 fn picks(site: &ChoiceSite, features: &[Feature], known: &[&Sighting]) -> Vec<(Pick, String)> {
-    let mut offered: BTreeMap<i64, Vec<(&[Num], &[Option<Num>])>> = BTreeMap::new();
+    type ValueAndView<'a> = (&'a [Num], &'a [Option<Num>]);
+    let mut offered: BTreeMap<i64, Vec<ValueAndView>> = BTreeMap::new();
     for (offers, view) in known {
         offers.iter().for_each(|offer| offered.entry(offer.key).or_default().push((&offer.value, view)));
     }
     let scope: Vec<(String, Shape)> = leaves(site);
-    let name = |times: &[(&[Num], &[Option<Num>])]| -> Option<String> {
+    let name = |times: &[ValueAndView]| -> Option<String> {
         if times.iter().all(|(value, _)| *value == times[0].0) {
             return source(&site.option, times[0].0);
         }

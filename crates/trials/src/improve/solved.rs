@@ -100,7 +100,7 @@ impl Exactly<'_> {
             climber.most_lines = self.wish.room_for(&list);
             let climbed: Result<(), Diagnostic> = climber.climb(self, &mut list, 3);
             idle += 1;
-            if self.known.get(&list).is_some() && self.net(&list) > self.net(best) + 1e-6 * self.price() {
+            if self.known.contains_key(&list) && self.net(&list) > self.net(best) + 1e-6 * self.price() {
                 (*best, idle) = (list, 0);
             }
             climbed?;
