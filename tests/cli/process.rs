@@ -40,6 +40,15 @@ fn flags_stand_before_or_after_an_expression_that_may_start_with_a_minus() {
 }
 
 #[test]
+fn a_game_large_enough_to_share_between_cores_has_storms_value_at_any_thread_count() {
+    let desk = Desk::new().with("duel.rules", include_str!("../cases/solve-duel.rules"));
+    let [one, three] =
+        [1, 3].map(|threads| desk.json(&format!("solve 'duel(34, 34, 6)' -r duel.rules --threads {threads}")));
+    assert!((one["value"].as_f64().unwrap() - 0.98248378).abs() < 1e-8);
+    assert_eq!(one, three);
+}
+
+#[test]
 fn the_bytes_do_not_depend_on_the_threads() {
     let desk = Desk::new();
     for line in [

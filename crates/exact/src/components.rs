@@ -1,5 +1,9 @@
 //! Strongly connected components.
 
+use crate::cores;
+use std::sync::mpsc;
+use std::thread::{self, Builder};
+
 /// Each component comes after all those that it leads to. Within one, a node tends to come after its successors.
 #[derive(Debug, Default)]
 pub struct Components {
@@ -14,8 +18,43 @@ struct Visit<'a> {
 }
 
 impl Components {
-    /// Of the nodes below `count` that `roots` lead to. This is Pearce's form of Tarjan's method, without recursion.
+    /// Of the nodes below `count` that `roots` lead to.
     pub fn new<'a>(count: usize, roots: impl IntoIterator<Item = u32>, successors: impl Fn(u32) -> &'a [u32]) -> Self {
+        Components::search(count, roots, successors, |_| true)
+    }
+
+    /// Visits those of all the nodes, in order. In a large graph another core finds the next ones meanwhile.
+    pub fn visit<'a, E>(
+        count: usize,
+        successors: impl Fn(u32) -> &'a [u32] + Sync,
+        mut visit: impl FnMut(&[u32]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        const NODES_FOR_A_THREAD: usize = 1 << 14;
+        const NODES_SENT_TOGETHER: usize = 1 << 12;
+        let (sender, receiver) = mpsc::channel::<Components>();
+        let successors = &successors;
+        let find = move || {
+            let hand_over = |found: &mut Components| {
+                found.nodes.len() < NODES_SENT_TOGETHER || sender.send(std::mem::take(found)).is_ok()
+            };
+            _ = sender.send(Components::search(count, 0..count as u32, successors, hand_over));
+        };
+        thread::scope(|scope| {
+            if cores::helpers(count / NODES_FOR_A_THREAD) > 0 && Builder::new().spawn_scoped(scope, find).is_ok() {
+                receiver.into_iter().try_for_each(|found| found.iter().try_for_each(&mut visit))
+            } else {
+                Components::new(count, 0..count as u32, successors).iter().try_for_each(visit)
+            }
+        })
+    }
+
+    /// Pearce's form of Tarjan's method, without recursion. After each component, `goes_on` may take those so far.
+    fn search<'a>(
+        count: usize,
+        roots: impl IntoIterator<Item = u32>,
+        successors: impl Fn(u32) -> &'a [u32],
+        goes_on: impl Fn(&mut Components) -> bool,
+    ) -> Components {
         const PLACED: u32 = u32::MAX;
         let mut found = Components::default();
         let mut low: Vec<u32> = vec![0; count];
@@ -49,6 +88,9 @@ impl Components {
                     waiting[start..].iter().for_each(|&node| low[node as usize] = PLACED);
                     found.nodes.extend(waiting.drain(start..));
                     found.ends.push(found.nodes.len() as u32);
+                    if !goes_on(&mut found) {
+                        return found;
+                    }
                 }
                 path.pop();
             }

@@ -6,6 +6,7 @@ mod census;
 mod chain;
 mod code;
 mod components;
+mod cores;
 mod distribution;
 mod forward;
 mod numbers;

@@ -1,11 +1,13 @@
 //! Explores states breadth first. An edge is just a node's number: nodes with the same weights share a pattern.
 
+use super::draft::{Draft, Known};
 use super::recipe::Recipe;
-use super::shortcut::Shortcuts;
+use super::shortcut::{Keys, Shortcuts};
 use super::states::{Place, States};
 use crate::budget::{Budget, Fault};
 use crate::census::STARTS;
 use crate::code::{Pc, Plan};
+use crate::cores;
 use crate::numbers::Weight;
 use crate::step::{Bound, Engine, Template};
 use hashbrown::HashTable;
@@ -13,6 +15,12 @@ use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::rc::Rc;
 use theorycraft_ir::Limits;
+
+const NODES_IN_A_DRAFT: usize = 256;
+/// How many are made at once. The same on any machine, as it decides the numbers that nodes get.
+const MOST_DRAFTS: usize = 32;
+/// Fewer do not pay for starting a thread.
+const DRAFTS_FOR_A_THREAD: usize = 2;
 
 /// One way on from a node: the only one, or that of one offer.
 #[derive(Debug, PartialEq)]
@@ -80,6 +88,8 @@ pub struct Explorer<W> {
     next_depth: usize,
     shelves: FxHashMap<Place, u32>,
     shortcuts: Shortcuts,
+    drafts: Vec<Draft>,
+    waiting: Keys,
     state: Vec<i64>,
 }
 
@@ -95,6 +105,8 @@ impl<W: Weight> Explorer<W> {
             next_depth: 0,
             shelves: FxHashMap::default(),
             shortcuts: Shortcuts::default(),
+            drafts: Vec::new(),
+            waiting: Keys::default(),
             state: Vec::new(),
         }
     }
@@ -110,8 +122,7 @@ impl<W: Weight> Explorer<W> {
 
     #[inline]
     pub fn is_inside(&self, node: u32) -> bool {
-        let place: Place = self.graph.states.place(node);
-        place.window.is_some() || self.range.contains(&place.site)
+        self.graph.states.place(node).is_inside(&self.range)
     }
 
     pub fn is_done(&self) -> bool {
@@ -138,9 +149,11 @@ impl<W: Weight> Explorer<W> {
 
     /// Until `count` nodes in all have been explored, or there are no more.
     pub fn explore(&mut self, engine: &mut Engine<W>, count: usize) -> Result<(), Fault> {
-        const BATCH: usize = 16;
         while self.graph.explored() < count && !self.is_done() {
-            let end: usize = (self.graph.explored() + BATCH).min(count).min(self.graph.len());
+            if self.graph.explored() >= self.next_depth {
+                (self.depth, self.next_depth) = (self.depth + 1, self.graph.len());
+            }
+            let end: usize = (self.graph.explored() + MOST_DRAFTS * NODES_IN_A_DRAFT).min(count).min(self.next_depth);
             self.explore_until(engine, end)
                 .inspect_err(|_| self.blame(engine.context.plan, &mut engine.context.budget))?;
         }
@@ -168,34 +181,78 @@ impl<W: Weight> Explorer<W> {
         }
     }
 
+    /// Drafts the nodes that have shortcuts, and then takes the others one by one.
     fn explore_until(&mut self, engine: &mut Engine<W>, end: usize) -> Result<(), Fault> {
-        let (first, before) = (self.graph.targets.len(), self.graph.len());
-        for node in self.graph.explored()..end {
-            if node >= self.next_depth {
-                (self.depth, self.next_depth) = (self.depth + 1, before);
+        const NODES_BETWEEN_CHECKS: usize = 16;
+        let start: usize = self.graph.explored();
+        let mut before: (usize, usize) = (self.graph.len(), self.graph.targets.len());
+        let count: usize = self.draft(engine, start as u32..end as u32);
+        let mut left: Vec<u32> = Vec::new();
+        for draft in &mut self.drafts[..count] {
+            let offset: u32 = self.graph.targets.len() as u32;
+            self.graph.targets.extend_from_slice(draft.complete(&mut self.graph.states));
+            for drafted in &draft.nodes {
+                let node: u32 = self.graph.explored.len() as u32;
+                let place: Place = self.graph.states.place(node);
+                self.graph.explored.push(drafted.map_or((0, 0), |(first, pattern)| (offset + first, pattern)));
+                if drafted.is_none() {
+                    left.push(node);
+                } else if place.window.is_none() && place.is_inside(&self.range) {
+                    engine.count_look_up(place.site, true)?;
+                }
             }
-            let first: usize = self.graph.targets.len() + self.shortcuts.waiting();
-            let pattern: u32 = if self.is_inside(node as u32) { self.add_edges(engine, node as u32)? } else { 0 };
-            self.graph.explored.push((first as u32, pattern));
         }
-        self.shortcuts.flush(&mut self.graph.states, &mut self.graph.targets);
-        let budget: &mut Budget = &mut engine.context.budget;
-        budget.states += (self.graph.len() - before) as u64;
+        for nodes in left.chunks(NODES_BETWEEN_CHECKS) {
+            for &node in nodes {
+                let first: u32 = (self.graph.targets.len() + self.waiting.len()) as u32;
+                self.graph.explored[node as usize] = (first, self.add_edges(engine, node)?);
+            }
+            self.flush();
+            self.account(&mut before, &mut engine.context.budget)?;
+        }
+        self.account(&mut before, &mut engine.context.budget)
+    }
+
+    /// Says how many drafts it has filled.
+    fn draft(&mut self, engine: &Engine<W>, nodes: Range<u32>) -> usize {
+        let count: usize = nodes.len().div_ceil(NODES_IN_A_DRAFT);
+        self.drafts.resize_with(self.drafts.len().max(count), Draft::default);
+        let (states, catalogue) = (&self.graph.states, engine.catalogue());
+        let known = Known { states, shortcuts: &self.shortcuts, catalogue, range: &self.range };
+        let helpers: usize = cores::helpers(count / DRAFTS_FOR_A_THREAD);
+        cores::share(self.drafts.iter_mut().zip(nodes.clone().step_by(NODES_IN_A_DRAFT)), helpers, |(draft, first)| {
+            draft.fill(first..nodes.end.min(first + NODES_IN_A_DRAFT as u32), &known);
+        });
+        count
+    }
+
+    /// Charges for the nodes and edges that have come since `before`.
+    fn account(&mut self, before: &mut (usize, usize), budget: &mut Budget) -> Result<(), Fault> {
+        let (nodes, edges) = std::mem::replace(before, (self.graph.len(), self.graph.targets.len()));
+        budget.states += (self.graph.len() - nodes) as u64;
         // Edges and nodes are numbered in 32 bits.
         budget.admit(0, if self.graph.targets.len() < 1 << 31 { self.bytes() } else { u64::MAX })?;
         let repacked: u64 = std::mem::take(&mut self.graph.states.repacked);
-        budget.spend((self.graph.targets.len() - first) as u64 * (16 + self.state.len() as u64 / 4) + 4 * repacked)
+        budget.spend((self.graph.targets.len() - edges) as u64 * (16 + self.state.len() as u64 / 4) + 4 * repacked)
     }
 
-    /// Gives the node's pattern. Shortcuts go by the numbers of templates and of windows' shelves, in turn.
+    fn flush(&mut self) {
+        self.graph.states.number_keys(&self.waiting, &mut self.graph.targets);
+        self.waiting.clear();
+    }
+
+    /// Gives the node's pattern.
     fn add_edges(&mut self, engine: &mut Engine<W>, node: u32) -> Result<u32, Fault> {
+        if !self.is_inside(node) {
+            return Ok(0);
+        }
         let place: Place = self.graph.states.place(node);
         self.state.clear();
         self.state.extend(self.graph.states.state(node));
         let number: usize = match place.window {
-            Some(_) => 2 * self.graph.states.nodes[node as usize].0 as usize + 1,
+            Some(_) => Shortcuts::of_window(&self.graph.states, node),
             None => match engine.look_up(place.site, &self.state)? {
-                Some(number) => 2 * number as usize,
+                Some(template) => Shortcuts::of_template(template),
                 None => {
                     let template: Rc<Template<W>> = engine.new_template(place.site, &self.state)?;
                     let recipe: Recipe = self.recipe(&template);
@@ -203,7 +260,7 @@ impl<W: Weight> Explorer<W> {
                 }
             },
         };
-        if let Some(pattern) = self.shortcuts.take(number, &self.state, &self.graph.states) {
+        if let Some(pattern) = self.shortcuts.take(number, &self.state, &self.graph.states, &mut self.waiting) {
             return Ok(pattern);
         }
         let open: Vec<Bound> = vec![Bound::OPEN; self.state.len()];
@@ -217,7 +274,7 @@ impl<W: Weight> Explorer<W> {
     }
 
     fn follow(&mut self, recipe: &Recipe, budget: &mut Budget) -> Result<u32, Fault> {
-        self.shortcuts.flush(&mut self.graph.states, &mut self.graph.targets);
+        self.flush();
         let mut next: Vec<i64> = Vec::with_capacity(self.state.len());
         recipe.for_each_edge(|shelf, words| {
             next.clear();

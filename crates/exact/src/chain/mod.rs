@@ -1,5 +1,6 @@
 //! States that can come back, as a graph: how it is explored, and how probability flows through it.
 
+mod draft;
 mod eliminate;
 mod flow;
 mod graph;

@@ -40,10 +40,42 @@ pub struct Shortcuts {
     /// Each with the sum that it goes into.
     terms: Vec<(u32, Term)>,
     limbs: Vec<Limb>,
+}
+
+/// Packed states that wait to be looked up together, so that the waits for memory overlap.
+#[derive(Debug, Default)]
+pub struct Keys {
+    pub shelves: Vec<u32>,
+    /// Those of each key in turn.
+    pub limbs: Vec<u64>,
     sums: Vec<u64>,
-    /// Of the edges that wait.
-    shelves: Vec<u32>,
-    keys: Vec<u64>,
+}
+
+impl Keys {
+    pub fn len(&self) -> usize {
+        self.shelves.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.shelves.clear();
+        self.limbs.clear();
+    }
+
+    #[inline]
+    pub fn push(&mut self, shelf: u32, key: &[u64]) {
+        self.shelves.push(shelf);
+        key.iter().for_each(|&limb| self.limbs.push(limb));
+    }
+
+    /// Each key, after its shelf.
+    #[inline]
+    pub fn iter(&self, states: &States) -> impl Iterator<Item = (u32, &[u64])> {
+        let mut rest: &[u64] = &self.limbs;
+        let key = move |&shelf: &u32| {
+            (shelf, rest.split_off(..states.shelves[shelf as usize].packing.limbs).unwrap_or_default())
+        };
+        self.shelves.iter().map(key)
+    }
 }
 
 fn slice<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
@@ -61,34 +93,31 @@ impl Shortcuts {
         (40 * self.by_number.len() + 24 * (self.fits.len() + self.terms.len() + self.limbs.len())) as u64
     }
 
-    /// How many edges wait for [`Shortcuts::flush`].
-    pub fn waiting(&self) -> usize {
-        self.shelves.len()
+    /// Shortcuts go by the numbers of templates and of windows' shelves, in turn.
+    pub fn of_template(template: u32) -> usize {
+        2 * template as usize
     }
 
-    /// Looks up the targets of many edges together, so that the waits for memory overlap.
-    pub fn flush(&mut self, states: &mut States, targets: &mut Vec<u32>) {
-        states.number_keys(&self.shelves, &self.keys, targets);
-        self.shelves.clear();
-        self.keys.clear();
+    pub fn of_window(states: &States, node: u32) -> usize {
+        2 * states.nodes[node as usize].0 as usize + 1
     }
 
     /// Works out the keys of a state's edges and gives its pattern, if there is a shortcut that it fits.
     #[inline]
-    pub fn take(&mut self, number: usize, state: &[i64], states: &States) -> Option<u32> {
+    pub fn take(&self, number: usize, state: &[i64], states: &States, keys: &mut Keys) -> Option<u32> {
         let shortcut: &Shortcut = self.by_number.get(number)?.as_ref().filter(|_| self.packings == states.packings)?;
         if !slice(&self.fits, &shortcut.fits).iter().all(|(input, bound)| bound.holds(state[*input])) {
             return None;
         }
-        self.sums.clear();
-        self.sums.resize(shortcut.sums as usize, 0);
+        keys.sums.clear();
+        keys.sums.resize(shortcut.sums as usize, 0);
         for &(sum, (input, factor)) in slice(&self.terms, &shortcut.terms) {
-            self.sums[sum as usize] =
-                self.sums[sum as usize].wrapping_add(factor.wrapping_mul(state[input as usize] as u64));
+            keys.sums[sum as usize] =
+                keys.sums[sum as usize].wrapping_add(factor.wrapping_mul(state[input as usize] as u64));
         }
         let limbs: &[Limb] = slice(&self.limbs, &shortcut.limbs);
-        self.keys.extend(limbs.iter().map(|limb| self.sums[limb.sum as usize].wrapping_add(limb.constant)));
-        self.shelves.extend(limbs.iter().map(|limb| limb.shelf).filter(|&shelf| shelf != SAME_KEY));
+        keys.limbs.extend(limbs.iter().map(|limb| keys.sums[limb.sum as usize].wrapping_add(limb.constant)));
+        keys.shelves.extend(limbs.iter().map(|limb| limb.shelf).filter(|&shelf| shelf != SAME_KEY));
         Some(shortcut.pattern)
     }
 

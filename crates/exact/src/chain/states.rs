@@ -1,8 +1,10 @@
 //! Gives each distinct state a number.
 
 use super::packing::Packing;
+use super::shortcut::Keys;
 use crate::code::Pc;
 use crate::step::Bound;
+use std::ops::Range;
 
 /// An equal mix of states that lie a stride apart in one word. Wide even rolls go through these, so that
 /// neighbouring states share most of their edges.
@@ -19,6 +21,14 @@ pub struct Place {
     pub window: Option<Window>,
 }
 
+impl Place {
+    /// Whether its states are explored, in a graph of these sites.
+    #[inline]
+    pub fn is_inside(self, range: &Range<Pc>) -> bool {
+        self.window.is_some() || range.contains(&self.site)
+    }
+}
+
 /// The hash of a key of one limb is as good as the key, so most searches touch nothing else.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, packed(4))]
@@ -27,7 +37,9 @@ struct Entry {
     node: u32,
 }
 
-const VACANT: Entry = Entry { hash: 0, node: u32::MAX };
+/// Stands for the number of a state that has none.
+pub const UNKNOWN: u32 = u32::MAX;
+const VACANT: Entry = Entry { hash: 0, node: UNKNOWN };
 
 /// The states of one place.
 #[derive(Debug)]
@@ -72,7 +84,7 @@ impl Shelf {
     }
 
     /// The first entry from the hash's home on that is vacant or `wanted`.
-    #[inline]
+    #[inline(always)]
     fn probe(&self, hash: u64, wanted: impl Fn(u32) -> bool) -> usize {
         let mut at: usize = self.home(hash);
         loop {
@@ -135,17 +147,33 @@ impl States {
         node
     }
 
-    /// Numbers keys that lie one after another, each for its shelf.
-    pub fn number_keys(&mut self, shelves: &[u32], keys: &[u64], numbers: &mut Vec<u32>) {
-        // Reading every home first, with no test on what is read, brings them all into the cache at once.
-        let (mut rest, mut read) = (keys, 0);
-        for shelf in shelves.iter().map(|&shelf| &self.shelves[shelf as usize]) {
-            let key: &[u64] = rest.split_off(..shelf.packing.limbs).unwrap_or_default();
-            read ^= shelf.entries[shelf.home(hash(key))].node;
-        }
-        std::hint::black_box(read);
-        rest = keys;
-        for &shelf in shelves {
+    /// Reads every key's home, with no test on what is read, which brings them all into the cache at once.
+    #[inline]
+    pub fn fetch(&self, keys: &Keys) {
+        let read = |(shelf, key): (u32, &[u64])| -> u32 {
+            let shelf: &Shelf = &self.shelves[shelf as usize];
+            shelf.entries[shelf.home(hash(key))].node
+        };
+        std::hint::black_box(keys.iter(self).map(read).fold(0, |all, node| all ^ node));
+    }
+
+    /// The key's number, or [`UNKNOWN`].
+    #[inline(always)]
+    pub fn find(&self, shelf: u32, key: &[u64]) -> u32 {
+        self.shelves[shelf as usize].entries[self.entry(shelf, key)].node
+    }
+
+    /// Where the key is filed, or would be.
+    #[inline(always)]
+    fn entry(&self, shelf: u32, key: &[u64]) -> usize {
+        let shelf: &Shelf = &self.shelves[shelf as usize];
+        shelf.probe(hash(key), |node| key.len() == 1 || shelf.key(self.nodes[node as usize].1 as usize) == key)
+    }
+
+    pub fn number_keys(&mut self, keys: &Keys, numbers: &mut Vec<u32>) {
+        self.fetch(keys);
+        let mut rest: &[u64] = &keys.limbs;
+        for &shelf in &keys.shelves {
             let key: &[u64] = rest.split_off(..self.shelves[shelf as usize].packing.limbs).unwrap_or_default();
             numbers.push(self.number_key(shelf, key));
         }
@@ -153,14 +181,12 @@ impl States {
 
     #[inline(always)]
     fn number_key(&mut self, index: u32, key: &[u64]) -> u32 {
+        let at: usize = self.entry(index, key);
         let shelf: &mut Shelf = &mut self.shelves[index as usize];
-        let hash: u64 = hash(key);
-        let at: usize =
-            shelf.probe(hash, |node| key.len() == 1 || shelf.key(self.nodes[node as usize].1 as usize) == key);
         if shelf.entries[at].node != VACANT.node {
             return shelf.entries[at].node;
         }
-        shelf.entries[at] = Entry { hash, node: self.nodes.len() as u32 };
+        shelf.entries[at] = Entry { hash: hash(key), node: self.nodes.len() as u32 };
         self.nodes.push((index, shelf.len as u32));
         shelf.keys.extend_from_slice(key);
         shelf.len += 1;

@@ -2,15 +2,13 @@
 
 use super::bounds::Iteration;
 use super::ends::Actions;
-use super::part::{Interval, Meaning, Part, Solved, rounding};
+use super::part::{Interval, Meaning, Part, Solved};
 use super::{Game, precise};
 use crate::budget::{Budget, Fault};
 use crate::components::Components;
-use std::hint::black_box;
-use std::ops::Range;
 
 /// The value of a state from which no allowed way of playing is sure to end.
-const DOOMED: Interval = [f64::NEG_INFINITY; 2];
+pub(super) const DOOMED: Interval = [f64::NEG_INFINITY; 2];
 /// How far apart, relative to a value, iterating may put its bounds. The components share it by their sizes.
 const MARGIN: f64 = 2e-10;
 
@@ -19,25 +17,25 @@ pub struct Backup<'a> {
     pub values: Vec<Interval>,
     /// The best of each node.
     pub arms: Vec<u32>,
-    game: &'a Game,
-    fixed: Option<&'a [u32]>,
+    pub(super) game: &'a Game,
+    pub(super) fixed: Option<&'a [u32]>,
 }
 
 impl<'a> Backup<'a> {
     /// With `fixed`, each node has just that arm.
     pub fn new(game: &'a Game, fixed: Option<&'a [u32]>, budget: &mut Budget) -> Result<Backup<'a>, Fault> {
         let count: usize = game.graph.len();
-        let components = Components::new(count, 0..count as u32, |node| {
+        let successors = |node: u32| -> &[u32] {
             let (pattern, targets) = game.graph.node(node);
             let arm = fixed.and_then(|arms| pattern.arms.get(arms[node as usize] as usize));
             arm.map_or(targets, |arm| &targets[arm.edges.clone()])
-        });
+        };
         let mut backup = Backup { values: vec![DOOMED; count], arms: vec![0; count], game, fixed };
         let mut part = Part::default();
-        for members in components.iter() {
+        Components::visit(count, successors, |members| {
             if game.graph.node(members[0]).0.arms.is_empty() {
                 backup.values[members[0] as usize] = [game.prize(members[0]); 2];
-                continue;
+                return Ok(());
             }
             budget.admit(0, game.graph.solving_bytes(members.len()))?;
             let is_whole: bool = backup.gather(members, &mut part);
@@ -45,73 +43,11 @@ impl<'a> Backup<'a> {
             budget.spend(30 + 4 * part.sweep_work())?;
             if part.targets.is_empty() {
                 backup.pick_best(members, &part);
-            } else {
-                backup.settle(members, &part, is_whole, budget)?;
+                return Ok(());
             }
-        }
+            backup.settle(members, &part, is_whole, budget)
+        })?;
         Ok(backup)
-    }
-
-    /// Leaves out the actions that may lead to a doomed state, and says whether there were none.
-    fn gather(&mut self, members: &[u32], part: &mut Part) -> bool {
-        const BATCH: usize = 32;
-        // A member is marked in its value, which spares each edge a second wait for memory.
-        (0u32..).zip(members).for_each(|(number, &node)| self.values[node as usize] = [f64::NAN, number.into()]);
-        part.clear();
-        let mut is_whole: bool = true;
-        for batch in members.chunks(BATCH) {
-            self.fetch(batch);
-            for &node in batch {
-                let (state, only) = (part.states.len() as u32, self.fixed.map(|arms| arms[node as usize]));
-                let arms: Range<u32> =
-                    only.map_or(0..self.game.graph.node(node).0.arms.len() as u32, |arm| arm..arm + 1);
-                arms.for_each(|arm| is_whole &= self.gather_arm(node, state, arm, part));
-                part.end_state();
-            }
-        }
-        members.iter().for_each(|&node| self.values[node as usize] = DOOMED);
-        is_whole
-    }
-
-    /// Reads what these nodes will need, with no test on what is read, so that the waits for memory overlap.
-    fn fetch(&self, nodes: &[u32]) {
-        let targets = || nodes.iter().map(|&node| self.game.graph.node(node).1);
-        black_box(
-            targets().fold(0, |read, targets| read ^ targets.first().unwrap_or(&0) ^ targets.last().unwrap_or(&0)),
-        );
-        black_box(targets().flatten().fold(0, |read, &target| read ^ self.values[target as usize][0].to_bits()));
-    }
-
-    #[inline]
-    fn gather_arm(&self, node: u32, state: u32, arm: u32, part: &mut Part) -> bool {
-        let (pattern, targets) = self.game.graph.node(node);
-        let edges: Range<usize> = pattern.arms[arm as usize].edges.clone();
-        let reward: f64 = self.game.rewards[self.game.graph.pattern_number(node)][arm as usize];
-        let (first, share) = (part.targets.len(), pattern.total.recip());
-        let (mut sum, mut size, mut leak, mut exits) = ([reward; 2], reward.abs(), 0.0, 0);
-        for (&target, weight) in targets[edges.clone()].iter().zip(&pattern.weights[edges]) {
-            let (value, chance) = (self.values[target as usize], weight * share);
-            if !value[0].is_nan() {
-                let terms: Interval = value.map(|bound| chance * bound);
-                sum = [sum[0] + terms[0], sum[1] + terms[1]];
-                (size, leak, exits) = (size + terms[0].abs(), leak + chance, exits + 1);
-            } else {
-                part.targets.push(value[1] as u32);
-                part.chances.push(chance);
-            }
-        }
-        if size.is_finite() {
-            let error: f64 = rounding(exits) * size;
-            part.end_action(
-                [sum[0] - error, sum[1] + error],
-                leak,
-                Meaning { state, arm: Some(arm), reward, leaves: exits > 0 },
-            );
-        } else {
-            part.targets.truncate(first);
-            part.chances.truncate(first);
-        }
-        size.is_finite()
     }
 
     /// For states that do not lead to each other.

@@ -1,6 +1,6 @@
 //! Builds a game's graph, and reads decisions out of it.
 
-use super::{Decision, Measure, Objective};
+use super::{Decision, Measure, Objective, Policy};
 use crate::budget::{Budget, Fault};
 use crate::chain::{Explorer, Graph};
 use crate::code::{OFFERS, Op, Pc, Plan};
@@ -9,7 +9,7 @@ use crate::prepared::Prepared;
 use crate::step::{Context, Course, Engine, Stepper};
 use crate::tail::Tail;
 use std::sync::{Arc, Mutex, PoisonError};
-use theorycraft_ir::{BinaryOp, Control, Diagnostic, Kind, Limits, Num, Oracle, Program};
+use theorycraft_ir::{BinaryOp, Control, Diagnostic, Kind, Limits, Num, Offer, Oracle, Program};
 
 pub const IMPROVE_INSTEAD: &str = "`improve` finds a good strategy at any size of fight";
 
@@ -129,6 +129,14 @@ impl Game {
                 offers: stepper.offers.offers(stepper.get(OFFERS).value),
                 advised: pattern.advised.unwrap_or(0) as usize,
             }
+        })
+    }
+
+    /// A decision's site, and the offer that `policy` takes there. Quicker than the whole [`Game::decision`].
+    pub fn taken(&self, index: usize, policy: &Policy) -> (usize, Offer) {
+        self.replay(index, |stepper, pc| {
+            let Op::Choose { site, .. } = self.plan.op(pc) else { unreachable!("a decision comes to a choice") };
+            (*site as usize, stepper.offers.nth(stepper.get(OFFERS).value, policy.0[index] as usize))
         })
     }
 

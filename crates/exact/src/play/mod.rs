@@ -4,6 +4,7 @@ mod backup;
 mod bounds;
 mod ends;
 mod game;
+mod gather;
 mod part;
 mod policies;
 mod precise;

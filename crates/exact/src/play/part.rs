@@ -32,7 +32,7 @@ pub struct Meaning {
     pub leaves: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Part {
     /// Each state's actions.
     pub states: Vec<Range<u32>>,
@@ -61,6 +61,18 @@ impl Part {
         self.meanings.clear();
         self.targets.clear();
         self.chances.clear();
+    }
+
+    /// `later` has the next states of the same component.
+    pub fn append(&mut self, later: Part) {
+        let (actions, edges) = (self.actions.len() as u32, self.targets.len() as u32);
+        let moved = |range: Range<u32>, by: u32| range.start + by..range.end + by;
+        self.states.extend(later.states.into_iter().map(|range| moved(range, actions)));
+        self.actions
+            .extend(later.actions.into_iter().map(|action| Action { edges: moved(action.edges, edges), ..action }));
+        self.meanings.extend(later.meanings);
+        self.targets.extend(later.targets);
+        self.chances.extend(later.chances);
     }
 
     /// Its edges are those pushed since the last action.

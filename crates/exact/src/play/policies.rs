@@ -54,7 +54,7 @@ impl Game {
         let flow: Flow<f64> = self.flow(&arms, control)?;
         let policy = Policy(self.decisions.iter().map(|&node| arms[node as usize]).collect());
         let best = Evaluation { policy, value: self.value_of(&flow), values };
-        Ok(Solution { value: best.value.max(lower).min(upper), lower, upper, best })
+        Ok(Solution { value: best.value.max(lower).min(upper), lower, upper, best, traffic: self.traffic_of(flow) })
     }
 
     pub fn evaluate(&self, policy: Policy, control: &Control) -> Result<Evaluation, Diagnostic> {
@@ -105,14 +105,17 @@ impl Game {
     }
 
     pub fn traffic(&self, policy: &Policy, control: &Control) -> Result<Traffic, Diagnostic> {
-        let mut flow: Flow<f64> = self.flow(&self.arms(policy), control)?;
+        self.flow(&self.arms(policy), control).map(|flow| self.traffic_of(flow))
+    }
+
+    fn traffic_of(&self, mut flow: Flow<f64>) -> Traffic {
         flow.trapped.iter().for_each(|&node| flow.masses[node as usize].weight = f64::INFINITY);
         let channels: Vec<(u32, f64)> = flow.tallies.settle(&mut flow.scale);
-        Ok(Traffic {
+        Traffic {
             visits: self.decisions.iter().map(|&node| flow.masses[node as usize].weight).collect(),
             tallies: tally_means(self.plan.program.tallies.len(), &channels, &1.0, &flow.diverging, |_| false),
             never_ends: flow.endless.map_or(0.0, |mass| mass.weight.min(1.0)),
-        })
+        }
     }
 
     /// The `most` decisions at which `policy` loses most (visits times regret), the worst first.

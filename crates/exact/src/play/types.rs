@@ -57,6 +57,8 @@ pub struct Solution {
     pub upper: f64,
     /// The best policy, evaluated by itself.
     pub best: Evaluation,
+    /// Under the best policy.
+    pub traffic: Traffic,
 }
 
 /// Where the runs of a policy go.

@@ -5,6 +5,7 @@ use crate::code::{Pc, Plan};
 use crate::numbers::{Mass, Scale, Tallies, Weight};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 use std::hash::BuildHasher;
 
 /// Distinct rows of one width, numbered as they come.
@@ -15,14 +16,16 @@ pub struct Rows {
     words: Vec<i64>,
     /// Catches up with the rows only when it is needed.
     numbers: HashTable<u32>,
-    /// The rows have not come in ascending order.
-    shuffled: bool,
+    /// Where each ascending run of rows starts, while there are few.
+    runs: SmallVec<[usize; Rows::MOST_RUNS + 1]>,
+    bisections: usize,
     /// The row after the last one found, as rows tend to come in the same order again.
     expected: usize,
 }
 
 impl Rows {
     const FEW: usize = 8;
+    const MOST_RUNS: usize = 3;
 
     pub fn len(&self) -> usize {
         self.len
@@ -43,15 +46,39 @@ impl Rows {
         let same = |index: usize| self.get(index).iter().zip(row).all(|(a, b)| a == b);
         let index: usize = if self.expected < self.len && same(self.expected) {
             self.expected
-        } else if !self.shuffled && (self.len == 0 || self.get(self.len - 1) < row) {
-            self.push(row)
         } else if self.len <= Rows::FEW {
-            (0..self.len).find(|&index| same(index)).unwrap_or_else(|| self.push_anywhere(row))
+            (0..self.len).find(|&index| same(index)).unwrap_or_else(|| self.push(row))
         } else {
-            self.look_up(row).unwrap_or_else(|| self.push_anywhere(row))
+            self.search(row).unwrap_or_else(|| self.push(row))
         };
         self.expected = index + 1;
         index
+    }
+
+    /// Rows tend to come in a few sweeps, each of which needs one search at most, and so no table.
+    #[inline]
+    fn search(&mut self, row: &[i64]) -> Option<usize> {
+        if self.runs.len() > Rows::MOST_RUNS {
+            return self.look_up(row);
+        }
+        for run in 0..self.runs.len() {
+            let (mut low, mut high) = (self.runs[run], self.runs.get(run + 1).map_or(self.len, |&next| next) - 1);
+            if self.get(high) < row || row < self.get(low) {
+                continue;
+            }
+            self.bisections += 1;
+            if self.bisections > self.len / 64 {
+                return self.look_up(row);
+            }
+            while low < high {
+                let middle: usize = low.midpoint(high);
+                (low, high) = if self.get(middle) < row { (middle + 1, high) } else { (low, middle) };
+            }
+            if self.get(low) == row {
+                return Some(low);
+            }
+        }
+        None
     }
 
     fn look_up(&mut self, row: &[i64]) -> Option<usize> {
@@ -65,12 +92,10 @@ impl Rows {
         self.numbers.find(FxBuildHasher.hash_one(row), same).map(|&index| index as usize)
     }
 
-    fn push_anywhere(&mut self, row: &[i64]) -> usize {
-        self.shuffled = true;
-        self.push(row)
-    }
-
     fn push(&mut self, row: &[i64]) -> usize {
+        if self.runs.len() <= Rows::MOST_RUNS && (self.len == 0 || row < self.get(self.len - 1)) {
+            self.runs.push(self.len);
+        }
         self.width = row.len();
         self.words.extend_from_slice(row);
         self.len += 1;

@@ -8,12 +8,17 @@ use smallvec::{SmallVec, smallvec};
 const LEAF: u32 = 1 << 31;
 /// Past this many arms, single values are hashed.
 const MANY_ARMS: usize = 64;
+const NOWHERE: u32 = u32::MAX;
+/// Values from 0 to below this are found in a table. Flags and timers are, and their searches would branch at random.
+const SMALL: usize = 7;
 
 /// A tree that tests one word at each node. Boxes may overlap, and the part of one that it files may be smaller.
 #[derive(Debug, Default)]
 pub struct Index {
     root: Option<u32>,
     nodes: Vec<Node>,
+    /// For each node, its word and the link of each small value.
+    tables: Vec<(u32, [u32; SMALL])>,
     singles: FxHashMap<(u32, i64), u32>,
     pub hits: u64,
     pub misses: u64,
@@ -41,9 +46,13 @@ impl Index {
     pub fn find(&self, state: &[i64]) -> Option<u32> {
         let mut link: u32 = self.root?;
         while link & LEAF == 0 {
-            link = self.follow(link, state)?.1;
+            let (word, links) = &self.tables[link as usize];
+            link = match usize::try_from(state[*word as usize]).ok().and_then(|value| links.get(value)) {
+                Some(&next) => next,
+                None => self.follow(link, state)?.1,
+            };
         }
-        Some(link & !LEAF)
+        (link != NOWHERE).then_some(link & !LEAF)
     }
 
     /// Files a box around a state that [`Index::find`] does not know.
@@ -66,6 +75,7 @@ impl Index {
             bounds[word].and(Bound { low, high: arms.get(at).map_or(i64::MAX, |(bound, _)| bound.low - 1) });
         known[word] = known[word].and(bound);
         let next: u32 = self.chain(state, bounds, &known, number);
+        self.tabulate(link, bound, next);
         if crowded && bound.low == bound.high {
             self.singles.insert((link, bound.low), next);
         } else {
@@ -81,7 +91,15 @@ impl Index {
         words.sort_by_key(|&word| (bounds[word].low != bounds[word].high, state[word].unsigned_abs()));
         words.into_iter().rfold(number | LEAF, |next, word| {
             self.nodes.push(Node { word, arms: smallvec![(bounds[word], next)] });
+            self.tables.push((word as u32, [NOWHERE; SMALL]));
+            self.tabulate(self.nodes.len() as u32 - 1, bounds[word], next);
             self.nodes.len() as u32 - 1
         })
+    }
+
+    /// An arm comes before the single values that it covers, as in [`Index::follow`].
+    fn tabulate(&mut self, node: u32, bound: Bound, next: u32) {
+        let links = (0..).zip(&mut self.tables[node as usize].1);
+        links.filter(|(value, _)| bound.holds(*value)).for_each(|(_, link)| *link = next);
     }
 }

@@ -4,11 +4,13 @@
 //! stopping lets the paths of different states merge.
 
 use super::advance::WIDE;
+use super::index::Index;
 use super::word::{HUGE, Slack};
 use super::{Bound, Branch, Bucket, Course, Engine, Frontier, Rows, Template, Word};
 use crate::budget::Fault;
 use crate::code::{OFFERS, Op, Pc, Plan, Site};
 use crate::numbers::{Mass, Weight};
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 /// Before a roll, a template stops once its states differ this much in what they carry over.
@@ -18,14 +20,38 @@ const VERY_WIDE: usize = 32;
 /// After a choice, the state that has been chosen gets a step of its own if it has more paths than this.
 const MOST_PATHS_OF_A_CHOICE: usize = 12;
 
+/// Finds templates, from any thread.
+#[derive(Clone, Copy)]
+pub struct Catalogue<'a> {
+    plan: &'a Plan,
+    indexes: &'a FxHashMap<Pc, Index>,
+}
+
+impl Catalogue<'_> {
+    /// The number of the state's template.
+    #[inline]
+    pub fn find(self, site: Pc, state: &[i64]) -> Option<u32> {
+        self.indexes.get(&site)?.find(state).filter(|_| may_file(self.plan, site, state))
+    }
+}
+
+#[inline]
+fn may_file(plan: &Plan, site: Pc, state: &[i64]) -> bool {
+    state[..plan.site(site).ints].iter().all(|value| value.unsigned_abs() < HUGE)
+}
+
 impl<W: Weight> Engine<'_, W> {
+    pub fn catalogue(&self) -> Catalogue<'_> {
+        Catalogue { plan: self.context.plan, indexes: &self.indexes }
+    }
+
     /// The number of the state's template, unless templates at this site are seldom used twice.
     pub(super) fn worthwhile_template(&mut self, site: Pc, state: &[i64]) -> Result<Option<u32>, Fault> {
         const ON_TRUST: u64 = 256;
         const RETRY_EVERY: u64 = 16;
         let known: Option<u32> = self.look_up(site, state)?;
         let is_worthwhile = |unshared: u64| unshared <= ON_TRUST || unshared.is_multiple_of(RETRY_EVERY);
-        if known.is_some() || !self.may_file(site, state) || !is_worthwhile(self.unshared(site)) {
+        if known.is_some() || !may_file(self.context.plan, site, state) || !is_worthwhile(self.unshared(site)) {
             return Ok(known);
         }
         let template: Template<W> = self.make_template(site, state)?;
@@ -44,31 +70,29 @@ impl<W: Weight> Engine<'_, W> {
         const ON_TRUST: u64 = 50_000;
         let template: Rc<Template<W>> = Rc::new(self.make_template(site, state)?);
         let has_room: bool = self.context.budget.kept < self.context.budget.control.limits.max_memory / 4;
-        if has_room && self.unshared(site) < ON_TRUST && self.may_file(site, state) {
+        if has_room && self.unshared(site) < ON_TRUST && may_file(self.context.plan, site, state) {
             self.file(site, state, template.clone());
         }
         Ok(template)
     }
 
-    /// The number of the state's template.
+    /// As [`Catalogue::find`], and counted.
     #[inline]
     pub fn look_up(&mut self, site: Pc, state: &[i64]) -> Result<Option<u32>, Fault> {
-        self.context.budget.spend(15 + 4 * state.len() as u64)?;
-        let may_file: bool = self.may_file(site, state);
-        let index = self.indexes.entry(site).or_default();
-        let known: Option<u32> = index.find(state).filter(|_| may_file);
-        *if known.is_some() { &mut index.hits } else { &mut index.misses } += 1;
-        Ok(known)
+        let known: Option<u32> = self.catalogue().find(site, state);
+        self.count_look_up(site, known.is_some()).map(|()| known)
+    }
+
+    #[inline]
+    pub fn count_look_up(&mut self, site: Pc, found: bool) -> Result<(), Fault> {
+        let index: &mut Index = self.indexes.entry(site).or_default();
+        *if found { &mut index.hits } else { &mut index.misses } += 1;
+        self.context.budget.spend(15 + 4 * self.context.plan.site(site).live.len() as u64)
     }
 
     /// By how many a site's misses outnumber its hits.
     fn unshared(&self, site: Pc) -> u64 {
         self.indexes.get(&site).map_or(0, |index| index.misses.saturating_sub(index.hits))
-    }
-
-    #[inline]
-    fn may_file(&self, site: Pc, state: &[i64]) -> bool {
-        state[..self.context.plan.site(site).ints].iter().all(|value| value.unsigned_abs() < HUGE)
     }
 
     fn file(&mut self, site: Pc, state: &[i64], template: Rc<Template<W>>) -> u32 {

@@ -15,6 +15,7 @@ mod word;
 
 pub use advance::Engine;
 pub use frontier::{Bucket, Frontier, Rows};
+pub use making::Catalogue;
 pub use stepper::{Context, Course, Stepper};
 pub use template::{Branch, Fan, Template};
 pub use word::{Bound, Word};

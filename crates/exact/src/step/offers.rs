@@ -32,10 +32,17 @@ impl OfferLists {
     }
 
     pub fn offers(&self, list: i64) -> Vec<Offer> {
-        let value = |entry: &[i64]| entry[2..].chunks(2).map(|words| Num::from_words([words[0], words[1]])).collect();
-        let mut offers: Vec<Offer> =
-            self.entries(list).map(|entry| Offer { key: entry[1], value: value(entry) }).collect();
+        let mut offers: Vec<Offer> = self.entries(list).map(offer).collect();
         offers.reverse();
         offers
     }
+
+    pub fn nth(&self, list: i64, index: usize) -> Offer {
+        let later: usize = self.entries(list).count() - 1 - index;
+        offer(self.entries(list).nth(later).expect("the list is that long"))
+    }
+}
+
+fn offer(entry: &[i64]) -> Offer {
+    Offer { key: entry[1], value: entry[2..].chunks(2).map(|words| Num::from_words([words[0], words[1]])).collect() }
 }

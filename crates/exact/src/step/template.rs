@@ -96,7 +96,7 @@ impl<W: Weight> Template<W> {
     pub fn bytes(&self) -> u64 {
         let fans = self.branches.iter().flat_map(|branch| &branch.fans);
         let tap: usize = size_of::<(i64, W)>() + 8 * self.total.words() as usize;
-        (300 + 64 * self.bounds.len()
+        (300 + 96 * self.bounds.len()
             + fans.map(|fan| 100 + 16 * fan.words.len() + tap * fan.taps.len()).sum::<usize>()) as u64
     }
 }

@@ -104,9 +104,8 @@ impl<'a> Describer<'a> {
         }
         let mut totals: BTreeMap<usize, IndexMap<Vec<Num>, f64>> = BTreeMap::new();
         for (index, times) in visited() {
-            let mut decision: exact::Decision = self.game.decision(index);
-            let taken = decision.offers.swap_remove(self.best.policy.0[index] as usize);
-            *totals.entry(decision.site).or_default().entry(taken.value).or_default() += times;
+            let (site, taken) = self.game.taken(index, &self.best.policy);
+            *totals.entry(site).or_default().entry(taken.value).or_default() += times;
         }
         let of_site = |(site, options): (usize, IndexMap<Vec<Num>, f64>)| {
             let site: &ChoiceSite = &self.program.sites[site];

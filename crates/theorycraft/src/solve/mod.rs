@@ -82,7 +82,7 @@ impl Rules {
         let objective: Objective = goal.objective(program)?;
         let game: Game = Game::new(program, args, &objective, self.oracle().clone(), control)?;
         let found: exact::Solution = game.solve(control)?;
-        let traffic: Traffic = game.traffic(&found.best.policy, control)?;
+        let traffic: &Traffic = &found.traffic;
         let describer = Describer::new(program, &game, &found.best);
         let (mut strategy_value, mut mistakes) = (None, None);
         if compare {

@@ -1,0 +1,93 @@
+//! Turns a component of a game into a [`Part`], from the values of the states beyond it.
+
+use super::backup::{Backup, DOOMED};
+use super::part::{Interval, Meaning, Part, rounding};
+use crate::cores;
+use std::hint::black_box;
+use std::ops::Range;
+
+/// Fewer do not pay for starting a thread.
+const MEMBERS_FOR_A_THREAD: usize = 2048;
+
+impl Backup<'_> {
+    /// Leaves out the actions that may lead to a doomed state, and says whether there were none.
+    pub(super) fn gather(&mut self, members: &[u32], part: &mut Part) -> bool {
+        // A member is marked in its value, which spares each edge a second wait for memory.
+        (0u32..).zip(members).for_each(|(number, &node)| self.values[node as usize] = [f64::NAN, number.into()]);
+        let helpers: usize = cores::helpers(members.len() / MEMBERS_FOR_A_THREAD);
+        let is_whole: bool =
+            if helpers == 0 { self.gather_some(members, 0, part) } else { self.gather_shared(members, helpers, part) };
+        members.iter().for_each(|&node| self.values[node as usize] = DOOMED);
+        is_whole
+    }
+
+    fn gather_shared(&self, members: &[u32], helpers: usize, part: &mut Part) -> bool {
+        let size: usize = members.len().div_ceil(helpers + 1);
+        let (mut others, mut are_whole) = (vec![Part::default(); helpers], vec![true; helpers + 1]);
+        let outputs = [&mut *part].into_iter().chain(&mut others).zip(&mut are_whole);
+        cores::share(members.chunks(size).enumerate().zip(outputs), helpers, |((index, some), (part, is_whole))| {
+            *is_whole = self.gather_some(some, (index * size) as u32, part);
+        });
+        others.into_iter().for_each(|other| part.append(other));
+        !are_whole.contains(&false)
+    }
+
+    /// `first` is the number of the first of these among the members.
+    fn gather_some(&self, members: &[u32], first: u32, part: &mut Part) -> bool {
+        const BATCH: usize = 32;
+        part.clear();
+        let mut is_whole: bool = true;
+        for batch in members.chunks(BATCH) {
+            self.fetch(batch);
+            for &node in batch {
+                let (state, only) = (first + part.states.len() as u32, self.fixed.map(|arms| arms[node as usize]));
+                let arms: Range<u32> =
+                    only.map_or(0..self.game.graph.node(node).0.arms.len() as u32, |arm| arm..arm + 1);
+                arms.for_each(|arm| is_whole &= self.gather_arm(node, state, arm, part));
+                part.end_state();
+            }
+        }
+        is_whole
+    }
+
+    /// Reads what these nodes will need, with no test on what is read, so that the waits for memory overlap.
+    fn fetch(&self, nodes: &[u32]) {
+        let targets = || nodes.iter().map(|&node| self.game.graph.node(node).1);
+        black_box(
+            targets().fold(0, |read, targets| read ^ targets.first().unwrap_or(&0) ^ targets.last().unwrap_or(&0)),
+        );
+        black_box(targets().flatten().fold(0, |read, &target| read ^ self.values[target as usize][0].to_bits()));
+    }
+
+    #[inline]
+    fn gather_arm(&self, node: u32, state: u32, arm: u32, part: &mut Part) -> bool {
+        let (pattern, targets) = self.game.graph.node(node);
+        let edges: Range<usize> = pattern.arms[arm as usize].edges.clone();
+        let reward: f64 = self.game.rewards[self.game.graph.pattern_number(node)][arm as usize];
+        let (first, share) = (part.targets.len(), pattern.total.recip());
+        let (mut sum, mut size, mut leak, mut exits) = ([reward; 2], reward.abs(), 0.0, 0);
+        for (&target, weight) in targets[edges.clone()].iter().zip(&pattern.weights[edges]) {
+            let (value, chance) = (self.values[target as usize], weight * share);
+            if !value[0].is_nan() {
+                let terms: Interval = value.map(|bound| chance * bound);
+                sum = [sum[0] + terms[0], sum[1] + terms[1]];
+                (size, leak, exits) = (size + terms[0].abs(), leak + chance, exits + 1);
+            } else {
+                part.targets.push(value[1] as u32);
+                part.chances.push(chance);
+            }
+        }
+        if size.is_finite() {
+            let error: f64 = rounding(exits) * size;
+            part.end_action(
+                [sum[0] - error, sum[1] + error],
+                leak,
+                Meaning { state, arm: Some(arm), reward, leaves: exits > 0 },
+            );
+        } else {
+            part.targets.truncate(first);
+            part.chances.truncate(first);
+        }
+        size.is_finite()
+    }
+}
