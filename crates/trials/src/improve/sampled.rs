@@ -9,7 +9,7 @@ use crate::Trial;
 use theorycraft_ir::{Control, Diagnostic, Limits, Severity};
 
 /// The work allowed, in choices made.
-const WORK: u64 = 330_000_000;
+const WORK: u64 = 220_000_000;
 /// The shares of the budget by which each stage ends.
 const EXPLORED: f64 = 0.5;
 const SHAKEN: f64 = 0.8;

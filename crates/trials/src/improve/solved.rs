@@ -10,7 +10,7 @@ use theorycraft_exact::{Decision, Evaluation, Game, Policy, Solution};
 use theorycraft_ir::{Control, Diagnostic, Program, Shape};
 
 /// The work allowed, in states evaluated.
-const WORK: u64 = 200_000_000;
+const WORK: u64 = 60_000_000;
 /// How many times in a row the best list is shaken in vain before the search ends.
 const SHAKES: usize = 30;
 /// What a line must earn, as a share of the gap between the plainest play and the best.
