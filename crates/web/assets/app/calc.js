@@ -25,7 +25,8 @@ function complaint({ input, message }) {
 class Form {
   /** @param {import("./link.js").Link} link @param {string} prefix @param {any[]} inputs @param {() => void} changed */
   constructor(link, prefix, inputs, changed) {
-    const label = ({ name, group }) => spoken(group && name.startsWith(`${group}_`) ? name.slice(group.length) : name);
+    const label = ({ name, group, doc }) =>
+      spoken(group && name.startsWith(`${group}_`) ? name.slice(group.length) : name, doc);
     const fieldOf = (input) => linkedField(link, prefix + input.name, { ...input, label: label(input) }, changed);
     this.fields = new Map(inputs.map((input) => [input.name, fieldOf(input)]));
     const groups = Map.groupBy(inputs, (input) => input.group);
@@ -62,7 +63,7 @@ export async function calcPage(visit) {
     plainOutline(visit),
     ask({ command: "form", ...link.rules, set: {}, calc }),
   ]);
-  const [panel, formNode, title] = [new Panel(signal), el("div"), spoken(calculator.name)];
+  const [panel, formNode, title] = [new Panel(signal), el("div"), spoken(calculator.name, calculator.doc)];
   const requestOf = (index) => ({ command: "calc", ...link.rules, calc, inputs: link.group(SETUPS[index].prefix) });
   let forms = [];
 

@@ -63,7 +63,7 @@ export function field(input, value, onChange) {
     "aria-describedby": `${id}-help ${id}-fault`,
     type: isSwitch ? "checkbox" : "text",
   });
-  const label = input.label ?? spoken(input.name);
+  const label = input.label ?? spoken(input.name, input.doc);
   const change = (text) => {
     value = text;
     refresh();

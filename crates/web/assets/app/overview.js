@@ -107,7 +107,7 @@ export function exampleTitle(name, text) {
 /** @param {Visit} visit @returns {Promise<any>} */
 export async function rulesPage({ link, ask }) {
   const outline = await ask({ command: "outline", ...link.rules });
-  const calculator = ({ name, doc }) => tile(link.beside("calc", { calc: name }), spoken(name), doc);
+  const calculator = ({ name, doc }) => tile(link.beside("calc", { calc: name }), spoken(name, doc), doc);
   const fight = ({ name, doc }) => tile(link.beside("play", { expr: `${name}()` }), spoken(name), doc);
   const audit = tile(
     link.beside("audit"),

@@ -1,6 +1,6 @@
 // A fight played by clicking. The address holds the seed and the choices, and the server replays them.
 
-import { copyButton, el, fill, spoken } from "../report/dom.js";
+import { copyButton, el, fill, prose, spoken } from "../report/dom.js";
 import { cellText, figureList, meter, reach } from "../report/bars.js";
 import { assumptions, drawBlock, logList } from "../report/report.js";
 import { linkedField, plainOutline, settingsForm, textBox } from "./fields.js";
@@ -198,7 +198,7 @@ class Arena {
     this.#buttons.forEach((button, at) => button.append(cellText(block.content[at]), meter(block.content[at], range)));
     return [
       this.#buttons.length === 0 && drawBlock(block),
-      el("p", { class: "note" }, `${block.title} (${method}). ${notes.join(" ")}`),
+      el("p", { class: "note" }, prose(`${block.title} (${method}). ${notes.join(" ")}`)),
     ];
   }
 }

@@ -62,10 +62,16 @@ export function copyButton(label, text) {
   return button;
 }
 
-/** `best_stats` as "Best stats". @param {string} name @returns {string} */
-export function spoken(name) {
-  const words = name.replaceAll("_", " ").trim();
-  return words.charAt(0).toUpperCase() + words.slice(1);
+/**
+ * `best_stats` as "Best stats". An abbreviation is spelt as in `doc`.
+ * @param {string} name @param {string} [doc] @returns {string}
+ */
+export function spoken(name, doc) {
+  const abbreviations = doc?.match(/\b\w+[A-Z]\w*/g) ?? [];
+  const spelt = (word, at) =>
+    abbreviations.find((known) => known.toLowerCase() === word) ??
+    (at === 0 ? word.charAt(0).toUpperCase() + word.slice(1) : word);
+  return name.replaceAll("_", " ").trim().split(" ").map(spelt).join(" ");
 }
 
 /** A `##` text, whose `backquoted` parts are code. @param {string} text @returns {Child[]} */
