@@ -88,8 +88,8 @@ impl<W: Weight> Flow<W> {
                 self.scale.add(&mut self.masses[target as usize], mass);
             }
         }
-        budget.admit(0, self.masses.len() as u64 * self.scale.total.words())?;
-        budget.spend((way.targets.len() + 2) as u64 * (4 + self.scale.work()))
+        budget.admit(0, self.masses.len() as u64 * self.scale.total.words() + self.scale.bytes())?;
+        budget.spend((way.targets.len() + 2) as u64 * (4 + self.scale.work()) + self.scale.take_owed())
     }
 
     fn circulate(

@@ -18,11 +18,13 @@ pub struct Scale<W> {
     factors: Vec<W>,
     /// The products of the last one, two, three... factors, as far as they have been needed.
     lifts: Vec<W>,
+    /// What lifting has taken that no budget has been charged for.
+    owed: u64,
 }
 
 impl<W: Weight> Default for Scale<W> {
     fn default() -> Self {
-        Scale { total: W::count(1), factors: Vec::new(), lifts: Vec::new() }
+        Scale { total: W::count(1), factors: Vec::new(), lifts: Vec::new(), owed: 0 }
     }
 }
 
@@ -45,8 +47,10 @@ impl<W: Weight> Scale<W> {
             if !mass.weight.is_zero() {
                 while self.lifts.len() < age {
                     let factor: &W = &self.factors[self.factors.len() - 1 - self.lifts.len()];
+                    self.owed += self.lifts.last().map_or(0, |later| product_work(later, factor));
                     self.lifts.push(self.lifts.last().map_or_else(|| factor.clone(), |later| later.times(factor)));
                 }
+                self.owed += product_work(&mass.weight, &self.lifts[age - 1]);
                 mass.weight = mass.weight.times(&self.lifts[age - 1]);
             }
             mass.epoch = self.factors.len() as u32;
@@ -103,6 +107,24 @@ impl<W: Weight> Scale<W> {
     pub fn work(&self) -> u64 {
         if W::EXACT { 20 + 3 * self.total.words() } else { 0 }
     }
+
+    /// The work of lifting since this was last asked. Where the denominator keeps growing, it outweighs all the rest.
+    #[inline]
+    pub fn take_owed(&mut self) -> u64 {
+        std::mem::take(&mut self.owed)
+    }
+
+    /// The lifts grow evenly in length.
+    pub fn bytes(&self) -> u64 {
+        self.lifts.last().map_or(0, |longest| 4 * longest.words() * self.lifts.len() as u64)
+    }
+}
+
+/// Past some hundred words, long multiplication gives way to quicker methods.
+#[inline]
+fn product_work<W: Weight>(a: &W, b: &W) -> u64 {
+    let (short, long) = (a.words().min(b.words()), a.words().max(b.words()));
+    if short <= 100 { long * short } else { long * 10 * short.isqrt() }
 }
 
 /// Mean amounts by channel. Cell `i` has its gains in channel `2i` and its losses in `2i + 1`.

@@ -159,8 +159,9 @@ impl<'a, W: Weight> Engine<'a, W> {
 
     /// Counts work, and now and then checks the frontier's size.
     #[inline]
-    pub(super) fn spend(&mut self, frontier: &Frontier<W>, work: u64) -> Result<(), Fault> {
+    pub(super) fn spend(&mut self, frontier: &mut Frontier<W>, work: u64) -> Result<(), Fault> {
         const WORK_BETWEEN_CHECKS: u32 = 16;
+        let work: u64 = work + frontier.scale.take_owed();
         let budget: &mut Budget = &mut self.context.budget;
         if budget.work >> WORK_BETWEEN_CHECKS != (budget.work + work + 1024) >> WORK_BETWEEN_CHECKS {
             budget.admit(frontier.states(), frontier.bytes())?;

@@ -146,6 +146,7 @@ impl<W: Weight> Delivery<'_, '_, W> {
     }
 
     fn count(&mut self, rows: usize, row: &[i64]) -> Result<(), Fault> {
-        self.engine.spend(self.frontier, rows as u64 * (25 + row.len() as u64 + self.frontier.scale.work()))
+        let work: u64 = rows as u64 * (25 + row.len() as u64 + self.frontier.scale.work());
+        self.engine.spend(self.frontier, work)
     }
 }

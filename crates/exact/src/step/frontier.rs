@@ -178,6 +178,7 @@ impl<W: Weight> Frontier<W> {
     /// With as much again for the states that they came from.
     pub fn bytes(&self) -> u64 {
         let each: u64 = size_of::<Mass<W>>() as u64 + 8 * self.scale.total.words();
-        2 * self.buckets.iter().map(|(_, bucket)| bucket.rows.bytes() + each * bucket.masses.len() as u64).sum::<u64>()
+        let buckets = self.buckets.iter().map(|(_, bucket)| bucket.rows.bytes() + each * bucket.masses.len() as u64);
+        2 * buckets.sum::<u64>() + self.scale.bytes()
     }
 }

@@ -115,6 +115,13 @@ fn a_field_has_its_own_distribution() {
 }
 
 #[test]
+fn the_work_of_an_ever_longer_denominator_counts_towards_the_limit() {
+    let growth = "var hp = 4; while chance(0.12) { hp = hp * weighted { 1 => 1, 1 => 3, 1 => 4 } + d3 }; hp > 9";
+    let fault = try_odds(growth, Precision::Fractions, &with_states(300_000)).unwrap_err();
+    assert!(fault.message.contains("more work") && fault.hints[0].contains("--fractions"), "{fault:?}");
+}
+
+#[test]
 fn a_limit_names_the_variables_and_the_remedy() {
     let fight = "var hp = 900; var foe = 800; while hp > 0 and foe > 0 { hp -= d6 - 1; foe -= d6 - 1 }; hp > 0";
     let fault = try_odds(fight, Precision::Doubles, &with_states(1000)).unwrap_err();

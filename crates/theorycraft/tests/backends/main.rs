@@ -9,7 +9,7 @@ mod shapes;
 
 use theorycraft_compiler::{Request, Setup};
 use theorycraft_exact::{Exact, Figure, Precision, Questions};
-use theorycraft_ir::{BigRatio, Control, Diagnostic, Luck, Machine, Num, Program};
+use theorycraft_ir::{BigRatio, Control, Diagnostic, Limits, Luck, Machine, Num, Program};
 use theorycraft_jit::Native;
 
 const RUNS: u64 = 20;
@@ -83,7 +83,9 @@ fn assert_figure(actual: &Figure, expected: &BigRatio, label: &str) {
 
 #[test]
 fn exact_odds_agree_with_an_enumeration() {
-    let (control, mut seen, mut compared, mut in_fractions) = (Control::default(), 0, 0, 0);
+    // An enumeration that meets an error ends early, however many states the program has.
+    let control = Control::new(Limits { max_states: 1_000_000, ..Limits::default() });
+    let (mut seen, mut compared, mut in_fractions) = (0, 0, 0);
     for Case { label, closed, open } in cases() {
         let oracle = Questions::default();
         seen += 1;
