@@ -24,7 +24,7 @@ pub struct Budget {
     pub work: u64,
     /// Bytes held until the end, by caches.
     pub kept: u64,
-    most_work: u64,
+    pub most_work: u64,
     next_poll: u64,
     /// The system has been seen to have room for this much.
     granted: u64,

@@ -3,88 +3,167 @@
 use crate::budget::Fault;
 use crate::code::{OFFERS, Op, Pc, Plan};
 use crate::numbers::Weight;
-use crate::step::{Course, Engine};
+use crate::step::{Bucket, Course, Engine};
 use rustc_hash::FxHashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use theorycraft_ir::{Diagnostic, Luck};
+use theorycraft_ir::{Diagnostic, Limits, Luck, Num, Roll};
 
-/// Two runs that meet once tend to meet again, so each counts only a few states, some way apart.
-const SAMPLES_OF_A_RUN: usize = 4;
-const STATES_BETWEEN_SAMPLES: usize = 4;
-const MOST_STEPS_OF_A_RUN: usize = 2_000;
-/// Added to the repeats, so that a lucky sample cannot make the states look more than they are.
-const CAUTION: f64 = 50.0;
-/// After this many repeats the estimate will hardly change.
-const ENOUGH_REPEATS: f64 = 200.0;
-const WORK_BEFORE_THE_FIRST: u64 = 600_000_000;
+/// A run's first state is in the first band, its next two in the second, its next four in the third.
+/// They are counted apart, as runs that often meet at their start may never meet later.
+const BANDS: usize = 5;
+const MOST_STEPS_OF_A_RUN: usize = 5_000;
+/// How often one run may go back from its end to its last decision, so that short fights reach the later bands.
+const MOST_RETRIES: usize = 8;
+/// This many meetings are added to those seen, so that a lucky sample cannot make the states look more than they are.
+const CAUTION: f64 = 5.0;
+const LEAST_RUNS: u64 = 8;
+const WORK_BEFORE_THE_FIRST: u64 = 20_000_000;
+/// One census may take the limit on work divided by this.
+const SHARE_OF_WORK: u64 = 8;
+const MOST_STATES_TO_BLAME: usize = 20_000;
 /// How many states the runs should start from.
 pub const STARTS: usize = 20_000;
 
+/// The states that runs have met at about the same depth.
+struct Band {
+    /// How many of them one run meets. Two runs that meet once may go on to share them all.
+    width: f64,
+    seen: FxHashMap<u64, u32>,
+    once: f64,
+    twice: f64,
+}
+
+impl Band {
+    fn new(index: usize) -> Band {
+        Band { width: f64::from(1 << index), seen: FxHashMap::default(), once: 0.0, twice: 0.0 }
+    }
+
+    fn add(&mut self, state: u64) {
+        match *self.seen.entry(state).and_modify(|times| *times += 1).or_insert(1) {
+            1 => self.once += 1.0,
+            2 => (self.once, self.twice) = (self.once - 1.0, self.twice + 1.0),
+            3 => self.twice -= 1.0,
+            _ => {}
+        }
+    }
+
+    /// Chao's lower bound, which holds however unevenly runs spread.
+    fn least_states(&self) -> f64 {
+        self.once * self.once / (2.0 * (self.twice + CAUTION * self.width))
+    }
+
+    /// Whether runs still bring new states, and meet seldom enough for there to be `most` of them.
+    fn may_hold(&self, most: f64, runs: u64) -> bool {
+        4.0 * self.once >= runs as f64 && self.twice <= 2.0 * self.width + self.once * self.once / most
+    }
+}
+
 impl<W: Weight> Engine<'_, W> {
-    /// A census takes a share of the work, and is taken each time that the work has grown fourfold.
+    /// Each time that the work has grown fourfold. With open choices also at the start, as one step may be huge.
     pub fn is_census_due(&self) -> bool {
-        self.context.budget.work >= WORK_BEFORE_THE_FIRST.max(self.last_census.saturating_mul(4))
+        let first: u64 = if self.context.plan.open { 0 } else { WORK_BEFORE_THE_FIRST };
+        let next = |last: u64| last.saturating_mul(4).max(WORK_BEFORE_THE_FIRST);
+        self.context.budget.work >= self.last_census.map_or(first, next)
     }
 
     /// Fails if `starts` surely lead to more than `most` states at the sites that `count`.
     ///
-    /// This is Chao's lower bound, seen once squared over twice seen twice, which holds however unevenly runs spread.
+    /// It ends once runs meet too often for that, so its cost grows as the square root of the states.
     pub fn census(&mut self, starts: &[(Pc, Vec<i64>)], counts: &dyn Fn(Pc) -> bool, most: u64) -> Result<(), Fault> {
-        self.last_census = self.context.budget.work;
-        let until: u64 = self.last_census + self.last_census.min(4 * WORK_BEFORE_THE_FIRST) / 2;
+        let until: u64 = self.context.budget.work.saturating_add(self.context.budget.most_work / SHARE_OF_WORK);
         let mut luck: Luck = Luck::for_run(0, 0);
-        let mut seen: FxHashMap<u64, u32> = FxHashMap::default();
-        let (mut once, mut twice) = (0.0, 0.0);
-        while !starts.is_empty() && self.context.budget.work < until && twice < ENOUGH_REPEATS {
+        let mut bands: [Band; BANDS] = std::array::from_fn(Band::new);
+        let mut suspects: FxHashMap<Pc, Bucket<W>> = FxHashMap::default();
+        let mut runs: u64 = 0;
+        while !starts.is_empty()
+            && self.context.budget.work < until
+            && (runs < LEAST_RUNS || bands.iter().any(|band| band.may_hold(most as f64, runs)))
+        {
             let (site, state) = &starts[luck.word() as usize % starts.len()];
-            for sample in self.sample(*site, state, counts, &mut luck)? {
-                match *seen.entry(sample).and_modify(|times| *times += 1).or_insert(1) {
-                    1 => once += 1.0,
-                    2 => (once, twice) = (once - 1.0, twice + 1.0),
-                    3 => twice -= 1.0,
-                    _ => {}
+            let mut met: Vec<u64> = Vec::new();
+            self.sample(*site, state, counts, &mut luck, &mut |site, row| {
+                let hash: u64 = BuildHasherDefault::<DefaultHasher>::new().hash_one((site, row));
+                if !met.contains(&hash) {
+                    met.push(hash);
+                    bands[met.len().ilog2() as usize].add(hash);
                 }
-            }
-            if once * once / (2.0 * (twice + CAUTION)) > most as f64 {
-                return Err(Diagnostic::limit(format!("a sample of runs shows more than {most} states")).into());
+                let rows = &mut suspects.entry(site).or_insert_with(|| Bucket::new(site)).rows;
+                if rows.len() < MOST_STATES_TO_BLAME {
+                    rows.insert(row);
+                }
+            })?;
+            runs += 1;
+            if bands.iter().any(|band| band.least_states() > most as f64) {
+                suspects.values().for_each(|bucket| self.blame(bucket));
+                return Err(too_many(most, self.context.budget.control.limits).into());
             }
         }
+        self.last_census = Some(self.context.budget.work);
         Ok(())
     }
 
-    /// The hashes of some states of a run in which every outcome and every offer is equally likely.
+    /// Shows `meet` the first states of one run, in which every offer is equally likely.
+    /// Rolls keep their odds, so that a tail which would be cut is not counted.
     fn sample(
         &mut self,
         mut site: Pc,
         state: &[i64],
         counts: &dyn Fn(Pc) -> bool,
         luck: &mut Luck,
-    ) -> Result<Vec<u64>, Fault> {
+        meet: &mut dyn FnMut(Pc, &[i64]),
+    ) -> Result<(), Fault> {
         let plan: &Plan = self.context.plan;
-        let (mut course, mut row, mut samples, mut met) = (Course::default(), Vec::new(), Vec::new(), 0);
+        let (mut course, mut row, mut met) = (Course::default(), Vec::new(), 0);
+        let (mut last, mut retries) = (None, if plan.open { MOST_RETRIES } else { 0 });
         self.stepper.load(&plan.site(site).live, state);
         for _ in 0..MOST_STEPS_OF_A_RUN {
-            met += usize::from(counts(site));
-            if met == (samples.len() + 1) * STATES_BETWEEN_SAMPLES {
+            if counts(site) {
                 self.stepper.save(&plan.site(site).live, false, &mut row);
-                samples.push(BuildHasherDefault::<DefaultHasher>::new().hash_one((site, &row)));
+                self.context.budget.spend(100 + 4 * row.len() as u64)?;
+                meet(site, &row);
+                (last, met) = (Some(site), met + 1);
+                if met + 1 == 1 << BANDS {
+                    break;
+                }
+            } else if matches!(plan.op(site), Op::End) {
+                let Some(back) = last.filter(|_| retries > 0) else { break };
+                (site, retries) = (back, retries - 1);
+                self.stepper.load(&plan.site(site).live, &row);
             }
-            let reply: i64 = match plan.op(site) {
-                _ if samples.len() == SAMPLES_OF_A_RUN => break,
-                Op::End => break,
-                Op::Roll { roll, .. } => {
-                    let table = self.table(site, roll, &mut course.slack)?;
-                    table.outcomes[luck.word() as usize % table.outcomes.len()].0
-                }
-                Op::Choose { .. } if plan.open => {
-                    let keys: Vec<i64> = self.stepper.offers.keys(self.stepper.get(OFFERS).value);
-                    keys[luck.word() as usize % keys.len()]
-                }
-                _ => 0,
-            };
+            let reply: i64 = self.random_reply(site, &mut course, luck)?;
             site = self.stepper.resume(&mut self.context, &mut course, site, reply)?;
-            self.context.budget.spend(50)?;
         }
-        Ok(samples)
+        Ok(())
     }
+
+    /// The site's state is loaded.
+    fn random_reply(&mut self, site: Pc, course: &mut Course, luck: &mut Luck) -> Result<i64, Fault> {
+        let plan: &Plan = self.context.plan;
+        self.context.budget.spend(50)?;
+        Ok(match plan.op(site) {
+            Op::Roll { roll, .. } => {
+                let roll: Roll<Num> = roll.map(|pair| self.stepper.num(pair, &mut course.slack));
+                roll.validate(plan.span(site))?;
+                if let Roll::Dice { count, .. } | Roll::Keep { count, .. } = roll {
+                    self.context.budget.spend(5 * count.as_int() as u64)?;
+                }
+                luck.roll(&roll)
+            }
+            Op::Choose { .. } if plan.open => {
+                let keys: Vec<i64> = self.stepper.offers.keys(self.stepper.get(OFFERS).value);
+                keys[luck.word() as usize % keys.len()]
+            }
+            _ => 0,
+        })
+    }
+}
+
+/// Where `most` is below the limit on states, it is what the memory holds.
+fn too_many(most: u64, limits: Limits) -> Diagnostic {
+    let mebibytes: u64 = limits.max_memory.div_ceil(1 << 20);
+    Diagnostic::limit(if most < limits.max_states {
+        format!("a sample of runs shows more states than fit in {mebibytes} MiB of memory")
+    } else {
+        format!("a sample of runs shows more than {most} states")
+    })
 }

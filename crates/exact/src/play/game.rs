@@ -170,6 +170,7 @@ fn explore(engine: &mut Engine<f64>) -> Result<Graph<f64>, Fault> {
     explorer.enter(0, &engine.start());
     let (mut size, mut tail) = (1 << 14, Tail::default());
     loop {
+        explorer.census(engine, &|site| matches!(plan.op(site), Op::Choose { .. }))?;
         explorer.explore(engine, size)?;
         if explorer.is_done() {
             explorer.graph.states.close();
@@ -180,7 +181,6 @@ fn explore(engine: &mut Engine<f64>) -> Result<Graph<f64>, Fault> {
             explorer.blame(plan, &mut engine.context.budget);
             return Err(Diagnostic::limit("there is no end to the states, as a variable can grow without bound").into());
         }
-        explorer.census(engine, &|site| matches!(plan.op(site), Op::Choose { .. }))?;
         size += size / 2;
     }
 }

@@ -26,7 +26,7 @@ pub struct Engine<'a, W> {
     /// The tally cells that a double was added to.
     pub rounded_cells: FxHashSet<u32>,
     /// The work that had been done then.
-    pub last_census: u64,
+    pub last_census: Option<u64>,
     pub(super) indexes: FxHashMap<Pc, Index>,
     pub(super) depth: usize,
     tables: FxHashMap<Box<[i64]>, Rc<Table<W>>>,
@@ -43,7 +43,7 @@ impl<'a, W: Weight> Engine<'a, W> {
             rounded: false,
             rounded_cells: FxHashSet::default(),
             indexes: FxHashMap::default(),
-            last_census: 0,
+            last_census: None,
             depth: 0,
             tables: FxHashMap::default(),
             tabled: 0,

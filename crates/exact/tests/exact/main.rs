@@ -1,3 +1,4 @@
+mod census;
 mod games;
 mod loops;
 mod naive;
