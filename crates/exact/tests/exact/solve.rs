@@ -1,8 +1,7 @@
 //! Games whose best play is known, and what a game tells about its decisions.
 
 use crate::support::*;
-use std::sync::Arc;
-use theorycraft_exact::{Game, Measure, Objective, Questions, Solution};
+use theorycraft_exact::{Game, Measure, Solution};
 use theorycraft_ir::{Control, Machine, NoQuestions, Num, Pause, Severity};
 
 #[track_caller]
@@ -88,18 +87,14 @@ fn the_rest_of_a_run_starts_with_its_decision() {
 #[test]
 fn a_counter_without_end_is_refused_by_name() {
     let fight = "var turn = 0; while true { turn += 1; choose n in 1..2; if chance(n / 9) { return turn > 3 } }";
-    let objective = Objective { measure: Measure::Chance(0), maximise: true };
-    let fault =
-        Game::new(&compile("", fight, None), &[], &objective, Arc::new(Questions::default()), &Control::default());
+    let fault = try_game(fight, &Control::default());
     assert!(fault.unwrap_err().message.contains("`turn`"));
 }
 
 #[test]
 fn a_game_too_large_names_its_variables_and_points_to_improve() {
     let fight = "var hp = 900; var foe = 800; while hp > 0 and foe > 0 { choose n in 1..2; hp -= dice(n, 6); foe -= dice(n, 8) }; hp > 0";
-    let objective = Objective { measure: Measure::Chance(0), maximise: true };
-    let fault =
-        Game::new(&compile("", fight, None), &[], &objective, Arc::new(Questions::default()), &with_states(5000));
+    let fault = try_game(fight, &with_states(5000));
     let fault = fault.unwrap_err();
     assert!(fault.severity == Severity::Limit && fault.hints[0].contains("`improve`"));
     assert!(["states", "`hp`", "`foe`"].iter().all(|word| fault.message.contains(word)), "{fault:?}");

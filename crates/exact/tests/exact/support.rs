@@ -65,6 +65,12 @@ pub fn game(program: &Program, measure: Measure, maximise: bool) -> Game {
         .unwrap()
 }
 
+/// For the best chance that `body` gives true.
+pub fn try_game(body: &str, control: &Control) -> Result<Game, Diagnostic> {
+    let objective = Objective { measure: Measure::Chance(0), maximise: true };
+    Game::new(&compile("", body, None), &[], &objective, Arc::new(Questions::default()), control)
+}
+
 pub fn ratio(top: i64, bottom: i64) -> BigRatio {
     BigRatio::from_parts_signed(top.into(), bottom.into())
 }
