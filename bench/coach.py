@@ -20,6 +20,11 @@ SOLVABLE: list[tuple[str, str, str, list[str]]] = [
     ("A way to stall", SMALL, "siege()", []),
 ]
 CLASSES: list[str] = ["warrior", "rogue", "mage"]
+# Each is a name, its rules, its expression, and the strategies that the rules have for it.
+LONG: list[tuple[str, str, str, list[str]]] = [
+    ("A level-20 monk", "monks", "fight()", ["fists", "kicker", "choker", "holder", "all_out"]),
+    ("The Paladin's boss", "maplestory", "boss_fight()", ["careful", "thrifty", "reckless"]),
+]
 
 
 def coach(binary: str) -> None:
@@ -40,3 +45,16 @@ def coach(binary: str) -> None:
                 run([binary, "sim", *fight, "--seed", "2", "--runs", "30000", "--strategy", it]) for it in strategies
             ]
             print_row(name, *(f"{score.answer()['fields']['won']['mean']:.1%}" for score in scores), times(learning))
+        print_heading("Beside the named strategies, on another seed", "Fight", "The play", "Best named", "Wall (CPU)")
+        for name, rules, expression, named in LONG:
+            fight = ["-r", rules, expression, "--json"]
+            learning = run([binary, "coach", *fight, "--save", play])
+            means: list[float] = [
+                run([binary, "sim", *fight, "--seed", "2", "--runs", "5000", "--strategy", it]).answer()["mean"]
+                for it in [play, *named]
+            ]
+            print_row(name, f"{means[0]:.1%}", f"{max(means[1:]):.1%}", times(learning))
+    print_heading("`dragonfable beat`", "Class", "Chance to win", "Wall (CPU)")
+    for name in CLASSES:
+        beat: Run = run([binary, "dragonfable", "beat", "--class", name, "--json"])
+        print_row(name, f"{beat.answer()['figures']['chance_to_win']:.1%}", times(beat))

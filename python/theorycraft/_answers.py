@@ -212,6 +212,7 @@ class Turn(Answer, Caveats, Tallies):
 
     seed: int
     choices: list[int]
+    edits: list[Value] = field(repr=False)
     log: list[LogLine]
     panel: list[Value] = field(repr=False)
     prompt: str | None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from ._answers import Answer, Distribution, Optimum, Solution, data_frame
+from ._answers import Advice, Answer, Distribution, Optimum, Solution, data_frame
 from ._parts import Caveats, Value
 from ._records import Record, read
 
@@ -40,13 +40,17 @@ class Calculator(Record):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Part(Record):
-    """What one `show` gave. `answer` is the Distribution, Solution or Optimum behind `value`, or else plain JSON."""
+    """What one `show` gave. `answer` is the Distribution, Solution or Optimum behind `value`, or else plain JSON.
+
+    A `coach` also has `advice`, and its `answer` is the distribution under that play.
+    """
 
     label: str
     key: str
     kind: Literal["value", "distribution", "solve", "optimize", "weights", "table", "curve"]
     value: Value
     answer: Any = field(repr=False)
+    advice: Advice | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if self.kind in _ANSWERS and isinstance(self.answer, dict):

@@ -199,9 +199,13 @@ class Rules:
         strategy: str | None = None,
         max: str | None = None,
         min: str | None = None,
+        edits: Iterable[tuple[int, str]] = (),
     ) -> Turn:
-        """The fight after `choices`, each a position in the `options` of the turn before. A strategy only advises."""
-        options = _position(choices, seed) | goal(max, min)
+        """The fight after `choices`, each a position in the `options` of the turn before. A strategy only advises.
+
+        An edit such as `(3, "me.hp = 1200")` changes the state after that many choices.
+        """
+        options = _position(choices, edits, seed) | goal(max, min)
         return self._ask(Turn, "play", None, expression=expression, strategy=strategy, **options)
 
     def worths(
@@ -213,9 +217,10 @@ class Rules:
         min: str | None = None,
         seed: int = 1,
         strategy: str | None = None,
+        edits: Iterable[tuple[int, str]] = (),
     ) -> Worths:
         """What each option is worth in the turn that `play` gives."""
-        options = _position(choices, seed) | goal(max, min)
+        options = _position(choices, edits, seed) | goal(max, min)
         return self._ask(Worths, "worths", None, expression=expression, strategy=strategy, **options)
 
     def request(self, command: str, /, **fields: object) -> Any:
@@ -268,8 +273,11 @@ def _search(seconds: float | None, seed: int) -> dict[str, object]:
     return _sampling(None, seed) | {"seconds": None if seconds is None else float(seconds)}
 
 
-def _position(choices: Iterable[int], seed: int) -> dict[str, object]:
-    return _sampling(None, seed) | {"choices": [whole("a choice", choice, least=0) for choice in choices]}
+def _position(choices: Iterable[int], edits: Iterable[tuple[int, str]], seed: int) -> dict[str, object]:
+    return _sampling(None, seed) | {
+        "choices": [whole("a choice", choice, least=0) for choice in choices],
+        "edits": [{"after": whole("an edit's place", after, least=0), "set": text} for after, text in edits],
+    }
 
 
 def _builds(vary: Mapping[str, object], where: str | None, method: Approach) -> dict[str, object]:

@@ -7,6 +7,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::sync::{Mutex, Once, PoisonError};
 use std::time::Duration;
 use theorycraft::Control;
+use theorycraft::report::Report;
 
 /// Work that ends sooner shows no progress.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -51,11 +52,16 @@ fn show_progress(control: &Control, finished: &Receiver<()>) {
     loop {
         let (done, total) = control.progress();
         let template: &str = match (done, total) {
-            (0, 0) => "{spinner} working, {elapsed}",
-            (_, 0) => "{spinner} working, {elapsed}: {human_pos} so far",
-            _ => "{bar:30} {percent}%, {elapsed}  {msg}",
+            (0, 0) => "{prefix}{spinner} working, {elapsed}",
+            (_, 0) => "{prefix}{spinner} working, {elapsed}: {human_pos} so far",
+            _ => "{prefix}{bar:30} {percent}%, {elapsed}  {msg}",
         };
         bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner()));
+        if let Some(mut report) = Report::so_far(control) {
+            // What is taller than the terminal cannot be redrawn.
+            report.assumptions.clear();
+            bar.set_prefix(format!("{}\n", anstream::adapter::strip_str(&crate::draw::report(&report))));
+        }
         bar.set_message(control.interim());
         bar.update(|state| {
             state.set_len(total);

@@ -32,6 +32,8 @@ pub(crate) struct Feature {
     pub row: usize,
     pub knots: usize,
     knots_per_unit: f32,
+    /// The value of its first knot, if every whole number has one.
+    first_whole: Option<i64>,
 }
 
 impl Range {
@@ -75,7 +77,9 @@ impl Feature {
         let feature = |(variable, range): (usize, Range)| {
             let knots = if range.has_a_knot_each() { (range.span() as usize + 1).max(2) } else { SPACED_KNOTS };
             row += knots;
-            Feature { variable, range, row: row - knots, knots, knots_per_unit: (knots - 1) as f32 / range.span() }
+            let knots_per_unit = (knots - 1) as f32 / range.span();
+            let first_whole = (range.has_a_knot_each() && range.low.abs() < 1e6).then_some(range.low as i64);
+            Feature { variable, range, row: row - knots, knots, knots_per_unit, first_whole }
         };
         ranges.map(feature).collect()
     }
@@ -93,28 +97,40 @@ impl Feature {
         self.range.low + knot as f32 / self.knots_per_unit
     }
 
+    /// The two knots that a value lies between, and the share of each.
     #[inline]
-    pub fn encode(&self, value: f32, inputs: &mut Vec<Input>) {
-        if value <= self.range.low && self.is_sparse() {
-            return;
-        }
+    pub fn encode(&self, value: f32) -> [Input; 2] {
         let place = ((value - self.range.low) * self.knots_per_unit).clamp(0.0, (self.knots - 1) as f32);
-        let knot = place as u32;
+        let knot = (place as u32).min(self.knots as u32 - 2);
         let (row, share) = (self.row as u32 + knot, place - knot as f32);
-        inputs.push((row, 1.0 - share));
-        if share > 0.0 {
-            inputs.push((row + 1, share));
-        }
+        [(row, if knot == 0 && self.is_sparse() { 0.0 } else { 1.0 - share }), (row + 1, share)]
     }
 }
 
-/// Appends the inputs for a state's variables.
-#[inline]
+/// Replaces `inputs` with those of a state's variables.
+///
+/// A branch on each value would be mispredicted often, so every input is written and only the count depends on it.
 pub(crate) fn encode(features: &[Feature], variables: &[Num], inputs: &mut Vec<Input>) {
-    inputs.push((0, 1.0));
+    inputs.resize(2 * features.len() + 1, (0, 0.0));
+    let (written, mut count) = (&mut inputs[..], 1);
+    written[0] = (0, 1.0);
     for feature in features {
-        feature.encode(as_f32(variables[feature.variable]), inputs);
+        let value = variables[feature.variable];
+        match feature.first_whole {
+            Some(first) if value.is_int() => {
+                let knot = value.as_int().max(first).min(first + feature.knots as i64 - 1) - first;
+                written[count] = (feature.row as u32 + knot as u32, 1.0);
+                count += usize::from((knot > 0) | !feature.is_sparse());
+            }
+            _ => {
+                for input in feature.encode(as_f32(value)) {
+                    written[count] = input;
+                    count += usize::from(input.1 > 0.0);
+                }
+            }
+        }
     }
+    inputs.truncate(count);
 }
 
 /// The options that the policy has an output for: the sorted keys of each site.
@@ -132,7 +148,12 @@ impl Options {
 
     /// Each of the keys that has an output, with that output.
     pub fn among(&self, site: usize, keys: impl Iterator<Item = i64>) -> impl Iterator<Item = (i64, usize)> {
-        let first = self.first_output(site);
-        keys.filter_map(move |key| Some((key, first + self.0[site].binary_search(&key).ok()?)))
+        let (first, known) = (self.first_output(site), &self.0[site]);
+        keys.filter_map(move |key| {
+            // Keys mostly follow each other without gaps.
+            let guess = key.wrapping_sub(*known.first()?) as usize;
+            let place = if known.get(guess) == Some(&key) { guess } else { known.binary_search(&key).ok()? };
+            Some((key, first + place))
+        })
     }
 }

@@ -129,7 +129,7 @@ pub(crate) fn shape_of(kind: Kind) -> Shape {
 }
 
 fn in_view(site: &ChoiceSite, view: &[Option<Operand>]) -> Named {
-    let paths = site.scope.iter().flat_map(|(name, shape)| shape.leaves(name)).map(|(path, _)| path);
+    let paths = site.leaves().into_iter().map(|(path, _)| path);
     paths.zip(view).filter_map(|(path, entry)| Some((path, (*entry)?))).collect()
 }
 

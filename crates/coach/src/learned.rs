@@ -1,6 +1,6 @@
 //! A learned play with the model that it was learnt on.
 
-use crate::learn::{Effort, learn};
+use crate::learn::{Effort, Outset, learn};
 use crate::model::{Model, State, Stepper};
 use crate::policy::Policy;
 use crate::saved::SavedPolicy;
@@ -18,8 +18,14 @@ pub struct Learned {
 
 impl Learned {
     /// Gives the play so far if it is stopped. Meanwhile `control` has the progress, and the figure of recent fights.
-    pub fn new(model: Model, seed: u64, effort: Effort, control: &Control) -> Result<Learned, Diagnostic> {
-        let mut policies = learn(&model, seed, effort, control)?.into_iter();
+    pub fn new(
+        model: Model,
+        seed: u64,
+        effort: Effort,
+        outset: Outset<'_>,
+        control: &Control,
+    ) -> Result<Learned, Diagnostic> {
+        let mut policies = learn(&model, seed, effort, outset, control)?.into_iter();
         let mut learned = Learned { policy: policies.next().expect("the last play comes first"), model, seed };
         // Learning on from an imitation may also have spoilt it.
         if let Some(imitation) = policies.next() {

@@ -16,7 +16,7 @@ mod saved;
 mod slice;
 mod solved;
 
-pub use learn::Effort;
+pub use learn::{Effort, Outset};
 pub use learned::Learned;
 pub use model::{Model, Teacher};
 pub use saved::SavedPolicy;

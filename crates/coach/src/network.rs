@@ -1,6 +1,6 @@
 //! A neural network with sparse inputs and one hidden layer of leaky rectified units.
 //!
-//! The loops are compiled for AVX2 as well. They never fuse a product with a sum, so both forms give the same bits.
+//! The loops are compiled for AVX2 and AVX-512 as well. They never fuse a product with a sum, so all forms give the same bits.
 
 use crate::features::{Feature, Input};
 use multiversion::multiversion;
@@ -36,6 +36,12 @@ impl Network {
         Network { inputs: vec![Row::ZERO; inputs], outputs: vec![Row::ZERO; outputs] }
     }
 
+    /// This keeps its memory.
+    pub fn copy_from(&mut self, other: &Network) {
+        self.inputs.clone_from(&other.inputs);
+        self.outputs.clone_from(&other.outputs);
+    }
+
     /// The hidden layer. Its first unit is always 1, which gives each output a bias.
     pub fn hidden(&self, inputs: &[Input]) -> Row {
         rectified_sum(&self.inputs, inputs)
@@ -57,9 +63,9 @@ impl Network {
         for feature in new {
             let Some(before) = old.iter().find(|it| it.variable == feature.variable) else { continue };
             for knot in 0..feature.knots {
-                let mut inputs = Vec::new();
-                before.encode(feature.knot_value(knot), &mut inputs);
-                inputs.iter().for_each(|&(row, share)| rows[feature.row + knot].add(share, &self.inputs[row as usize]));
+                for (row, share) in before.encode(feature.knot_value(knot)) {
+                    rows[feature.row + knot].add(share, &self.inputs[row as usize]);
+                }
             }
             if feature.is_sparse() {
                 let first = rows[feature.row];
@@ -74,7 +80,7 @@ impl Network {
 /// This many sums stay in registers at once.
 const LANES: usize = 64;
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn rectified_sum(rows: &[Row], inputs: &[Input]) -> Row {
     let mut hidden = Row::ZERO;
     for start in (0..HIDDEN).step_by(LANES) {
@@ -92,7 +98,7 @@ fn rectified_sum(rows: &[Row], inputs: &[Input]) -> Row {
     hidden
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn dot(left: &Row, right: &Row) -> f32 {
     let mut sums = [0.0f32; 16];
     for (left, right) in left.0.as_chunks::<16>().0.iter().zip(right.0.as_chunks::<16>().0) {
@@ -100,10 +106,17 @@ fn dot(left: &Row, right: &Row) -> f32 {
             sums[lane] += left[lane] * right[lane];
         }
     }
-    sums.iter().sum()
+    sum_of_lanes(&sums)
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+/// If this were inlined, the compiler would split the caller's vectors to suit it.
+#[inline(never)]
+fn sum_of_lanes(lanes: &[f32; 16]) -> f32 {
+    let fours: [f32; 4] = std::array::from_fn(|at| (lanes[at] + lanes[at + 8]) + (lanes[at + 4] + lanes[at + 12]));
+    (fours[0] + fours[2]) + (fours[1] + fours[3])
+}
+
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn backpropagate(network: &Network, inputs: &[Input], hidden: &Row, errors: &[(usize, f32)], gradient: &mut Network) {
     let mut back = Row::ZERO;
     for &(output, error) in errors {

@@ -14,9 +14,23 @@ pub(crate) struct Policy {
 
 impl Policy {
     pub fn hidden(&self, variables: &[Num], inputs: &mut Vec<Input>) -> Row {
-        inputs.clear();
         encode(&self.features, variables, inputs);
         self.actor.hidden(inputs)
+    }
+
+    /// Nearly the same play, with other knots and options. A new option scores as the nearest old one does.
+    pub fn regridded(&self, features: Vec<Feature>, options: Options) -> Policy {
+        let mut actor = Network::zeroed(0, options.count());
+        for (site, keys) in options.0.iter().enumerate() {
+            let (old, first) = (&self.options.0[site], self.options.first_output(site));
+            for (key, output) in options.among(site, keys.iter().copied()) {
+                if let Some(nearest) = (0..old.len()).min_by_key(|&at| old[at].abs_diff(key)) {
+                    actor.outputs[output] = self.actor.outputs[first + nearest];
+                }
+            }
+        }
+        actor.inputs = self.actor.regridded(&self.features, &features);
+        Policy { features, options, actor }
     }
 
     /// The legal key that scores highest, and the first of those that tie. There is none if it knows none of them.

@@ -58,6 +58,25 @@ impl SavedPolicy {
         })
     }
 
+    /// The play over the variables and the sites of a layout, which may be another build's. It does without the rest.
+    pub(crate) fn for_layout(&self, layout: &Layout) -> Option<Policy> {
+        let Policy { features, options, actor } = self.policy()?;
+        let placed = |mut feature: Feature| {
+            let name = &self.variables[feature.variable].0;
+            feature.variable = layout.variables.iter().position(|variable| variable.name == *name)?;
+            Some(feature)
+        };
+        let (mut own, mut outputs) = (Options::default(), Vec::new());
+        for name in &layout.sites {
+            let site = self.options.iter().position(|(saved, _)| saved == name);
+            own.0.push(site.map_or_else(Vec::new, |site| options.0[site].clone()));
+            outputs
+                .extend(site.iter().flat_map(|&it| &actor.outputs[options.first_output(it)..][..options.0[it].len()]));
+        }
+        let features = features.into_iter().filter_map(placed).collect();
+        Some(Policy { features, options: own, actor: Network { outputs, ..actor } })
+    }
+
     fn policy(&self) -> Option<Policy> {
         let ranges = self.variables.iter().map(|&(_, range)| range);
         ranges.clone().all(|range| range.varies() && range.span().is_finite()).then_some(())?;

@@ -18,6 +18,10 @@ pub trait Files: Send + Sync {
     /// The `.rules` files that a folder stands for, in the order to load them, or `None` if `path` is not a folder.
     fn rules_in(&self, path: &Path) -> io::Result<Option<Vec<PathBuf>>>;
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+    /// The strategy that a saved play consists of, if it is of that kind.
+    fn strategy_in(&self, _saved_play: &str) -> Option<String> {
+        None
+    }
 }
 
 /// Holds what `-r`, `--set` and `--table` give.
@@ -219,16 +223,37 @@ pub enum Verb {
     Odds,
     Sim,
     Solve,
+    Coach,
     Optimize,
     Weights,
+}
+
+/// What a job's `strategy:` names.
+#[derive(Clone, Debug, Default)]
+pub enum Guide {
+    #[default]
+    None,
+    /// The strategy with this name or text, which is compiled into the program.
+    Strategy(Arc<str>),
+    /// The best play, which is still to be found.
+    Best,
+    /// The text of a saved play, which is still to be put into the program.
+    Saved(Arc<str>),
+}
+
+impl Guide {
+    pub fn is_play(&self) -> bool {
+        matches!(self, Guide::Best | Guide::Saved(_))
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Job {
     pub verb: Verb,
     /// Shared by every job from one place in the calculator. Its parameters are `args`, then the axes' scalars.
-    /// Only for [`Verb::Solve`] are its choices open.
+    /// Its choices are open for [`Verb::Solve`] and [`Verb::Coach`], and if its guide is a play.
     pub program: Arc<Program>,
+    pub guide: Guide,
     pub args: Vec<Num>,
     pub axes: Vec<Axis>,
     /// Gives a `Bool` from the axes' scalars alone.

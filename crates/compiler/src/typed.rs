@@ -258,6 +258,7 @@ pub enum Content {
 pub struct Job {
     pub verb: Verb,
     pub inner: Subprogram,
+    pub guide: crate::Guide,
     pub axes: Vec<Iteration>,
     pub filter: Option<Subprogram>,
     pub goal: Option<Goal>,

@@ -14,7 +14,7 @@ use crate::{Figure, Odds, Outcome, Precision};
 use dashu_int::UBig;
 use std::cell::OnceCell;
 use std::ops::Range;
-use theorycraft_ir::{Control, Diagnostic, Limits, Num, Oracle, Program, Severity, Shape};
+use theorycraft_ir::{Control, Diagnostic, Num, Oracle, Program, Severity, Shape};
 
 pub const SAMPLE_INSTEAD: &str = "`sim` gives the same answer sampled, at any size";
 /// This is the limit on states for work in big fractions that doubles could stand in for.
@@ -75,11 +75,6 @@ pub(crate) struct Computation<'a> {
     pub remedy: &'a str,
 }
 
-/// Returns the same control with a limit on states that is no higher than `most`.
-pub(crate) fn within(control: &Control, most: u64) -> Control {
-    control.part(Limits { max_states: control.limits.max_states.min(most), ..control.limits })
-}
-
 /// Work that passes a limit gives nothing.
 pub(crate) fn if_affordable<T>(outcome: Result<T, Diagnostic>) -> Result<Option<T>, Diagnostic> {
     match outcome {
@@ -115,7 +110,7 @@ impl Computation<'_> {
         const LEAST_STATES_OF_A_TRIAL: u64 = 200_000;
         let program = &exact.0.optimised;
         let is_single = program.result.width() == 1;
-        let trial = within(self.control, (self.control.limits.max_states / 16).max(LEAST_STATES_OF_A_TRIAL));
+        let trial = self.control.within_states((self.control.limits.max_states / 16).max(LEAST_STATES_OF_A_TRIAL));
         let tried = OnceCell::new();
         // An error is left for the forward pass, which meets it too.
         let solved =
@@ -168,7 +163,7 @@ impl Computation<'_> {
         if self.precision == Precision::Doubles && !moments.has_cancelled() {
             return Ok(moments);
         }
-        let control = &within(self.control, STATES_IN_FRACTIONS);
+        let control = &self.control.within_states(STATES_IN_FRACTIONS);
         Ok(if_affordable(Computation { control, ..self }.moments::<UBig>(model))?
             .flatten()
             .map_or(moments, |found| found.1))

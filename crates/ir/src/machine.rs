@@ -65,6 +65,24 @@ impl Machine {
         }
     }
 
+    /// The instruction that comes next.
+    pub fn place(&self) -> (BlockId, usize) {
+        (self.block, self.next)
+    }
+
+    /// At a `choose`, the slot of a scalar in its view. A constant has none.
+    pub fn slot_in_view(&self, program: &Program, scalar: usize) -> Option<Slot> {
+        let Instr::Choose { view, .. } = &program.blocks[self.block.index()].instrs[self.next - 1] else { return None };
+        view[scalar]?.slot()
+    }
+
+    /// Changes a slot, and goes back to an earlier place in order to work out the offers again.
+    pub fn edit(&mut self, slot: Slot, value: Num, place: (BlockId, usize)) {
+        self.slots[slot.index()] = value;
+        ((self.block, self.next), self.waiting) = (place, None);
+        self.offers.clear();
+    }
+
     /// Runs to the end, taking each advised option.
     pub fn finish(
         &mut self,
@@ -207,6 +225,8 @@ impl Machine {
 
 /// The faults of instructions are worded here, once for every back end.
 impl Instr {
+    /// In a program that keeps its log and its choices, this event comes just before the options are worked out.
+    pub const BEFORE_CHOICE: usize = usize::MAX;
     pub const NO_LEGAL_OPTION: &str = "no option is legal here";
 
     #[inline]

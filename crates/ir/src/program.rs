@@ -217,6 +217,22 @@ impl From<Num> for Operand {
     }
 }
 
+impl ChoiceSite {
+    /// Each scalar in scope, with its path.
+    pub fn leaves(&self) -> Vec<(String, Shape)> {
+        self.scope.iter().flat_map(|(name, shape)| shape.leaves(name)).collect()
+    }
+
+    /// The scalar beside this one that is named as its maximum, such as `me.max_hp` for `me.hp`.
+    pub fn maximum_of(&self, scalar: usize) -> Option<usize> {
+        let leaves = self.leaves();
+        let path = &leaves[scalar].0;
+        let (owner, name) = path.split_at(path.rfind('.').map_or(0, |dot| dot + 1));
+        let spellings = [format!("{owner}max_{name}"), format!("{path}_max")];
+        leaves.iter().position(|(other, _)| spellings.contains(other))
+    }
+}
+
 impl Program {
     pub fn kind_of(&self, operand: Operand) -> Kind {
         match operand {
@@ -224,6 +240,10 @@ impl Program {
             Operand::Const(value) if value.is_int() => Kind::Int,
             Operand::Const(_) => Kind::Num,
         }
+    }
+
+    pub fn has_choice(&self) -> bool {
+        self.instrs().any(|instr| matches!(instr, Instr::Choose { .. }))
     }
 
     pub fn instrs(&self) -> impl Iterator<Item = &Instr> {

@@ -57,6 +57,8 @@ pub enum Term {
     Index(Box<Term>, Box<Term>),
     /// An array over an enum or a table has a key for each element.
     Array(Vec<(Option<Term>, Term)>),
+    /// This percentage of a number.
+    Share(i64, Box<Term>),
     Not(Box<Term>),
     Compare(Box<Term>, Comparison, Box<Term>),
     /// One whole expression, as its author wrote it.
@@ -177,6 +179,7 @@ impl fmt::Display for Term {
                 };
                 write!(out, "[{}]", elements.iter().map(element).collect::<Vec<_>>().join(", "))
             }
+            Term::Share(percent, whole) => write!(out, "{percent}% * {}", whole.operand()),
             Term::Not(operand) => write!(out, "not {}", operand.operand()),
             Term::Compare(left, comparison, right) => {
                 write!(out, "{} {comparison} {}", left.operand(), right.operand())

@@ -2,8 +2,9 @@
 
 use crate::Threads;
 use serde::{Deserialize, Serialize};
+use std::any::Any;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use theorycraft_diagnostics::{Diagnostic, Severity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,9 +29,16 @@ pub struct Control {
     pub limits: Limits,
     stopped: Arc<AtomicBool>,
     progress: Arc<[AtomicU64; 2]>,
-    /// The answer so far, in words.
-    interim: Arc<Mutex<String>>,
+    interim: Arc<Mutex<Interim>>,
     threads: Threads,
+}
+
+/// The answer so far.
+#[derive(Debug, Default)]
+struct Interim {
+    words: String,
+    /// The parts that are finished, in a type that only the work's own crate knows.
+    parts: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Control {
@@ -42,6 +50,11 @@ impl Control {
     pub fn part(&self, limits: Limits) -> Control {
         let (stopped, threads) = (self.stopped.clone(), self.threads.clone());
         Control { limits, stopped, progress: Arc::default(), interim: Arc::default(), threads }
+    }
+
+    /// For an attempt at an exact answer that gives up early.
+    pub fn within_states(&self, most: u64) -> Control {
+        self.part(Limits { max_states: self.limits.max_states.min(most), ..self.limits })
     }
 
     /// For the finishing touches to work that has been stopped: it has the same limits and threads, but goes on.
@@ -89,11 +102,25 @@ impl Control {
 
     /// Tells whoever watches what the answer is so far.
     pub fn report_interim(&self, words: String) {
-        *self.interim.lock().unwrap_or_else(PoisonError::into_inner) = words;
+        self.locked_interim().words = words;
     }
 
     /// The answer so far, in a few words. It is empty for work that has none to tell.
     pub fn interim(&self) -> String {
-        self.interim.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.locked_interim().words.clone()
+    }
+
+    /// Hands over the parts of the answer that are finished.
+    pub fn report_parts(&self, parts: impl Any + Send + Sync) {
+        self.locked_interim().parts = Some(Arc::new(parts));
+    }
+
+    /// What was last handed over, if it is of this type.
+    pub fn parts<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+        self.locked_interim().parts.clone()?.downcast().ok()
+    }
+
+    fn locked_interim(&self) -> MutexGuard<'_, Interim> {
+        self.interim.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,6 +1,6 @@
 //! How much work fits in the moment that a player will wait. It is counted, not timed, so answers never vary.
 
-use crate::{Control, Limits, Rules};
+use crate::{Control, Rules};
 use theorycraft_ir::{Machine, Num, Pause, Program, Rng};
 
 /// The rolls that native code makes in about half a second.
@@ -43,9 +43,4 @@ impl Rules {
 pub(crate) fn affordable_states(program: &Program, shares: usize) -> u64 {
     let size: u64 = program.instrs().count() as u64 + STATE_OVERHEAD;
     (STATE_WORK / size / shares as u64).clamp(LEAST_STATES, MOST_STATES)
-}
-
-/// For an attempt at an exact answer that gives up early.
-pub(crate) fn within_states(control: &Control, most: u64) -> Control {
-    control.part(Limits { max_states: control.limits.max_states.min(most), ..control.limits })
 }

@@ -62,7 +62,7 @@ pub use inspect::{Check, Entry, Listing, Outline};
 pub use loader::{Loader, Snapshot};
 pub use odds::Precision;
 pub use optimize::Optimum;
-pub use play::{Fight, Gauge, Group, Turn, Worths};
+pub use play::{Edit, Fight, Gauge, Group, Turn, Worths};
 pub use query::{Goal, Query};
 pub use request::{Command, Count, Request, Response};
 pub use rules::Rules;

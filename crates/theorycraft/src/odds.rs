@@ -1,6 +1,5 @@
 //! Exact distributions.
 
-use crate::budget::within_states;
 use crate::distribution::{parts, summarise};
 use crate::{Control, Distribution, Query, Result, Rules, Summary, Tallies};
 use theorycraft_compiler::Compiled;
@@ -71,7 +70,7 @@ impl Rules {
             && odds.states <= CHEAP_IN_FRACTIONS
             && answer.fields.values().chain([&answer.result]).any(cancels)
         {
-            let small: Control = within_states(control, CHEAP_IN_FRACTIONS);
+            let small: Control = control.within_states(CHEAP_IN_FRACTIONS);
             for (summary, mean) in
                 exact_means(&mut answer, &run(exact::Precision::Fractions, &small).unwrap_or(odds), program)
             {

@@ -1,6 +1,5 @@
 //! Loaded rules, which answer every request.
 
-use crate::coach::Plays;
 use crate::files::{Store, is_bundled};
 use crate::{Change, Control, Diagnostic, Error, Loader, Result, Snapshot};
 use std::fmt;
@@ -18,7 +17,6 @@ pub struct Rules {
     store: Arc<Store>,
     setup: Arc<Setup>,
     changes: Arc<[Change]>,
-    plays: Arc<Plays>,
     warnings: Arc<Mutex<Vec<Diagnostic>>>,
 }
 
@@ -39,7 +37,6 @@ impl Rules {
             store,
             setup: Arc::new(setup),
             changes,
-            plays: Arc::default(),
             warnings: Arc::default(),
         })
     }
@@ -49,7 +46,7 @@ impl Rules {
         let mut setup = Setup::clone(&self.setup);
         setup.settings.retain(|(name, _)| settings.iter().all(|(replaced, _)| replaced != name));
         setup.settings.extend(settings);
-        Ok(Rules { plays: self.plays.clone(), ..Rules::open(self.store.clone(), setup, control)? })
+        Rules::open(self.store.clone(), setup, control)
     }
 
     /// The warnings found so far, apart from any about the bundled packs.
@@ -116,10 +113,6 @@ impl Rules {
         work: impl FnOnce(&compiler::Rules) -> std::result::Result<T, Errors>,
     ) -> Result<T> {
         work(&self.compiler).map_err(|errors| Error::new(&errors.list, &errors.sources))
-    }
-
-    pub(crate) fn plays(&self) -> &Plays {
-        &self.plays
     }
 
     /// Answers the questions that programs ask as they run.

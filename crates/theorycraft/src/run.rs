@@ -3,7 +3,7 @@
 use crate::report::{Cell, Format, LogKind, LogLine, whole};
 use crate::{Control, Place, Rules};
 use std::collections::HashMap;
-use theorycraft_ir::{Diagnostic, Machine, Num, Pause, Program, Rng, Roll, Span};
+use theorycraft_ir::{BlockId, Diagnostic, Instr, Machine, Num, Pause, Program, Rng, Roll, Span};
 
 /// A longer log loses its middle.
 const MOST_LINES: usize = 20_000;
@@ -18,13 +18,15 @@ pub(crate) struct Run<'a> {
     program: &'a Program,
     rng: Rng,
     pub machine: Machine,
+    /// Where the last choice began, unless its options have been rolled since.
+    choice_start: Option<(BlockId, usize)>,
     pub log: Log<'a>,
 }
 
 impl<'a> Run<'a> {
     /// `program` keeps its log and its choices open.
     pub fn new(rules: &'a Rules, program: &'a Program, rng: Rng) -> Run<'a> {
-        Run { program, rng, machine: Machine::new(program, &[]), log: Log::new(rules) }
+        Run { program, rng, machine: Machine::new(program, &[]), choice_start: None, log: Log::new(rules) }
     }
 
     pub fn advance(&mut self, control: &Control) -> Result<Stop, Diagnostic> {
@@ -34,7 +36,9 @@ impl<'a> Run<'a> {
                     let outcome: i64 = self.rng.roll(&roll);
                     self.log.roll(&roll, outcome, span);
                     self.machine.resume(outcome);
+                    self.choice_start = None;
                 }
+                Pause::Emit { event: Instr::BEFORE_CHOICE, .. } => self.choice_start = Some(self.machine.place()),
                 Pause::Emit { event, args } => {
                     self.log.push(LogKind::Say, self.program.messages[event].render(&args), None)
                 }
@@ -42,6 +46,13 @@ impl<'a> Run<'a> {
                 Pause::Done(result) => return Ok(Stop::Done(result)),
             }
         }
+    }
+
+    /// Changes a scalar in view, so that the choice comes again. There is nothing if it cannot be changed here.
+    pub fn edit(&mut self, scalar: usize, value: Num, words: String) -> Option<()> {
+        self.machine.edit(self.machine.slot_in_view(self.program, scalar)?, value, self.choice_start?);
+        self.log.push(LogKind::Choice, words, None);
+        Some(())
     }
 
     /// Takes the offer that has this key.

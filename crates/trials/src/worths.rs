@@ -10,12 +10,27 @@ use theorycraft_sampler::Choice;
 impl Trial {
     /// Returns the measure's mean where every choice takes the advised option.
     pub fn mean(&self, measure: &Measure, runs: u64, seed: u64, control: &Control) -> Result<f64, Diagnostic> {
+        let values = self.values(measure, runs, seed, control, &|choice| choice.advised)?;
+        Ok(values.iter().sum::<f64>() / runs as f64)
+    }
+
+    /// Returns the measure in each run, where `choose` makes the choices.
+    pub fn values(
+        &self,
+        measure: &Measure,
+        runs: u64,
+        seed: u64,
+        control: &Control,
+        choose: &dyn Fn(Choice<'_>) -> i64,
+    ) -> Result<Vec<f64>, Diagnostic> {
         let mut runner = self.runner(control);
-        let share = |run: u64| -> Result<f64, Diagnostic> {
+        let value = |run: u64| {
             control.check()?;
-            runner.run(&[], seed, run).map(|(result, tallies)| read(measure, result, tallies) / runs as f64)
+            runner
+                .run_with(&[], seed, run, &mut |it| choose(it))
+                .map(|(result, tallies)| read(measure, result, tallies))
         };
-        (0..runs).map(share).sum()
+        (0..runs).map(value).collect()
     }
 
     /// Returns the measure's mean after each of `keys`, for a program that starts with a choice. Later choices take the

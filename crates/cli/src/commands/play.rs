@@ -11,11 +11,12 @@ use rustyline::error::ReadlineError;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{IsTerminal, stdin};
 use theorycraft::report::Report;
-use theorycraft::{Answer, Command, Error, Request, Response, Result, Rules, Sampling, Turn};
+use theorycraft::{Answer, Command, Edit, Error, Request, Response, Result, Rules, Sampling, Turn};
 
 const HELP: &str = "Type an option's number or name (its first letters will do), or:
   worth   what each option is worth
-  undo    take back the last choice
+  set     change the state to that of a real game, as in `set me.hp = 1200`
+  undo    take back the last choice or change
   state   the whole state
   log     everything so far
   help    this
@@ -79,7 +80,7 @@ impl Session<'_> {
         assumed.assumptions.clone_from(&self.turn.caveats.assumptions);
         self.say(&draw::report(&assumed))?;
         self.say(&draw::aside(&format!(
-            "Seed {}. Type an option's number or name, or: worth, undo, help, quit.",
+            "Seed {}. Type an option's number or name, or: worth, set, undo, help, quit.",
             self.turn.seed
         )))?;
         self.say(&draw::turn(&self.turn))
@@ -113,7 +114,7 @@ impl Session<'_> {
         let word: String = line.to_lowercase();
         let is_option: bool = self.turn.options.iter().any(|option| option.to_string().to_lowercase() == word);
         let is_start: bool = word.len() == 1 && self.turn.find(line).is_ok();
-        let choices: &[usize] = &self.turn.choices;
+        let (mut choices, mut edits) = (self.turn.choices.clone(), self.turn.edits.clone());
         match if is_option || is_start { "choose" } else { word.trim_start_matches(':') } {
             "" => {}
             "quit" | "exit" | "q" => return Ok(false),
@@ -121,31 +122,36 @@ impl Session<'_> {
             "state" | "s" => self.say(&draw::panel(&self.turn.panel, true))?,
             "log" | "l" => self.say(&draw::log(&self.turn.log))?,
             "worth" | "w" => {
-                let worths = self.ask(Command::Worths, choices.to_vec())?;
+                let worths = self.ask(Command::Worths, choices, edits)?;
                 self.say(&draw::report(&worths.report()))?;
             }
             "undo" | "u" => {
-                let (_, earlier) =
-                    choices.split_last().ok_or_else(|| Error::fault("there is nothing to undo", None))?;
-                self.go_to(earlier.to_vec())?;
+                if edits.pop_if(|edit| edit.after == choices.len()).is_none() {
+                    choices.pop().ok_or_else(|| Error::fault("there is nothing to undo", None))?;
+                }
+                self.go_to(choices, edits)?;
+            }
+            command if command == "set" || command.starts_with("set ") && command.contains('=') => {
+                edits.push(Edit::new(choices.len(), line.split_once(' ').unwrap_or_default().1.trim()));
+                self.go_to(choices, edits)?;
             }
             _ if self.turn.options.is_empty() && !self.is_live => return Ok(false),
             _ if self.turn.options.is_empty() => {
                 return Err(Error::fault("the fight is over", Some("type undo or quit".into())));
             }
-            _ => self.go_to([choices, &[self.turn.find(line)?]].concat())?,
+            _ => self.go_to([choices, vec![self.turn.find(line)?]].concat(), edits)?,
         }
         Ok(true)
     }
 
-    fn ask(&self, command: Command, choices: Vec<usize>) -> Result<Response> {
+    fn ask(&self, command: Command, choices: Vec<usize>, edits: Vec<Edit>) -> Result<Response> {
         let (mut request, control) = (self.request.clone(), self.common.control());
-        (request.command, request.choices) = (Some(command), choices);
+        (request.command, request.choices, request.edits) = (Some(command), choices, edits);
         watch(&control, || self.rules.respond(&request, &control))
     }
 
-    fn go_to(&mut self, choices: Vec<usize>) -> Result<()> {
-        self.turn = turn_of(self.ask(Command::Play, choices)?);
+    fn go_to(&mut self, choices: Vec<usize>, edits: Vec<Edit>) -> Result<()> {
+        self.turn = turn_of(self.ask(Command::Play, choices, edits)?);
         self.say(&draw::turn(&self.turn))
     }
 }

@@ -97,7 +97,7 @@ impl Adam {
     /// A network that has taken one random step along each direction.
     pub fn random_network(&self, rng: &mut Rng) -> Network {
         let mut network = self.gradient.clone();
-        let layers = [(&self.inputs, &mut network.inputs, 0.4), (&self.outputs, &mut network.outputs, 0.03)];
+        let layers = [(&self.inputs, &mut network.inputs, 0.15), (&self.outputs, &mut network.outputs, 0.03)];
         for (directions, rows, width) in layers {
             for direction in directions {
                 let step = Row(std::array::from_fn(|_| (super::unit(rng) - 0.5) * width));
@@ -118,7 +118,7 @@ impl Adam {
     }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn step_layer(directions: &mut [Direction], gradient: &mut [Row], weights: &mut [Row], rate: f32) {
     /// This keeps the moments of an idle unit away from subnormal numbers, which are slow.
     const TINY: f32 = 1e-20;

@@ -6,8 +6,6 @@ use std::ops::Range;
 
 /// The most options that are tried in one state.
 pub(super) const TRIED: usize = 4;
-/// How much of the next choice's error counts towards this one's.
-const LAMBDA: f32 = 0.85;
 
 /// One state, and what was found out there.
 pub(super) struct Sample {
@@ -45,8 +43,8 @@ pub(super) struct Trial {
 pub(super) struct Batch {
     pub samples: Vec<Sample>,
     pub inputs: Vec<Input>,
-    /// The merit of each fight that ended after a true start and no exploring.
-    pub merits: Vec<f64>,
+    /// The merit and the number of choices of each fight that ended after a true start and no exploring.
+    pub fights: Vec<(f64, usize)>,
     /// How many such fights went on too long.
     pub stalls: usize,
     /// In units of about one row of weights.
@@ -55,10 +53,10 @@ pub(super) struct Batch {
 
 impl Batch {
     /// TD(λ): a target takes in part of the next one's error.
-    pub fn trace_back(&mut self, is_chance: bool) {
+    pub fn trace_back(&mut self, lambda: f32, is_chance: bool) {
         let mut surprise = 0.0;
         for sample in self.samples.iter_mut().rev() {
-            sample.surprise = if sample.is_followed { LAMBDA * surprise } else { 0.0 };
+            sample.surprise = if sample.is_followed { lambda * surprise } else { 0.0 };
             sample.target += sample.surprise;
             if is_chance {
                 sample.target = sample.target.clamp(0.0, 1.0);
@@ -69,12 +67,6 @@ impl Batch {
 }
 
 impl Sample {
-    /// How far each trial's worth lies above their mean, in units of `spread`.
-    pub fn advantages(&self, spread: f32) -> [f32; TRIED] {
-        let mean = self.trials[..self.tried].iter().map(|trial| trial.worth).sum::<f32>() / self.tried as f32;
-        std::array::from_fn(|at| if at < self.tried { (self.trials[at].worth - mean) / spread } else { 0.0 })
-    }
-
     /// The gradient of the cross-entropy between the trials' shares and the actor's softmax.
     pub fn imitation_errors(&self) -> [(usize, f32); TRIED] {
         let highest = self.trials[..self.tried].iter().map(|trial| trial.score).fold(f32::MIN, f32::max);
@@ -88,8 +80,8 @@ impl Sample {
     /// The critic's worths give every option a part. The surprise adds what the critic has yet to learn, for the option
     /// that was taken, as in generalised advantage estimation (Schulman and others, 2016).
     pub fn actor_errors(&self, spread: f32, temperature: f32) -> [(usize, f32); TRIED] {
-        let (trials, advantages) = (&self.trials, self.advantages(spread));
-        let gains: [f32; TRIED] = std::array::from_fn(|at| advantages[at] - temperature * trials[at].score);
+        let trials = &self.trials;
+        let gains = trials.map(|trial| (trial.worth - self.value) / spread - temperature * trial.score);
         let mean: f32 = trials.iter().zip(gains).map(|(trial, gain)| trial.share * gain).sum();
         std::array::from_fn(|at| {
             let (share, taken) = (trials[at].share, f32::from(at == self.taken));

@@ -24,7 +24,7 @@ pub(super) fn perturbations(reached: &Seen, survey: &Survey, totals: &[(usize, f
         } else if is_flat && range.span() > 24.0 {
             range.high += range.span();
         }
-        std::iter::repeat_n((variable, range), (range.span().min(200.0) / 4.0) as usize)
+        std::iter::repeat_n((variable, range), 1 + (range.span().min(200.0) / 4.0) as usize)
     };
     inputs.flat_map(listed).collect()
 }

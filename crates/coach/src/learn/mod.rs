@@ -1,6 +1,6 @@
 //! Learns a play by an actor-critic method with a generative model.
 //!
-//! A critic network learns each state's value by TD(λ) (Sutton, 1988). In each state that play meets, several options
+//! A critic network learns each state's value by TD(λ) (Sutton, 1988). In each state that play meets, the likely options
 //! are stepped through the model on the same rolls, and the critic values where they lead. An actor network is a softmax
 //! policy that follows the gradient of those worths. The finished play takes the option that the actor scores highest.
 //!
@@ -10,39 +10,33 @@ mod adam;
 mod batch;
 mod critic;
 mod inputs;
+mod schedule;
 mod survey;
+mod update;
 mod worker;
 
 use crate::features::{Feature, Options, Range};
 use crate::model::Model;
-use crate::network::Network;
 use crate::policy::Policy;
+use crate::saved::SavedPolicy;
 use adam::Adam;
-use batch::{Batch, TRIED};
+use batch::Batch;
 use critic::Critic;
 use inputs::{features, perturbations};
+use schedule::{Recent, TAKING_OVER};
 use std::sync::Mutex;
 use std::time::Duration;
 use survey::{Survey, random_run};
 use theorycraft_ir::{Control, Diagnostic, Limits, Rng, Severity};
 use theorycraft_runtime::Stopwatch;
+use update::Update;
 use worker::Worker;
 
 const WORKERS: u64 = 8;
 const SAMPLES_OF_A_WORKER: usize = 64;
 /// The usual effort ends at this much work, in rows of weights, or at this many updates if that comes first.
-const WORK: f64 = 3.4e9;
-const UPDATES: f64 = 14_000.0;
-/// The rates of learning fall from these to nearly 0.
-const CRITIC_RATE: f32 = 0.008;
-const ACTOR_RATE: f32 = 0.012;
-/// The weight of the policy's entropy, in units of a typical advantage. It keeps the play from settling early.
-const TEMPERATURE: f32 = 0.27;
-/// An option that is tried has at least this weight beside the preferred one, however low it scores.
-const EXPLORATION: f32 = 0.01;
-/// A play that is behind its teacher imitates it during these shares of the work, and then explores less.
-const IMITATION: std::ops::Range<f32> = 0.2..0.3;
-const TEMPERATURE_AFTER_IMITATION: f32 = 0.08;
+const WORK: f64 = 4.1e9;
+const UPDATES: f64 = 22_000.0;
 /// The ranges of the variables and the options are taken afresh after these shares of the work.
 const REGRIDS: [f32; 4] = [0.02, 0.08, 0.2, 0.45];
 
@@ -54,12 +48,27 @@ pub enum Effort {
     Time(Duration),
 }
 
-/// What the workers read.
+/// What learning begins with.
+#[derive(Clone, Copy)]
+pub enum Outset<'a> {
+    /// It begins with random play, and turns to the model's teacher only if it falls behind.
+    Afresh,
+    /// It imitates the model's teacher at once, which gets further in a short time.
+    Teacher,
+    /// It goes on from the play of a similar build.
+    Play(&'a SavedPolicy),
+}
+
+/// What the workers read. `schedule` sets its numbers before each batch.
 struct Learner {
     policy: Policy,
     critic: Critic,
-    /// The least weight of an option, beside the preferred one's 1.
     exploration: f32,
+    temperature: f32,
+    /// How much of the next choice's error counts towards this one's.
+    lambda: f32,
+    /// An option with this weight, beside the preferred one's 1, is always tried if there is room.
+    sure_weight: f32,
     /// How many fights begin in a perturbed state.
     perturbed_share: f32,
     /// The variables that may be changed for such a start, and to what. Wider ones are listed more often.
@@ -76,21 +85,28 @@ struct Training<'a> {
     survey: Survey,
     learner: Learner,
     workers: Vec<Worker<'a>>,
-    critic_adam: Adam,
-    actor_adam: Adam,
-    /// The recent root mean square of the advantages, which the actor's errors are measured in.
-    advantage_unit: f32,
-    /// The play as it was at the end of its imitation, if it had one.
+    /// What each worker found last, which the networks have yet to learn from.
+    batches: Vec<Batch>,
+    critic_update: Update,
+    actor_update: Update,
+    outset: Outset<'a>,
+    /// The play as it was once it had taken over from a teacher or from another play, if it did.
     imitation: Option<Policy>,
 }
 
 /// Gives the last play, and then any imitation that it started from. If it is stopped, those are the plays so far.
 /// It reports its progress, and the figure of its recent fights.
-pub(crate) fn learn(model: &Model, seed: u64, effort: Effort, control: &Control) -> Result<Vec<Policy>, Diagnostic> {
+pub(crate) fn learn(
+    model: &Model,
+    seed: u64,
+    effort: Effort,
+    outset: Outset<'_>,
+    control: &Control,
+) -> Result<Vec<Policy>, Diagnostic> {
     let clock = Stopwatch::start();
     let steps = control.part(Limits { max_steps: control.limits.max_steps.min(200_000), ..control.limits });
-    let mut training = Training::new(model, seed, &steps)?;
-    let (mut work, mut updates, mut regrids, mut recent) = (0, 0, 0, (0.0, 0.0));
+    let mut training = Training::new(model, seed, outset, &steps)?;
+    let (mut work, mut updates, mut regrids, mut recent) = (0, 0, 0, Recent::default());
     loop {
         let done = match effort {
             Effort::Share(share) => (work as f64 / WORK).max(f64::from(updates) / UPDATES) / share,
@@ -104,20 +120,19 @@ pub(crate) fn learn(model: &Model, seed: u64, effort: Effort, control: &Control)
             training.regrid();
             training.learner.is_surveying = regrids < REGRIDS.len();
         }
-        match training.collect(control) {
+        training.adjust(done, &recent);
+        match training.advance(done, control) {
             Err(error) if error.severity == Severity::Cancelled => break,
             other => other?,
         }
-        for batch in training.workers.iter().map(|worker| &worker.batch) {
+        for batch in &training.batches {
             work += batch.work;
-            batch.merits.iter().for_each(|merit| recent = (0.997 * recent.0 + merit, 0.997 * recent.1 + 1.0));
+            batch.fights.iter().for_each(|&(merit, length)| recent.add(merit, length));
         }
         (work, updates) = (work + 12 * training.learner.policy.actor.inputs.len() as u64, updates + 1);
-        training.update(done, control);
-        training.adjust(done, recent.0 / recent.1);
         control.report((done * 1e3) as u64, 1_000);
-        if recent.1 > 0.0 {
-            control.report_interim(model.in_words(recent.0 / recent.1));
+        if recent.weight > 0.0 {
+            control.report_interim(model.in_words(recent.merit));
         }
     }
     control.report_interim(String::new());
@@ -125,14 +140,17 @@ pub(crate) fn learn(model: &Model, seed: u64, effort: Effort, control: &Control)
 }
 
 impl<'a> Training<'a> {
-    fn new(model: &'a Model, seed: u64, control: &'a Control) -> Result<Training<'a>, Diagnostic> {
+    fn new(model: &'a Model, seed: u64, outset: Outset<'a>, control: &'a Control) -> Result<Training<'a>, Diagnostic> {
         // These streams are numbered from the far end, so that none of them is a run that scores the play.
         let stream = |number: u64| Rng::for_run(seed, (1 << 60) + number);
         let (mut rng, mut stepper) = (stream(WORKERS), model.stepper(control));
         let survey = Survey::new(&mut stepper, &mut rng)?;
         let totals = survey.totals(&mut stepper, &mut rng)?;
         let perturbations = perturbations(&survey.seen, &survey, &totals);
-        let (features, options) = (features(&survey.seen, &perturbations, &totals), survey.seen.options());
+        let known = if let Outset::Play(saved) = outset { saved.for_layout(&model.layout) } else { None };
+        let mut seen = survey.seen.clone();
+        known.iter().for_each(|policy| seen.include(policy));
+        let (features, options) = (features(&seen, &perturbations, &totals), seen.options());
         let (critic_adam, actor_adam) = optimisers(model, &features, &options);
         let (network, actor) = (critic_adam.random_network(&mut rng), actor_adam.random_network(&mut rng));
         let mut critic = Critic { network, is_chance: model.is_chance(), offset: 0.0, scale: 1.0, totals };
@@ -145,10 +163,16 @@ impl<'a> Training<'a> {
         critic.rescale(&gains);
         critic.network.outputs[0] = output;
         let learner = Learner {
-            policy: Policy { features, options, actor },
+            policy: match known {
+                Some(known) => known.regridded(features, options),
+                None => Policy { features, options, actor },
+            },
             critic,
-            exploration: EXPLORATION,
-            perturbed_share: 0.5,
+            exploration: 0.0,
+            temperature: 0.0,
+            lambda: 0.0,
+            sure_weight: 0.0,
+            perturbed_share: 0.0,
             perturbations,
             step_cost: 0.0,
             longest_fight: (4 * survey.longest).clamp(300, 10_000),
@@ -156,94 +180,58 @@ impl<'a> Training<'a> {
             imitates: false,
         };
         let workers = (0..WORKERS).map(|number| Worker::new(model.stepper(control), stream(number))).collect();
-        Ok(Training { model, survey, learner, workers, critic_adam, actor_adam, advantage_unit: 0.0, imitation: None })
+        let (critic_update, actor_update) = (Update::new(critic_adam), Update::new(actor_adam));
+        let batches = (0..WORKERS).map(|_| Batch::default()).collect();
+        Ok(Training { model, survey, learner, workers, batches, critic_update, actor_update, outset, imitation: None })
     }
 
-    fn collect(&mut self, control: &Control) -> Result<(), Diagnostic> {
-        let workers: Vec<_> = self.workers.iter_mut().map(Mutex::new).collect();
-        let collect = |worker: &Mutex<&mut Worker<'_>>| {
-            worker.lock().expect("a panic ends the learning").collect(&self.learner, SAMPLES_OF_A_WORKER)
-        };
-        control.threads().try_map(&workers, collect).map(drop)
-    }
-
-    /// Sets how the next batch is played, from the share of the work that is done and the merit of recent fights.
-    fn adjust(&mut self, done: f32, merit: f64) {
-        let learner = &mut self.learner;
-        if IMITATION.contains(&done) {
-            let is_behind = self.model.teacher_value.is_some_and(|value| merit < self.model.merit(value));
-            learner.imitates |= is_behind && done < IMITATION.start + 0.02;
-        } else if std::mem::take(&mut learner.imitates) {
-            self.imitation = Some(learner.policy.clone());
+    /// Plays a batch, and meanwhile learns from the one before.
+    fn advance(&mut self, done: f32, control: &Control) -> Result<(), Diagnostic> {
+        enum Job<'a, 'b> {
+            Critic(&'a mut Update, f32),
+            Actor(&'a mut Update, f32),
+            Play(&'a mut Worker<'b>),
         }
-        let stalls: usize = self.workers.iter().map(|worker| worker.batch.stalls).sum();
-        learner.step_cost = (learner.step_cost * if stalls > 0 { 1.3 } else { 0.998 }).clamp(1e-4, 0.02);
-        learner.exploration = EXPLORATION * (1.0 - 0.7 * done);
-        learner.perturbed_share =
-            if learner.critic.is_chance && merit < 0.05 { 0.85 } else { 0.45 * (1.0 - 0.5 * done) };
-    }
-
-    /// Takes one step of each network on the last batch.
-    fn update(&mut self, done: f32, control: &Control) {
-        let Training { learner: Learner { policy, critic, imitates, .. }, critic_adam, actor_adam, .. } = self;
-        let batches: Vec<&Batch> = self.workers.iter().map(|worker| &worker.batch).collect();
-        let samples =
-            || batches.iter().flat_map(|batch| batch.samples.iter().map(|it| (it, &batch.inputs[it.inputs.clone()])));
-        let advantages = samples().flat_map(|(sample, _)| sample.advantages(critic.spread(sample.value)));
-        let squares: f32 = advantages.map(|advantage| advantage * advantage).sum();
-        let spreads: Vec<_> = samples().map(|(sample, _)| critic.spread(sample.value)).collect();
-        let unit = (squares / (TRIED * spreads.len().max(1)) as f32).sqrt();
-        self.advantage_unit += (unit - self.advantage_unit) * if self.advantage_unit > 0.0 { 0.02 } else { 1.0 };
-        let (unit, rate) = (self.advantage_unit.max(1e-9), 1.01 - done);
-        let temperature =
-            if self.imitation.is_some() { TEMPERATURE_AFTER_IMITATION } else { TEMPERATURE } * (1.0 - 0.7 * done);
-        let mut teach_critic = || {
-            for (sample, inputs) in samples() {
-                let error = [(0, (sample.target - sample.value) / critic.scale)];
-                critic.network.backpropagate(inputs, &sample.critic_hidden, &error, &mut critic_adam.gradient);
+        let Training { learner, batches, critic_update, actor_update, .. } = self;
+        // A critic that knows nothing yet would spoil a good play.
+        let is_kept = matches!(self.outset, Outset::Play(_)) && done < TAKING_OVER;
+        let pace = 1.01 - done;
+        let updates = [Job::Critic(critic_update, pace), Job::Actor(actor_update, if is_kept { 0.0 } else { pace })];
+        let jobs: Vec<_> = updates.into_iter().chain(self.workers.iter_mut().map(Job::Play)).map(Mutex::new).collect();
+        control.threads().try_map(&jobs, |job| {
+            match &mut *job.lock().expect("a panic ends the learning") {
+                Job::Critic(update, pace) => update.teach_critic(learner, batches, *pace),
+                Job::Actor(update, pace) => update.teach_actor(learner, batches, *pace),
+                Job::Play(worker) => worker.collect(learner, SAMPLES_OF_A_WORKER)?,
             }
-            critic_adam.step(&mut critic.network, CRITIC_RATE * rate);
-        };
-        let mut teach_actor = || {
-            for ((sample, inputs), spread) in samples().zip(&spreads).filter(|((sample, _), _)| sample.tried > 1) {
-                let errors =
-                    if *imitates { sample.imitation_errors() } else { sample.actor_errors(spread * unit, temperature) };
-                let gradient = &mut actor_adam.gradient;
-                policy.actor.backpropagate(inputs, &sample.actor_hidden, &errors[..sample.tried], gradient);
-            }
-            actor_adam.step(&mut policy.actor, ACTOR_RATE * rate);
-        };
-        let jobs: [&mut (dyn FnMut() + Send); 2] = [&mut teach_critic, &mut teach_actor];
-        control.threads().for_each(2, jobs.into_iter(), |job| job());
+            Ok::<_, Diagnostic>(())
+        })?;
+        drop(jobs);
+        std::mem::swap(&mut learner.critic.network, &mut critic_update.next);
+        std::mem::swap(&mut learner.policy.actor, &mut actor_update.next);
+        self.workers.iter_mut().zip(batches).for_each(|(worker, batch)| std::mem::swap(&mut worker.batch, batch));
+        Ok(())
     }
 
     /// Fits the networks to the variables' ranges and the options that better play has come to.
     fn regrid(&mut self) {
         let Learner { policy, critic, perturbations: listed, .. } = &mut self.learner;
-        let samples = self.workers.iter().flat_map(|worker| &worker.batch.samples);
+        let samples = self.batches.iter().flat_map(|batch| &batch.samples);
         critic.rescale(&samples.map(|sample| sample.target).collect::<Vec<_>>());
         self.workers.iter().for_each(|worker| self.survey.seen.join(&worker.reached));
         *listed = perturbations(&self.survey.seen, &self.survey, &critic.totals);
         let mut seen = self.survey.seen.clone();
         self.workers.iter().for_each(|worker| seen.join(&worker.seen));
-        policy.features.iter().for_each(|feature| seen.ranges[feature.variable].join(feature.range));
+        seen.include(policy);
         let (features, options) = (features(&seen, listed, &critic.totals), seen.options());
         if features == policy.features && options == policy.options {
             return;
         }
-        let mut actor = Network::zeroed(0, options.count());
-        for (site, keys) in options.0.iter().enumerate() {
-            let (old, first) = (&policy.options.0[site], policy.options.first_output(site));
-            for (key, output) in options.among(site, keys.iter().copied()) {
-                if let Some(nearest) = (0..old.len()).min_by_key(|&at| old[at].abs_diff(key)) {
-                    actor.outputs[output] = policy.actor.outputs[first + nearest];
-                }
-            }
-        }
-        actor.inputs = policy.actor.regridded(&policy.features, &features);
         critic.network.inputs = critic.network.regridded(&policy.features, &features);
-        (self.critic_adam, self.actor_adam) = optimisers(self.model, &features, &options);
-        *policy = Policy { features, options, actor };
+        (self.critic_update.adam, self.actor_update.adam) = optimisers(self.model, &features, &options);
+        *policy = policy.regridded(features, options);
+        // Their inputs are rows of the old networks.
+        self.batches.iter_mut().for_each(|batch| batch.samples.clear());
     }
 }
 

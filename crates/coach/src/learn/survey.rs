@@ -3,6 +3,7 @@
 use super::{below, unit};
 use crate::features::{Options, Range};
 use crate::model::{Model, State, Stepper};
+use crate::policy::Policy;
 use std::collections::BTreeSet;
 use theorycraft_ir::{BinaryOp, Diagnostic, Kind, Num, Rng};
 
@@ -45,6 +46,12 @@ impl Seen {
     pub fn join(&mut self, other: &Seen) {
         self.ranges.iter_mut().zip(&other.ranges).for_each(|(range, &other)| range.join(other));
         self.keys.iter_mut().zip(&other.keys).for_each(|(keys, other)| keys.extend(other));
+    }
+
+    /// Adds the ranges and the options that a play already has.
+    pub fn include(&mut self, policy: &Policy) {
+        policy.features.iter().for_each(|feature| self.ranges[feature.variable].join(feature.range));
+        self.keys.iter_mut().zip(&policy.options.0).for_each(|(keys, known)| keys.extend(known));
     }
 
     pub fn options(&self) -> Options {

@@ -130,6 +130,7 @@ impl Collector {
         Ok(Job {
             verb: plan.verb,
             program: plan.program.clone(),
+            guide: plan.guide.clone(),
             args: args.to_vec(),
             axes,
             filter: plan.filter.as_ref().map(|filter| filter.0.bind(filter_args)),

@@ -159,8 +159,7 @@ impl Checker<'_> {
         let params: &[&str] = if kind == QuestionKind::Quantile { &["e", "q", "strategy"] } else { &["e", "strategy"] };
         let given = self.given_arguments(call, params, params.len() - 1)?;
         let named = at(&given, params.len() - 1);
-        let is_best = matches!(named, Some(ast::Expr { kind: ExprKind::Name(name), .. })
-            if &*name.text == "best" && !self.context.sees_strategy(&self.scope, name));
+        let is_best = self.is_best(named);
         let (subject, strategy) = (at(&given, 0)?, self.strategy(named.filter(|_| !is_best))?);
         let kind = match kind {
             QuestionKind::Mean if is_best => QuestionKind::BestMean,
@@ -194,6 +193,12 @@ impl Checker<'_> {
             .filter(|_| kind == QuestionKind::Quantile)
             .map(|level| Box::new(self.expect(level, &Type::Num)));
         Some(Expr::new(Node::Ask(kind, Box::new(inner), level), ty, span))
+    }
+
+    /// Whether a `strategy:` argument asks for the best play, which it does unless the rules give `best` a meaning.
+    pub(super) fn is_best(&self, argument: Option<&ast::Expr>) -> bool {
+        matches!(argument, Some(ast::Expr { kind: ExprKind::Name(name), .. })
+            if &*name.text == "best" && !self.context.sees_strategy(&self.scope, name))
     }
 
     /// Returns the strategy named by a `strategy:` argument, if there is one.

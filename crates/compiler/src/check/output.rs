@@ -1,18 +1,20 @@
 //! Type-checks a calculator's statements: what it shows, and the commands that it runs.
 
 use super::Checker;
+use crate::strategy::ActiveStrategy;
 use crate::symbols::Namespace;
 use crate::typed::{Cell, Content, Expr, Job, Output, Subprogram};
 use crate::types::Type;
-use crate::{Format, Goal, Verb};
+use crate::{Format, Goal, Guide, Verb};
 use std::sync::Arc;
 use theorycraft_ir::Diagnostic;
 use theorycraft_syntax::ast::{self, ExprKind, TextPart};
 
-const VERBS: [(&str, Verb, &[&str]); 5] = [
-    ("odds", Verb::Odds, &["e", "strategy"]),
-    ("sim", Verb::Sim, &["e", "strategy", "runs"]),
+const VERBS: [(&str, Verb, &[&str]); 6] = [
+    ("odds", Verb::Odds, &["e", "strategy", "max", "min"]),
+    ("sim", Verb::Sim, &["e", "strategy", "runs", "max", "min"]),
     ("solve", Verb::Solve, &["e", "max", "min", "strategy"]),
+    ("coach", Verb::Coach, &["e", "max", "min", "strategy"]),
     ("optimize", Verb::Optimize, &["e", "max", "min", "strategy", "runs"]),
     ("weights", Verb::Weights, &["e", "max", "min", "strategy", "runs"]),
 ];
@@ -116,6 +118,7 @@ impl Checker<'_> {
                 Some(Content::Job(Box::new(Job {
                     verb: Verb::Auto,
                     inner,
+                    guide: Guide::None,
                     axes: Vec::new(),
                     filter: None,
                     goal: None,
@@ -137,7 +140,7 @@ impl Checker<'_> {
             (None, None) => None,
         };
         let runs = option("runs").map(|runs| self.expect(runs, &Type::Int));
-        let strategy = self.strategy(option("strategy"))?;
+        let (strategy, guide) = self.guide(option("strategy"))?;
         let axes: Vec<_> = over
             .bindings
             .iter()
@@ -151,7 +154,29 @@ impl Checker<'_> {
                 checker.fixed("`where`", |checker| checker.expect(filter, &Type::Bool))
             })
         });
-        Some(Content::Job(Box::new(Job { verb, inner, axes, filter, goal, runs })))
+        Some(Content::Job(Box::new(Job { verb, inner, guide, axes, filter, goal, runs })))
+    }
+
+    /// A command's `strategy:` may also be `best`, or the file of a saved play.
+    fn guide(&mut self, argument: Option<&ast::Expr>) -> Option<(ActiveStrategy, Guide)> {
+        match argument {
+            _ if self.is_best(argument) => Some((ActiveStrategy::default(), Guide::Best)),
+            Some(ast::Expr { kind: ExprKind::Text(parts), span }) if let [TextPart::Literal(file)] = &parts[..] => {
+                let decls = &self.context.decls;
+                let path =
+                    self.item.map(|id| decls[id].folder.clone()).unwrap_or_default().join(file.replace('\\', "/"));
+                let text = decls.read_file(&path, None).and_then(|bytes| theorycraft_syntax::decode(&bytes));
+                let text = self.context.accept(text.map_err(|error| error.at(*span)))?;
+                match self.context.decls.files.strategy_in(&text) {
+                    Some(lines) => Some((self.context.given_strategy(&lines)?, Guide::Strategy(lines.into()))),
+                    None => Some((ActiveStrategy::default(), Guide::Saved(text.into()))),
+                }
+            }
+            _ => {
+                let name = argument.map(|name| self.context.sources.text(name.span).into());
+                Some((self.strategy(argument)?, name.map_or(Guide::None, Guide::Strategy)))
+            }
+        }
     }
 
     /// A run may give no value and only tally, but its arms must agree.

@@ -19,6 +19,9 @@ impl Lowerer<'_> {
         let Choice { options, visible, .. } = &**choice;
         let span = options.span;
         let (item, lines) = self.list_at(choice)?.map(|list| (list.item, list.lines)).unzip();
+        if self.out.mode.keep_log && self.out.mode.open_choices {
+            self.out.builder.push(Instr::Emit { event: Instr::BEFORE_CHOICE, args: Vec::new() });
+        }
         let keys = self.keys(&options.domain, span)?;
         let scope: Vec<View> = visible.iter().map(|local| self.local(local.id, span)).collect::<Flow<_>>()?;
         let key: Operand = self.silently(|lowerer| {

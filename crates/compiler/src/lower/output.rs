@@ -3,7 +3,7 @@
 use super::subprograms::LoweredSubprogram;
 use super::{Flow, Lowerer, Mode, Scalars};
 use crate::typed::{Cell, Content, Iteration, Job, Output, Text};
-use crate::{Format, Goal, Verb};
+use crate::{Format, Goal, Guide, Verb};
 use std::sync::Arc;
 use theorycraft_ir::{Diagnostic, Instr, Operand, Program, Shape, Span, Template};
 
@@ -42,6 +42,7 @@ pub enum ContentPlan {
 pub struct JobPlan {
     pub verb: Verb,
     pub program: Arc<Program>,
+    pub guide: Guide,
     pub args: usize,
     pub filter: Option<(Program, usize)>,
     pub axes: Vec<(String, Shape)>,
@@ -106,8 +107,8 @@ impl Lowerer<'_> {
         }
         let names: Vec<_> = job.axes.iter().map(|axis| &axis.variable).collect();
         let runs = self.lower_all(&job.runs)?.concat();
-        let mode =
-            Mode { open_choices: job.verb == Verb::Solve, strategy: job.inner.strategy.clone(), ..Mode::default() };
+        let open_choices = matches!(job.verb, Verb::Solve | Verb::Coach) || job.guide.is_play();
+        let mode = Mode { open_choices, strategy: job.inner.strategy.clone(), ..Mode::default() };
         let LoweredSubprogram { program, args, unguided_choices } = self.subprogram(&job.inner, &names, mode, true)?;
         let filter =
             job.filter.as_ref().map(|filter| self.subprogram(filter, &names, Mode::default(), false)).transpose()?;
@@ -116,11 +117,12 @@ impl Lowerer<'_> {
         let plan = JobPlan {
             verb: job.verb,
             program: Arc::new(program),
+            guide: job.guide.clone(),
             args: args.len(),
             filter: filter.map(|filter| (filter.program, filter.args.len())),
             axes: names.iter().map(|name| (name.name.to_string(), name.ty.shape(&self.context.texts))).collect(),
             goal: job.goal.clone(),
-            unguided_choices: if job.verb == Verb::Solve { Vec::new() } else { unguided_choices },
+            unguided_choices: if open_choices { Vec::new() } else { unguided_choices },
             span,
         };
         Ok((plan, all))

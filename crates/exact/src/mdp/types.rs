@@ -21,6 +21,13 @@ pub struct Objective {
     pub maximise: bool,
 }
 
+impl Objective {
+    /// Gives a value the sign that makes more better.
+    pub fn merit(&self, value: f64) -> f64 {
+        if self.maximise { value } else { -value }
+    }
+}
+
 /// A decision is a state in which the player chooses.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decision {

@@ -2,7 +2,7 @@
 
 use crate::distribution::Distribution;
 use crate::numbers::Weight;
-use crate::odds::{Computation, STATES_IN_FRACTIONS, if_affordable, within};
+use crate::odds::{Computation, STATES_IN_FRACTIONS, if_affordable};
 use crate::prepared::optimised;
 use crate::tail::CutRule;
 use crate::{Exact, Expectation, Figure, Mdp, Means, Measure, Objective, Odds, Precision, Questions};
@@ -60,7 +60,7 @@ impl<'a> QuestionCall<'a> {
             expectation.cut_by(CutRule::AtOnce, args, Computation { control, ..self.work(Precision::Fractions) })
         };
         // The fractions of a chain can grow far past what a `Num` holds, so they are not worth a long wait.
-        let small = within(control, STATES_IN_FRACTIONS);
+        let small = control.within_states(STATES_IN_FRACTIONS);
         let exact =
             if expectation.has_reward() { if_affordable(in_fractions(&small))? } else { Some(in_fractions(control)?) };
         let Means { scalar, may_never_end, .. } = match exact {

@@ -1,8 +1,8 @@
 //! Works out what a calculator left to the engines.
 
 use super::Finding;
-use crate::budget::{affordable_states, within_states};
-use crate::{Control, Distribution, Goal, Precision, Result, Rules, Sampling, Value, sim};
+use crate::budget::affordable_states;
+use crate::{Advice, Control, Distribution, Goal, Precision, Result, Rules, Sampling, Value, sim};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -23,21 +23,32 @@ struct Jobs<'a> {
     count: usize,
 }
 
-/// The finding of each cell, in order. The first failure in that order is the error.
-pub(super) fn work_out(rules: &Rules, cells: &[&Cell], control: &Control) -> Result<Vec<Finding>> {
+/// A cell's finding, with the coach's advice if it is the distribution under the coach's play.
+pub(super) type Worked = (Finding, Option<Advice>);
+
+/// Works out each cell, in order. The first failure in that order is the error.
+///
+/// The cells that need the coach come last, one at a time. Before each, `show` gets the cells that are done.
+pub(super) fn work_out(
+    rules: &Rules,
+    cells: &[&Cell],
+    control: &Control,
+    show: &dyn Fn(&[Option<Worked>]),
+) -> Result<Vec<Option<Worked>>> {
     let mut jobs = Jobs { rules, engines: HashMap::new(), count: 0 };
     for cell in cells {
-        if let Content::Job(job) = &cell.content {
-            let engines =
-                || Engines { exact: OnceLock::new(), trial: Trial::new(job.program.clone(), rules.oracle().clone()) };
-            jobs.engines.entry(identity(job)).or_insert_with(engines);
+        if let Content::Job(job) = &cell.content
+            && !needs_coach(job)
+        {
+            jobs.engines.entry(identity(job)).or_insert_with(|| Engines::new(job, rules));
             jobs.count += 1;
         }
     }
     let done = AtomicU64::new(0);
-    let find = |cell: &&Cell| -> Result<Finding> {
-        match &cell.content {
+    let find = |cell: &&Cell| -> Result<Option<Worked>> {
+        let finding = match &cell.content {
             Content::Value(value) => Ok(Finding::Value(Value(value.clone()))),
+            Content::Job(job) if needs_coach(job) => return Ok(None),
             // A search is most of the work, so the progress is its own.
             Content::Job(job) if jobs.count == 1 || !job.axes.is_empty() => jobs.run(job, control),
             Content::Job(job) => {
@@ -45,9 +56,48 @@ pub(super) fn work_out(rules: &Rules, cells: &[&Cell], control: &Control) -> Res
                 control.report(done.fetch_add(1, Relaxed) + 1, jobs.count as u64);
                 finding
             }
-        }
+        };
+        finding.map(|finding| Some((finding, None)))
     };
-    control.threads().try_map(cells, find)
+    let mut worked = control.threads().try_map(cells, find)?;
+    for (place, cell) in cells.iter().enumerate() {
+        if let (None, Content::Job(job)) = (&worked[place], &cell.content) {
+            show(&worked);
+            worked[place] = Some(with_coach(rules, job, control)?);
+        }
+    }
+    Ok(worked)
+}
+
+fn needs_coach(job: &Job) -> bool {
+    job.verb == Verb::Coach || job.guide.is_play()
+}
+
+fn with_coach(rules: &Rules, job: &Job, control: &Control) -> Result<Worked> {
+    let fault = |found: Diagnostic| rules.error(Diagnostic { span: found.span.or(Some(job.span)), ..found });
+    let alone = |job: &Job, control: &Control| {
+        let engines = HashMap::from([(identity(job), Engines::new(job, rules))]);
+        Jobs { rules, engines, count: 1 }.run(job, control)
+    };
+    let played = |program: Program| Job { program: Arc::new(program), args: Vec::new(), ..job.clone() };
+    match job.verb {
+        Verb::Coach => {
+            let (advice, program) = rules.coach_job(job, control).map_err(fault)?;
+            let verb = if advice.runs.is_some() { Verb::Sim } else { Verb::Auto };
+            Ok((alone(&Job { verb, runs: advice.runs, ..played(program) }, &control.resumed())?, Some(advice)))
+        }
+        Verb::Optimize | Verb::Weights => Ok((alone(job, control)?, None)),
+        _ => {
+            let program = rules.with_play_of_job(job, &job.args, &|| None, control).map_err(fault)?;
+            Ok((alone(&played(program), control)?, None))
+        }
+    }
+}
+
+impl Engines {
+    fn new(job: &Job, rules: &Rules) -> Engines {
+        Engines { exact: OnceLock::new(), trial: Trial::new(job.program.clone(), rules.oracle().clone()) }
+    }
 }
 
 fn identity(job: &Job) -> usize {
@@ -67,7 +117,7 @@ impl Jobs<'_> {
             }
             Verb::Odds => self.exact(job, control).map(rolled),
             Verb::Sim => self.sampled(job, control).map(rolled),
-            Verb::Auto => self.exact_if_cheap(job, control).map(rolled),
+            Verb::Auto | Verb::Coach => self.exact_if_cheap(job, control).map(rolled),
         };
         finding.map_err(|found| self.rules.error(Diagnostic { span: found.span.or(Some(job.span)), ..found }))
     }
@@ -86,7 +136,7 @@ impl Jobs<'_> {
 
     fn exact_if_cheap(&self, job: &Job, control: &Control) -> std::result::Result<Distribution, Diagnostic> {
         let share: u64 = affordable_states(&job.program, self.count);
-        match self.exact(job, &within_states(control, share)) {
+        match self.exact(job, &control.within_states(share)) {
             Ok(answer) if answer.is_settled() => Ok(answer),
             Err(found) if found.severity != Severity::Limit => Err(found),
             _ => self.sampled(job, control),

@@ -61,7 +61,9 @@ fn part(shown: &Shown, key: &str) -> Json {
             (if sheet.curve { "curve" } else { "table" }, rows(sheet, &columns), about)
         }
     };
-    json!({ "label": shown.label, "key": key, "kind": kind, "value": value, "answer": answer })
+    let mut part = json!({ "label": shown.label, "key": key, "kind": kind, "value": value, "answer": answer });
+    shown.advice.iter().for_each(|advice| part["advice"] = json!(advice));
+    part
 }
 
 fn rows(sheet: &Sheet, keys: &IndexSet<String>) -> Json {

@@ -31,11 +31,12 @@ impl Answer for Calculation {
     }
 }
 
-fn block(Shown { label, finding, format, unguided_choices }: &Shown) -> Block {
+fn block(Shown { label, finding, advice, format, unguided_choices, .. }: &Shown) -> Block {
     let section = |report: Report| {
         Block::titled(label, Content::Section(Box::new(report.with_unguided_choices(unguided_choices))))
     };
     match finding {
+        _ if let Some(advice) = advice => section(advice.report()),
         Finding::Value(Value(ir::Value::Record(fields))) => {
             Block::titled(label, Content::Figures(figures("", fields, *format)))
         }

@@ -9,10 +9,16 @@ mod sheet;
 pub use form::{Calculator, Input, InputKind};
 pub use sheet::Sheet;
 
-use crate::report::Format;
-use crate::{Caveats, Control, Distribution, Error, Optimum, Result, Rules, Setting, Solution, Value, Weights};
+use crate::report::{Format, Report};
+use crate::{
+    Advice, Answer, Caveats, Control, Distribution, Error, Optimum, Result, Rules, Setting, Solution, Value, Weights,
+};
 use indexmap::{IndexMap, IndexSet};
+use jobs::Worked;
 use theorycraft_compiler::{self as compiler, InputFault, Part};
+
+/// What stands in for a figure that is not ready.
+const PENDING: &str = "working…";
 
 /// What a calculator shows.
 #[derive(Clone, Debug)]
@@ -40,6 +46,9 @@ pub struct Shown {
     pub label: String,
     /// Its content.
     pub finding: Finding,
+    /// For a `coach`, how to play. The finding is then the distribution under that play.
+    pub advice: Option<Advice>,
+    is_pending: bool,
     format: Format,
     unguided_choices: Vec<String>,
 }
@@ -66,6 +75,7 @@ impl Rules {
     /// Runs a calculator. `given` holds inputs' names, and their values as a player types them.
     ///
     /// Inputs that cannot be give an error with one diagnostic for each fault, which names the input to blame.
+    /// While the coach works, [`Report::so_far`] has the other figures.
     pub fn calc<'a>(
         &self,
         calculator: &str,
@@ -80,24 +90,41 @@ impl Rules {
             return Err(refusal);
         }
         let cells: Vec<&compiler::Cell> = body.parts.iter().flat_map(cells_of).collect();
-        let mut findings = jobs::work_out(self, &cells, control)?.into_iter();
-        let mut answer = Calculation {
+        let empty = Calculation {
             calculator,
             inputs: body.inputs.into_iter().map(|(name, value)| (name, Value(value))).collect(),
             parts: Vec::new(),
             notes: Vec::new(),
             caveats: Caveats {
                 assumptions: Setting::list(&body.assumptions),
-                unguided_choices: unguided_choices(cells),
+                unguided_choices: unguided_choices(cells.iter().copied()),
                 changes: self.changes().to_vec(),
             },
             note_places: Vec::new(),
         };
-        for part in &body.parts {
-            answer.add(part, &mut findings).map_err(|found| self.error(found))?;
-        }
-        Ok(answer)
+        let filled = |worked: Vec<Option<Worked>>| {
+            let (mut answer, mut worked) = (empty.clone(), worked.into_iter());
+            body.parts.iter().try_for_each(|part| answer.add(part, &mut worked)).map(|()| answer)
+        };
+        let show =
+            |worked: &[Option<Worked>]| filled(worked.to_vec()).into_iter().for_each(|it| control.report_parts(it));
+        filled(jobs::work_out(self, &cells, control, &show)?).map_err(|found| self.error(found))
     }
+}
+
+impl Report {
+    /// The part of the answer that is ready, if the work under `control` has one to show.
+    pub fn so_far(control: &Control) -> Option<Report> {
+        let mut calculation = Calculation::clone(&*control.parts()?);
+        let interim = Some(control.interim()).filter(|words| !words.is_empty());
+        let current = calculation.parts.iter_mut().find(|part| part.is_pending);
+        current.zip(interim).into_iter().for_each(|(part, words)| part.finding = in_words(words));
+        Some(calculation.report())
+    }
+}
+
+fn in_words(words: String) -> Finding {
+    Finding::Value(Value(theorycraft_ir::Value::Name(words)))
 }
 
 impl Calculation {
@@ -110,25 +137,26 @@ impl Calculation {
     fn add(
         &mut self,
         part: &Part,
-        findings: &mut impl Iterator<Item = Finding>,
+        worked: &mut impl Iterator<Item = Option<Worked>>,
     ) -> std::result::Result<(), theorycraft_ir::Diagnostic> {
+        let pending = || (in_words(PENDING.into()), None);
         match part {
             Part::Note(text) => {
                 self.notes.push(text.clone());
                 self.note_places.push(self.parts.len());
             }
             Part::Single(cell) => {
-                self.parts.extend(findings.next().map(|finding| Shown {
-                    label: cell.label.clone(),
-                    finding,
-                    format: cell.format,
-                    unguided_choices: unguided_choices([cell]),
-                }));
+                let worked = worked.next().flatten();
+                let (is_pending, (finding, advice)) = (worked.is_none(), worked.unwrap_or_else(pending));
+                let (label, unguided_choices) = (cell.label.clone(), unguided_choices([cell]));
+                self.parts.push(Shown { label, finding, advice, is_pending, format: cell.format, unguided_choices });
             }
             Part::Table { label, curve, rank, top, rows } => {
+                let findings = &mut worked.map(|worked| worked.unwrap_or_else(pending).0);
                 let sheet: Sheet = Sheet::new(rows, findings, *curve)?.ranked(rank.as_ref(), *top);
                 let (finding, unguided_choices) = (Finding::Sheet(sheet), unguided_choices(rows.iter().flatten()));
-                self.parts.push(Shown { label: label.clone(), finding, format: Format::Plain, unguided_choices });
+                let (label, format) = (label.clone(), Format::Plain);
+                self.parts.push(Shown { label, finding, advice: None, is_pending: false, format, unguided_choices });
             }
         }
         Ok(())

@@ -34,7 +34,7 @@ pub struct Advice {
     pub strategy_value: Option<f64>,
     /// The standard error of `strategy_value`: 0 unless it is sampled.
     pub strategy_stderr: f64,
-    /// One of the rules' own strategies that does clearly better than a learned play, if there is one.
+    /// One of the rules' own strategies, if learning found nothing better. It is then the play.
     pub better_strategy: Option<String>,
     /// The text of a saved play. It serves as a strategy, and so does the name of a file that holds it.
     /// A [`Request`](crate::Request) gets it only by asking, as it is long.
@@ -45,6 +45,9 @@ pub struct Advice {
     /// What shaped it without being asked for.
     #[serde(flatten)]
     pub caveats: Caveats,
+    /// The play is a strategy, and no network.
+    #[serde(skip)]
+    pub(super) is_written: bool,
     #[serde(skip)]
     pub(super) format: Format,
     #[serde(skip)]

@@ -1,23 +1,26 @@
 //! The format of a saved play: one JSON object.
 
-use super::Play;
+use super::{Play, Problem};
 use crate::Goal;
 use serde::{Deserialize, Serialize};
 use theorycraft_coach::SavedPolicy;
 use theorycraft_ir::{ChoiceSite, Diagnostic, Instr, Program, Severity, Shape};
 
 const FORMAT: &str = "theorycraft play";
-const VERSION: u32 = 1;
+/// Version 1 had no `strategy`, and is read as it is.
+const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct PlayFile {
+pub(crate) struct PlayFile {
     #[serde(flatten)]
     header: Header,
     pub goal: Goal,
     /// What tells this fight from another. It holds no number, so that an edit of numbers leaves it alone.
     choices: Vec<Signature>,
-    /// A play that was solved has none, and is solved again when it is loaded.
+    /// A play that was solved has neither this nor a strategy, and is solved again when it is loaded.
     pub policy: Option<SavedPolicy>,
+    /// A strategy's name or text, if that plays better than the network did.
+    pub strategy: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -36,10 +39,17 @@ struct Signature {
 }
 
 impl PlayFile {
-    pub fn new(program: &Program, goal: &Goal, play: &Play) -> PlayFile {
+    pub(super) fn new(problem: &Problem<'_>, play: &Play) -> PlayFile {
         let policy = if let Play::Learned(learned) = play { Some(learned.saved()) } else { None };
+        let strategy = if let Play::Written(strategy, _) = play { Some(strategy.clone()) } else { None };
         let header = Header { format: FORMAT.into(), version: VERSION };
-        PlayFile { header, goal: goal.clone(), choices: signatures(program).collect(), policy }
+        PlayFile {
+            header,
+            goal: problem.goal.clone(),
+            choices: signatures(&problem.program).collect(),
+            policy,
+            strategy,
+        }
     }
 
     pub fn to_text(&self) -> String {
@@ -56,8 +66,9 @@ impl PlayFile {
         let damaged =
             |cause| refuse(format!("the saved play is damaged: {cause}"), "make it again with `coach --save`");
         let Header { version, .. } = serde_json::from_str(text).map_err(damaged)?;
-        if version != VERSION {
-            let message = format!("the saved play is in format {version}, and this release reads format {VERSION}");
+        if !(1..=VERSION).contains(&version) {
+            let message =
+                format!("the saved play is in format {version}, and this release reads up to format {VERSION}");
             return Err(refuse(message, "use the release that saved it, or a later one"));
         }
         serde_json::from_str(text).map_err(damaged)

@@ -116,8 +116,7 @@ fn conditions(site: &ChoiceSite, choices: &[&Choice], observed: &Observed) -> Ve
     for previous in choices.iter().filter_map(|choice| choice.previous).collect::<BTreeSet<_>>().into_iter().take(64) {
         add(format!("your last move was {}", observed.option(previous)), 0.98, &|it| it.previous == Some(previous));
     }
-    let leaves: Vec<_> = site.scope.iter().flat_map(|(name, shape)| shape.leaves(name)).collect();
-    for (scalar, (path, shape)) in leaves.iter().enumerate() {
+    for (scalar, (path, shape)) in site.leaves().iter().enumerate() {
         let number = |choice: &Choice, scalar: usize| choice.view[scalar].map(Num::to_f64);
         let mut values: Vec<_> = choices.iter().filter_map(|choice| choice.view[scalar]).collect();
         values.sort_by(|a, b| a.compare(*b));
@@ -125,7 +124,7 @@ fn conditions(site: &ChoiceSite, choices: &[&Choice], observed: &Observed) -> Ve
         if values.len() < 2 {
             continue;
         }
-        match (shape, maximum_of(path, &leaves).filter(|&most| choices.iter().all(|it| number(it, most) > Some(0.0)))) {
+        match (shape, site.maximum_of(scalar).filter(|&most| choices.iter().all(|it| number(it, most) > Some(0.0)))) {
             (Shape::Int | Shape::Num, Some(most)) => {
                 let share = |choice: &Choice| Some(100.0 * number(choice, scalar)? / number(choice, most)?);
                 for percent in (1..20).map(|step| f64::from(5 * step)) {
@@ -158,13 +157,6 @@ fn conditions(site: &ChoiceSite, choices: &[&Choice], observed: &Observed) -> Ve
         }
     }
     all
-}
-
-/// The scalar beside this one that is named as its maximum, such as `me.max_hp` for `me.hp`.
-fn maximum_of(path: &str, leaves: &[(String, Shape)]) -> Option<usize> {
-    let (owner, name) = path.split_at(path.rfind('.').map_or(0, |dot| dot + 1));
-    let spellings = [format!("{owner}max_{name}"), format!("{path}_max")];
-    leaves.iter().position(|(other, _)| spellings.contains(other))
 }
 
 /// Round numbers that part some sorted values.

@@ -79,10 +79,9 @@ impl Advice {
 
     fn notes(&self) -> Vec<String> {
         let has_losses = self.options.iter().any(|habit| habit.loss.is_some());
-        let lead = self.strategy_value.map(|short| (short - self.value) * if self.goal.maximise { 1.0 } else { -1.0 });
-        let is_short_better = self.runs.is_some() && lead > Some(2.0 * self.stderr.hypot(self.strategy_stderr));
+        let is_short = self.is_written && self.better_strategy.is_none();
         let notes = [
-            (is_short_better, "The short version does better than the learned play, so follow that."),
+            (is_short, "The short version did better than the play that it was made from, so all of this is about it."),
             (self.stopped, "Stopped early: this is the best so far."),
             (
                 self.runs.is_some(),
@@ -97,7 +96,9 @@ impl Advice {
         let is_constant = self.format != Format::Percent && self.stderr == 0.0;
         let never_varied = self.runs.filter(|_| is_constant).map(|runs| Report::never_varied("The figure", runs));
         let behind = self.better_strategy.iter().map(|name| {
-            format!("The rules' own strategy `{name}` does better than this play. Another --seed or more --seconds may help.")
+            format!(
+                "Learning found nothing better than the rules' own strategy `{name}`, so all of this is about that."
+            )
         });
         behind.chain(notes.iter().filter(|note| note.0).map(|note| note.1.to_owned())).chain(never_varied).collect()
     }

@@ -3,39 +3,35 @@
 mod advice;
 mod file;
 mod habits;
+mod job;
 mod layout;
 mod losses;
-mod named;
 mod observe;
+mod play;
+mod problem;
 mod strategy;
 
 pub use advice::{Advice, Habit};
-pub(crate) use strategy::{Guided, Plays};
+pub(crate) use file::PlayFile;
+pub(crate) use problem::Problem;
+pub(crate) use strategy::{BEST, Guided};
 
-use crate::budget::within_states;
 use crate::improve::Start;
 use crate::measure::format_of;
-use crate::{Approach, Caveats, Control, Error, ErrorKind, Goal, Method, Query, Result, Row, Rules, Sampling, Search};
-use file::PlayFile;
+use crate::{Approach, Caveats, Error, ErrorKind, Goal, Improvement, Method, Query, Result, Rules, Sampling, Search};
 use observe::Observed;
-use std::cell::LazyCell;
+use play::Play;
 use std::time::Duration;
-use theorycraft_coach::{Effort, Learned, Model, Solved, Teacher};
 use theorycraft_compiler::Request;
-use theorycraft_exact::{Measure, Objective};
-use theorycraft_ir::{Diagnostic, Instr, Program, Severity};
-use theorycraft_trials::{BACKEND, Plan, SearchOptions};
+use theorycraft_exact::Measure;
+use theorycraft_ir::{Diagnostic, Program};
+use theorycraft_trials::{Plan, SearchOptions};
 
-/// Unless it is told which to do, the coach solves a fight of up to this many states.
-const MOST_SOLVED_STATES: u64 = 2_000_000;
-const SOLVED_STATES_A_SECOND: f64 = 1.5e5;
-/// A time limit is shared out between the stages.
-const LEARNING_SHARE: f64 = 0.6;
+/// The short strategy gets this share of a time limit, or else this share of the work of `improve`.
 const DISTILLING_SHARE: f64 = 0.2;
-/// Without one, the short strategy gets this share of the work of `improve`.
-const DISTILLING_EFFORT: f64 = 0.1;
+const DISTILLING_EFFORT: f64 = 0.07;
 /// A learned play is scored on about this many choices, or on this many for each second of a time limit.
-const SCORED_CHOICES: f64 = 1e6;
+const SCORED_CHOICES: f64 = 8e5;
 const SCORED_CHOICES_A_SECOND: f64 = 3e4;
 
 /// What `coach` plays for, and for how long it works.
@@ -58,19 +54,17 @@ impl Default for Coaching {
     }
 }
 
-/// A way to play, before it is described.
-enum Play {
-    Solved(Box<Solved>),
-    Learned(Box<Learned>),
-}
-
-impl Play {
-    fn advised_program(&self, program: &Program, objective: &Objective) -> std::result::Result<Program, Diagnostic> {
-        match self {
-            Play::Solved(solved) => solved.advised_program(),
-            Play::Learned(learned) => learned.saved().advised_program(program, &objective.measure),
-        }
-    }
+/// A play, with what some runs show of it.
+struct Scored {
+    play: Play,
+    advised: Program,
+    observed: Observed,
+    method: Method,
+    value: f64,
+    stderr: f64,
+    /// How many runs a play that is not solved is scored on.
+    runs: u64,
+    seed: u64,
 }
 
 impl Rules {
@@ -83,118 +77,45 @@ impl Rules {
             let hint = "`sim` scores a strategy, and `improve` starts from one";
             return Err(Error::fault("the coach finds its own play, so it takes no strategy", Some(hint.into())));
         }
-        let (control, goal, seed) = (&query.control, &coaching.goal, coaching.seed);
-        let compiled = self.compile(&Request { open_choices: true, ..query.request() }, None, control)?;
-        let (program, fault) = (&compiled.program, |found| self.error(found));
-        if !has_choice(program) {
-            let hint = "`odds` and `sim` tell how it goes";
-            return Err(Error::fault(
-                "this expression has no `choose`, so there is nothing to coach",
-                Some(hint.into()),
-            ));
+        let (control, request) = (&query.control, Request { open_choices: true, ..query.request() });
+        let (compiled, fault) = (self.compile(&request, None, control)?, |found| self.error(found));
+        require_choice(&compiled.program).map_err(fault)?;
+        let problem =
+            Problem::of_request(self, &request, (&compiled.program, &[]), &coaching.goal, control).map_err(fault)?;
+        let play = problem.find_play(coaching).map_err(fault)?;
+        let better_strategy = if let Play::Written(name, _) = &play { Some(name.clone()) } else { None };
+        let choices = coaching.time.map_or(SCORED_CHOICES, |time| time.as_secs_f64() * SCORED_CHOICES_A_SECOND);
+        let mut scored = problem.score(play, choices, coaching.seed).map_err(fault)?;
+        let short = self.distil(&query, coaching, &scored)?;
+        let is_clearly_better = |short: &&Improvement| {
+            let lead = short.value.map(|value| problem.objective.merit(value - scored.value));
+            scored.method == Method::Learned && lead > Some(2.0 * scored.stderr.hypot(short.stderr))
+        };
+        let better = short.as_ref().filter(is_clearly_better);
+        let better = better.and_then(|short| Some((&short.strategy, problem.with_strategy(&short.strategy)?)));
+        let better_strategy = better_strategy.filter(|_| better.is_none());
+        if let Some((strategy, program)) = better {
+            let play = Play::Written(strategy.clone(), Box::new(program));
+            scored = problem.score(play, choices, coaching.seed).map_err(fault)?;
         }
-        let objective = self.objective(goal, program).map_err(fault)?;
-        let named = LazyCell::new(|| self.best_named(&query.request(), &[], &objective, control));
-        let play = self.find_play(program, &objective, coaching, &named, control).map_err(fault)?;
-        let advised = play.advised_program(program, &objective).map_err(fault)?;
-        // A stop should not cost the play, so the two short stages that make an answer of it go on regardless.
-        let steady = control.resumed();
-        let observed = Observed::new(&advised, &**self.oracle(), seed, &steady).map_err(fault)?;
-        let choices = match coaching.time {
-            _ if control.is_stopped() => SCORED_CHOICES_A_SECOND * 5.0,
-            time => time.map_or(SCORED_CHOICES, |time| time.as_secs_f64() * SCORED_CHOICES_A_SECOND),
-        };
-        let runs = ((choices / observed.mean_length()) as u64).clamp(1_000, 200_000).next_multiple_of(1_000);
-        let plan = Plan { maximise: goal.maximise, approach: Approach::Sampled.into(), runs, seed };
-        let text = PlayFile::new(program, goal, &play).to_text();
-        let (method, value, stderr, scored_runs) = match &play {
-            Play::Solved(solved) if solved.solution.is_tight => (Method::Exact, solved.solution.value, 0.0, None),
-            Play::Solved(solved) => (Method::Bounded, solved.solution.value, 0.0, None),
-            Play::Learned(_) => {
-                let played = Query { strategy: Some(text.clone()), ..query.clone() }.control(&steady);
-                let (Row { mean, stderr, .. }, ..) = self.score_goal(&played, goal, &plan)?;
-                (Method::Learned, mean.unwrap_or(f64::NAN), stderr, Some(runs))
-            }
-        };
-        let better_strategy = match &play {
-            Play::Learned(_) if !control.is_stopped() => named.as_ref().and_then(|(name, _)| {
-                let (row, ..) = self.score_goal(&query.clone().strategy(name), goal, &plan).ok()?;
-                let lead = (row.mean? - value) * if goal.maximise { 1.0 } else { -1.0 };
-                (lead > 2.0 * stderr.hypot(row.stderr)).then(|| name.clone())
-            }),
-            _ => None,
-        };
-        let (mut options, unused) = habits::describe(program, &observed, &play);
-        self.measure_losses(program, &objective, &play, runs, &mut options, control).map_err(fault)?;
-        if matches!(objective.measure, Measure::Chance(_)) {
-            // The losses come from other runs than the figure, and could pass it by luck.
-            let most = if goal.maximise { value } else { 1.0 - value };
-            options.iter_mut().filter_map(|option| option.habit.loss.as_mut()).for_each(|loss| *loss = loss.min(most));
-        }
-        let short = self.distil(&query, coaching, &play, advised)?;
-        let (opening, opening_share) = observed.opening();
         Ok(Advice {
-            method,
-            goal: goal.clone(),
-            value,
-            stderr,
-            runs: scored_runs,
-            seed,
-            opening,
-            opening_share,
-            options: options.into_iter().map(|option| option.habit).collect(),
-            unused,
             strategy_value: short.as_ref().and_then(|short| short.value),
             strategy_stderr: short.as_ref().map_or(0.0, |short| short.stderr),
             strategy_runs: short.as_ref().and_then(|short| short.runs),
             strategy: short.map(|short| short.strategy),
             better_strategy,
-            stopped: control.is_stopped(),
             caveats: Caveats { unguided_choices: Vec::new(), ..self.caveats(&compiled) },
-            play: text,
-            format: format_of(&objective.measure),
-            observed_runs: observed.runs.len() as u64,
+            ..problem.describe(&scored).map_err(fault)?
         })
     }
 
-    /// `program` has open choices and no parameters.
-    fn find_play(
-        &self,
-        program: &Program,
-        objective: &Objective,
-        coaching: &Coaching,
-        named: &LazyCell<Option<(String, Teacher)>, impl FnOnce() -> Option<(String, Teacher)>>,
-        control: &Control,
-    ) -> std::result::Result<Play, Diagnostic> {
-        let solve = |control: &Control| Solved::new(program, objective, self.oracle().clone(), control).map(Box::new);
-        let in_time = coaching.time.map_or(u64::MAX, |time| (time.as_secs_f64() * SOLVED_STATES_A_SECOND) as u64);
-        match coaching.approach {
-            Approach::Exact => return solve(control).map(Play::Solved),
-            Approach::Auto => match solve(&within_states(control, MOST_SOLVED_STATES.min(in_time))) {
-                Err(error) if error.severity == Severity::Limit => {}
-                solved => return solved.map(Play::Solved),
-            },
-            Approach::Sampled | Approach::Learned => {}
-        }
-        let model =
-            Model::new(program, named.as_ref().map(|named| &named.1), objective, self.oracle().clone(), BACKEND);
-        let effort = coaching.time.map_or(Effort::Share(1.0), |time| Effort::Time(time.mul_f64(LEARNING_SHARE)));
-        Learned::new(model, coaching.seed, effort, control).map(|learned| Play::Learned(Box::new(learned)))
-    }
-
     /// A short strategy that starts as a copy of the play. There is none after a stop, or if every one may never end.
-    fn distil(
-        &self,
-        query: &Query,
-        coaching: &Coaching,
-        play: &Play,
-        advised: Program,
-    ) -> Result<Option<crate::Improvement>> {
+    fn distil(&self, query: &Query, coaching: &Coaching, scored: &Scored) -> Result<Option<Improvement>> {
         const MOST_LINES: usize = 16;
         if query.control.is_stopped() {
             return Ok(None);
         }
-        let lines = SearchOptions::lines_for(&advised);
+        let lines = SearchOptions::lines_for(&scored.advised);
         let search = Search {
             goal: coaching.goal.clone(),
             lines: Some(if lines > SearchOptions::USUAL_LINES { MOST_LINES } else { lines }),
@@ -202,8 +123,8 @@ impl Rules {
             seed: coaching.seed,
             threads: None,
         };
-        let is_small = matches!(play, Play::Solved(solved) if solved.states() <= SearchOptions::MOST_STATES);
-        let start = Start { teacher: (!is_small).then_some(advised), effort: DISTILLING_EFFORT };
+        let is_small = matches!(&scored.play, Play::Solved(solved) if solved.states() <= SearchOptions::MOST_STATES);
+        let start = Start::Given { teacher: (!is_small).then(|| scored.advised.clone()), effort: DISTILLING_EFFORT };
         match self.improve_from(query.clone(), &search, start) {
             Err(error) if matches!(error.kind, ErrorKind::Limit | ErrorKind::Cancelled) => Ok(None),
             found => Ok(Some(found?).filter(|short| !short.strategy.is_empty())),
@@ -211,6 +132,65 @@ impl Rules {
     }
 }
 
-fn has_choice(program: &Program) -> bool {
-    program.instrs().any(|instr| matches!(instr, Instr::Choose { .. }))
+impl Problem<'_> {
+    /// A stop should not cost the play, so this goes on regardless, though with fewer choices.
+    fn score(&self, play: Play, choices: f64, seed: u64) -> std::result::Result<Scored, Diagnostic> {
+        let (advised, steady) = (play.advised_program(self)?, self.control.resumed());
+        let observed = Observed::new(&advised, &**self.rules.oracle(), seed, &steady)?;
+        let choices = if self.control.is_stopped() { SCORED_CHOICES_A_SECOND * 5.0 } else { choices };
+        let runs = ((choices / observed.mean_length()) as u64).clamp(1_000, 200_000).next_multiple_of(1_000);
+        let (method, value, stderr) = match &play {
+            Play::Solved(solved) if solved.solution.is_tight => (Method::Exact, solved.solution.value, 0.0),
+            Play::Solved(solved) => (Method::Bounded, solved.solution.value, 0.0),
+            _ => {
+                let plan = Plan { maximise: self.goal.maximise, approach: Approach::Sampled.into(), runs, seed };
+                let row = self.rules.score_program(advised.clone(), &self.goal, &plan, &steady)?;
+                (Method::Learned, row.mean.unwrap_or(f64::NAN), row.stderr)
+            }
+        };
+        Ok(Scored { play, advised, observed, method, value, stderr, runs, seed })
+    }
+
+    /// The advice, as yet without a short strategy or caveats.
+    fn describe(&self, scored: &Scored) -> std::result::Result<Advice, Diagnostic> {
+        let &Scored { ref play, ref observed, method, value, stderr, runs, seed, .. } = scored;
+        let (mut options, unused) = habits::describe(&self.program, observed, play);
+        self.measure_losses(scored, &mut options)?;
+        if matches!(self.objective.measure, Measure::Chance(_)) {
+            // The losses come from other runs than the figure, and could pass it by luck.
+            let most = if self.goal.maximise { value } else { 1.0 - value };
+            options.iter_mut().filter_map(|option| option.habit.loss.as_mut()).for_each(|loss| *loss = loss.min(most));
+        }
+        let (opening, opening_share) = observed.opening();
+        Ok(Advice {
+            method,
+            goal: self.goal.clone(),
+            value,
+            stderr,
+            runs: (method == Method::Learned).then_some(runs),
+            seed,
+            opening,
+            opening_share,
+            options: options.into_iter().map(|option| option.habit).collect(),
+            unused,
+            strategy: None,
+            strategy_value: None,
+            strategy_stderr: 0.0,
+            strategy_runs: None,
+            better_strategy: None,
+            stopped: self.control.is_stopped(),
+            caveats: Caveats::default(),
+            play: PlayFile::new(self, play).to_text(),
+            is_written: matches!(play, Play::Written(..)),
+            format: format_of(&self.objective.measure),
+            observed_runs: observed.runs.len() as u64,
+        })
+    }
+}
+
+fn require_choice(program: &Program) -> std::result::Result<(), Diagnostic> {
+    let message = "this expression has no `choose`, so there is nothing to coach";
+    let refusal =
+        || Diagnostic::new(theorycraft_ir::Severity::Error, message).hint("`odds` and `sim` tell how it goes");
+    program.has_choice().then_some(()).ok_or_else(refusal)
 }

@@ -1,23 +1,12 @@
 //! Takes `best` and saved plays wherever a strategy is taken.
 
-use super::file::PlayFile;
-use super::{Coaching, has_choice};
+use super::{PlayFile, Problem};
 use crate::{Control, Error, Goal, Result, Rules};
-use std::cell::LazyCell;
-use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
-use theorycraft_coach::SavedPolicy;
 use theorycraft_compiler::{Compiled, Request};
-use theorycraft_ir::{Diagnostic, Num, Program, Severity};
 
 /// The strategy that asks for a play to be found, unless the rules give the word a meaning.
-const BEST: &str = "best";
-const MOST_REMEMBERED: usize = 256;
-
-/// The plays that have been learnt for `best`, by request. A fight played by hand asks again at each move.
-#[derive(Default)]
-pub(crate) struct Plays(Mutex<HashMap<String, Arc<SavedPolicy>>>);
+pub(crate) const BEST: &str = "best";
 
 /// A compiled expression, which may still need the best play for each of its builds.
 pub(crate) struct Guided {
@@ -51,12 +40,17 @@ impl Rules {
         let file = text.as_deref().map(PlayFile::read).transpose().map_err(|found| self.error(found))?;
         let fault = |found| self.error(found);
         file.iter().try_for_each(|file| file.check_fight(&compiled.program)).map_err(fault)?;
+        if let Some(strategy) = file.as_ref().and_then(|file| file.strategy.clone()) {
+            let compiled = lower(&Request { strategy: Some(strategy), ..request.clone() })?;
+            return Ok(Guided { compiled, goal_of_builds: None, saved_play: text });
+        }
         let (goal, policy) = file.map_or_else(|| (goal.cloned().unwrap_or_default(), None), |it| (it.goal, it.policy));
         let objective = self.objective(&goal, &compiled.program).map_err(fault)?;
         compiled.program = match policy {
             Some(policy) => policy.advised_program(&compiled.program, &objective.measure).map_err(fault)?,
             None if compiled.program.params.is_empty() && !compiled.needs_reload => {
-                self.with_best_play(&compiled.program, &[], request, &goal, control).map_err(fault)?
+                let problem = Problem::of_request(self, request, (&compiled.program, &[]), &goal, control);
+                problem.and_then(|problem| problem.with_best_play(&|| None)).map_err(fault)?
             }
             None => return Ok(Guided { compiled, goal_of_builds: Some(goal), saved_play: text }),
         };
@@ -71,40 +65,5 @@ impl Rules {
             return if strategy.ends_with(".play") { Err(missing) } else { Ok(None) };
         };
         Ok(theorycraft_syntax::decode(&bytes).ok().filter(|text| PlayFile::is_play(text)))
-    }
-
-    /// The program for one build, with the coach's play in it.
-    pub(crate) fn with_best_play(
-        &self,
-        program: &Program,
-        args: &[Num],
-        request: &Request,
-        goal: &Goal,
-        control: &Control,
-    ) -> std::result::Result<Program, Diagnostic> {
-        let key = format!("{:?}", (&request.expression, args, goal, &self.setup().settings, control.limits));
-        let program = program.bind(args);
-        let objective = goal.objective(&program)?;
-        let remembered = || self.plays().0.lock().unwrap_or_else(PoisonError::into_inner);
-        if !has_choice(&program) {
-            return Ok(program);
-        }
-        if let Some(policy) = { remembered().get(&key).cloned() } {
-            return policy.advised_program(&program, &objective.measure);
-        }
-        let named = LazyCell::new(|| self.best_named(request, args, &objective, control));
-        let coaching = Coaching { goal: goal.clone(), ..Coaching::default() };
-        let play = self.find_play(&program, &objective, &coaching, &named, control)?;
-        if control.is_stopped() {
-            return Err(Diagnostic::new(Severity::Cancelled, "stopped before the play was learnt"));
-        }
-        if let super::Play::Learned(learned) = &play {
-            let mut plays = remembered();
-            if plays.len() >= MOST_REMEMBERED {
-                plays.clear();
-            }
-            plays.insert(key, Arc::new(learned.saved()));
-        }
-        play.advised_program(&program, &objective)
     }
 }

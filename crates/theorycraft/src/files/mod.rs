@@ -111,4 +111,8 @@ impl Files for Store {
             None => self.recall(path, |record| &mut record.contents, |disk, path| disk.read(path)),
         }
     }
+
+    fn strategy_in(&self, saved_play: &str) -> Option<String> {
+        crate::coach::PlayFile::read(saved_play).ok()?.strategy
+    }
 }

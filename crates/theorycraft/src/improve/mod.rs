@@ -3,17 +3,20 @@
 #[cfg(test)]
 mod tests;
 
+use crate::coach::Problem;
 use crate::measure::whole_measures;
 use crate::report::{Block, Cell, Content, Figure, Report};
 use crate::study::{Columns, Subject};
-use crate::{Answer, Caveats, Error, ErrorKind, Goal, Method, Query, Result, Row, Rules, Sampling};
+use crate::{Answer, Caveats, Control, Error, ErrorKind, Goal, Method, Query, Result, Row, Rules, Sampling};
 use serde::Serialize;
 use std::time::Duration;
 use theorycraft_compiler::Request;
+use theorycraft_ir::Program;
 use theorycraft_ir::strategy::Strategy;
-use theorycraft_ir::{Instr, Program};
 use theorycraft_trials::{Approach, Found, Plan, Scored, SearchOptions, Trial, Work};
 
+/// The share of a time limit that goes to learning a play.
+const LEARNING_SHARE: f64 = 0.35;
 /// After a stop, the answer should not be long in coming.
 const SCORING_RUNS_IF_STOPPED: u64 = 5_000;
 
@@ -83,19 +86,19 @@ struct Layout {
 }
 
 /// What a search has to go on besides its query.
-pub(crate) struct Start {
-    /// The program with a play in it, for the search to imitate.
-    pub teacher: Option<Program>,
-    /// The share of the usual work to do.
-    pub effort: f64,
+pub(crate) enum Start {
+    /// If the fight is too large to solve, a play is learnt for the search to imitate.
+    Learnt,
+    /// `teacher` is the program with such a play in it, and `effort` the share of the usual work to do.
+    Given { teacher: Option<Program>, effort: f64 },
 }
 
 impl Rules {
-    /// Searches for a short strategy, starting from the query's own or else from the first legal option.
+    /// Searches for a short strategy, starting from the query's own, and in a large fight from a learned play too.
     ///
     /// If it is stopped, it gives the best so far.
     pub fn improve(&self, query: impl Into<Query>, search: &Search) -> Result<Improvement> {
-        self.improve_from(query.into(), search, Start { teacher: None, effort: 1.0 })
+        self.improve_from(query.into(), search, Start::Learnt)
     }
 
     pub(crate) fn improve_from(&self, query: Query, search: &Search, from: Start) -> Result<Improvement> {
@@ -104,10 +107,19 @@ impl Rules {
         let compiled = self.compile(&request, query.goal.as_ref(), &query.control)?;
         let start = compiled.strategy.filter(|_| query.strategy.is_some());
         let options = self.search_options(&query, search, &compiled.program, start.as_ref())?;
-        let options = SearchOptions { teacher: from.teacher, effort: from.effort, ..options };
-        let trial = Trial::new(compiled.program, self.oracle().clone());
-        let found =
-            trial.improve(&options, &query.control.with_threads(search.threads)).map_err(|it| self.error(it))?;
+        let (trial, is_learnt) = (Trial::new(compiled.program, self.oracle().clone()), matches!(from, Start::Learnt));
+        let mut options = match from {
+            Start::Learnt => options,
+            Start::Given { teacher, effort } => SearchOptions { teacher, effort, ..options },
+        };
+        let (control, fault) = (query.control.with_threads(search.threads), |found| self.error(found));
+        let exact =
+            if options.teacher.is_none() { trial.improve_exactly(&options, &control).map_err(fault)? } else { None };
+        if exact.is_none() && is_learnt {
+            options.teacher = self.learnt_teacher(&request, trial.program(), search, &control);
+            options.time = search.time.map(|time| time.mul_f64(1.0 - LEARNING_SHARE));
+        }
+        let found = exact.map_or_else(|| trial.improve_by_sampling(&options, &control), Ok).map_err(fault)?;
         let mut improved = found.places.clone();
         start.iter().filter(|_| found.extends).for_each(|start| improved.append(start));
         let (mut strategy, mut blocks) = self.print(&improved, compiled.has_single_choice);
@@ -147,6 +159,19 @@ impl Rules {
         })
     }
 
+    /// The search can do without one, so a failure to learn is no error.
+    fn learnt_teacher(
+        &self,
+        request: &Request,
+        program: &Program,
+        search: &Search,
+        control: &Control,
+    ) -> Option<Program> {
+        let problem = Problem::of_request(self, request, (program, &[]), &search.goal, control).ok()?;
+        let strategy = problem.learnt_strategy(search.seed, search.time.map(|it| it.mul_f64(LEARNING_SHARE))).ok()?;
+        Some(self.compile(&Request { strategy: Some(strategy), ..request.clone() }, None, control).ok()?.program)
+    }
+
     fn search_options(
         &self,
         query: &Query,
@@ -154,7 +179,7 @@ impl Rules {
         program: &Program,
         start: Option<&Strategy>,
     ) -> Result<SearchOptions> {
-        if !program.instrs().any(|instr| matches!(instr, Instr::Choose { .. })) {
+        if !program.has_choice() {
             let hint = "a strategy decides at a `choose`; for the best build, use `optimize`";
             return Err(Error::fault(
                 "this expression has no `choose`, so there is nothing to improve",
@@ -197,7 +222,7 @@ impl Rules {
     }
 
     /// The goal's mean, as the only row of a sweep.
-    pub(crate) fn score_goal(&self, query: &Query, goal: &Goal, plan: &Plan) -> Result<(Row, Columns, Caveats)> {
+    fn score_goal(&self, query: &Query, goal: &Goal, plan: &Plan) -> Result<(Row, Columns, Caveats)> {
         let mut subject = Subject::of(query);
         subject.measures.push(goal.name.clone());
         let prepared = self.prepare(subject, &query.control)?;

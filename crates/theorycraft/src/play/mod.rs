@@ -1,8 +1,10 @@
 //! A fight played by hand.
 
+mod edits;
 mod panel;
 mod worths;
 
+pub use edits::Edit;
 pub use panel::{Gauge, Group};
 pub use worths::Worths;
 
@@ -30,6 +32,7 @@ pub struct Fight {
     seed: u64,
     expression: String,
     strategy: Option<String>,
+    edits: Vec<Edit>,
 }
 
 /// A fight after some choices.
@@ -40,6 +43,8 @@ pub struct Turn {
     pub seed: u64,
     /// Each choice so far, as a position among the options that were legal then.
     pub choices: Vec<usize>,
+    /// The changes that the player has made to the state.
+    pub edits: Vec<Edit>,
     /// Everything that has happened.
     pub log: Vec<LogLine>,
     /// The state, while there is a choice to make.
@@ -66,7 +71,8 @@ impl Rules {
         let query: Query = query.into();
         let request = Request { open_choices: true, keep_log: true, ..query.request() };
         let compiled: Arc<Compiled> = Arc::new(self.compile(&request, query.goal.as_ref(), &query.control)?);
-        Ok(Fight { rules: self.clone(), compiled, seed, expression: query.expression, strategy: query.strategy })
+        let Query { expression, strategy, .. } = query;
+        Ok(Fight { rules: self.clone(), compiled, seed, expression, strategy, edits: Vec::new() })
     }
 }
 
@@ -79,6 +85,12 @@ struct Position<'a> {
 }
 
 impl Fight {
+    /// The same fight, with its state changed at some of its choices.
+    #[must_use]
+    pub fn edited(self, edits: Vec<Edit>) -> Fight {
+        Fight { edits, ..self }
+    }
+
     /// The fight after these choices, each a position in [`Turn::options`].
     pub fn turn(&self, choices: &[usize], control: &Control) -> Result<Turn> {
         let program: &Program = &self.compiled.program;
@@ -86,6 +98,7 @@ impl Fight {
         let mut turn = Turn {
             seed: self.seed,
             choices: choices.to_vec(),
+            edits: self.edits.iter().filter(|edit| edit.after <= choices.len()).cloned().collect(),
             log: run.log.into_lines(),
             panel: Vec::new(),
             prompt: None,
@@ -111,7 +124,7 @@ impl Fight {
     fn replay(&self, choices: &[usize], control: &Control) -> Result<Position<'_>> {
         let mut run = Run::new(&self.rules, &self.compiled.program, Rng::for_run(self.seed, 0));
         let mut history: HashMap<usize, (Vec<Num>, Vec<bool>)> = HashMap::new();
-        let mut choices = choices.iter().zip(1..);
+        let (mut made, mut edited) = (0, 0);
         loop {
             let stop: Stop = run.advance(control).map_err(|found| self.rules.error(found))?;
             if let Stop::Choice { site, view, .. } = &stop {
@@ -122,10 +135,19 @@ impl Fight {
                     .zip(first.iter().zip(&now))
                     .for_each(|(changed, (first, now))| *changed |= first != now);
             }
-            let Some((&choice, number)) = choices.next() else { return Ok(Position { run, stop, history }) };
+            if let Some(edit) = self.edits.iter().filter(|edit| edit.after == made).nth(edited) {
+                let Stop::Choice { site, .. } = stop else {
+                    return Err(Error::fault("the fight is over, so there is nothing to set", None));
+                };
+                edit.apply(&self.compiled.program.sites[site], &mut run)?;
+                edited += 1;
+                continue;
+            }
+            let Some(&choice) = choices.get(made) else { return Ok(Position { run, stop, history }) };
+            (made, edited) = (made + 1, 0);
             let (Stop::Choice { site, .. }, Some(offer)) = (stop, run.machine.offers().get(choice)) else {
                 let hint: String = "the rules or the seed may have changed since these choices were made".into();
-                return Err(Error::fault(format!("choice number {number} is not among the legal options"), Some(hint)));
+                return Err(Error::fault(format!("choice number {made} is not among the legal options"), Some(hint)));
             };
             run.choose(site, offer.key);
         }

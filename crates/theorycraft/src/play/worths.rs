@@ -1,20 +1,21 @@
 //! What each option is worth.
 
 use super::{Fight, Position};
-use crate::budget::within_states;
+use crate::coach::{BEST, PlayFile, Problem};
 use crate::measure::format_of;
 use crate::report::{Block, Cell, Content, Figure, Format, Report, Tone};
 use crate::run::Stop;
-use crate::{Answer, Control, Entry, Error, Goal, Method, Query, Result, Sampling, Value, Worth};
+use crate::{Answer, Control, Error, Goal, Method, Query, Result, Sampling, Value, Worth};
 use serde::Serialize;
+use theorycraft_compiler::Request;
 use theorycraft_exact::{Mdp, Measure, Objective};
 use theorycraft_ir::{Diagnostic, Program, Severity};
 use theorycraft_trials::{Estimate, Trial};
 
 /// A player waits for the answer, so a larger game is sampled.
 const MOST_STATES: u64 = 500_000;
-/// Strategies are compared on other luck than the worths are sampled on, or the winner's would be flattered.
-const PILOT_SEED: u64 = Sampling::SEED + 1;
+/// Once the coach has a play for the fight, there is less reason to wait.
+const MOST_STATES_BESIDE_A_PLAY: u64 = 30_000;
 
 /// A mean, and its error if it was sampled.
 type Figured = (f64, Option<f64>);
@@ -23,9 +24,10 @@ type Figured = (f64, Option<f64>);
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Worths {
-    /// Exact worths suppose perfect play afterwards. Sampled ones follow `strategy`, or the first legal option.
+    /// Exact worths suppose perfect play afterwards. Sampled ones follow `strategy`.
     pub method: Method,
-    /// The strategy in force, or else the rules' own that does best from here, if the worths are sampled.
+    /// If the worths are sampled, the strategy in force, or else `best` for the coach's play, or one of the rules' own
+    /// that the coach could not beat.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub strategy: Option<String>,
     /// What is measured. A tally includes its total so far.
@@ -56,13 +58,18 @@ impl Fight {
         let (rest, offers) = (run.machine.continuation(program), run.machine.offers());
         let keys: Vec<i64> = offers.iter().map(|offer| offer.key).collect();
         let mut strategy: Option<String> = None;
-        let (figures, runs) = match self.solved(&rest, &objective, control) {
+        let request = Request { open_choices: true, ..Query::new(&self.expression).request() };
+        let problem = Problem::of_request(&self.rules, &request, (program, &[]), &goal, control);
+        let problem = problem.map_err(|found| self.rules.error(found))?;
+        let states = if problem.has_learnt_strategy() { MOST_STATES_BESIDE_A_PLAY } else { MOST_STATES };
+        let (figures, runs) = match self.solved(&rest, &objective, &control.within_states(states)) {
             Ok(Some(values)) => (values.into_iter().map(|value| (value, None)).collect(), None),
             Err(found) if found.severity != Severity::Limit => return Err(self.rules.error(found)),
             _ => {
-                let guided: Fight = self.best_guided(choices, &goal, control)?;
+                let guided: Fight = self.guided(&problem)?;
                 let rest: Program = guided.rest(choices, control)?;
-                strategy = guided.strategy;
+                let is_coached = self.strategy.is_none() && guided.strategy.as_deref().is_some_and(PlayFile::is_play);
+                strategy = if is_coached { Some(BEST.into()) } else { guided.strategy };
                 self.sampled(rest, &keys, &objective, control).map_err(|found| self.rules.error(found))?
             }
         };
@@ -77,7 +84,7 @@ impl Fight {
                 stderr,
             })
             .collect();
-        let score = |at: usize| -> f64 { if goal.maximise { -options[at].value } else { options[at].value } };
+        let score = |at: usize| -> f64 { -objective.merit(options[at].value) };
         let best = (0..options.len()).filter(|&at| !score(at).is_nan()).min_by(|&a, &b| score(a).total_cmp(&score(b)));
         let method: Method = if runs.is_some() { Method::Sampled } else { Method::Exact };
         Ok(Worths {
@@ -96,29 +103,19 @@ impl Fight {
         Ok(self.replay(choices, control)?.run.machine.continuation(&self.compiled.program))
     }
 
-    /// This fight with its own strategy, or else with the named one that does best after these choices.
-    /// The first legal option tends to lose whatever is chosen now, which would make every worth the same.
-    fn best_guided(&self, choices: &[usize], goal: &Goal, control: &Control) -> Result<Fight> {
-        let named: Vec<Entry> =
-            if self.strategy.is_some() { Vec::new() } else { self.rules.outline(control)?.strategies };
-        let guided = |entry: &Entry| {
-            self.rules.play(Query::new(&self.expression).strategy(&entry.name).control(control), self.seed).ok()
-        };
-        let guides = |fight: &Fight| fight.compiled.unguided_choices.len() < self.compiled.unguided_choices.len();
-        let rivals: Vec<Fight> = named.iter().filter_map(guided).filter(guides).collect();
-        if rivals.is_empty() {
+    /// This fight with its own strategy, or else with the coach's play.
+    fn guided(&self, problem: &Problem<'_>) -> Result<Fight> {
+        if self.strategy.is_some() {
             return Ok(self.clone());
         }
-        let score = |fight: &Fight| -> Option<f64> {
-            let (rest, measure) =
-                (fight.rest(choices, control).ok()?, goal.objective(&fight.compiled.program).ok()?.measure);
-            let runs: u64 = self.rules.affordable_runs(&rest, &[], 4 * rivals.len(), control);
-            let mean: f64 =
-                Trial::new(rest, self.rules.oracle().clone()).mean(&measure, runs, PILOT_SEED, control).ok()?;
-            Some(if goal.maximise { -mean } else { mean })
-        };
-        let scored = rivals.iter().chain([self]).filter_map(|fight| Some((score(fight)?, fight)));
-        Ok(scored.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(self, |(_, best)| best).clone())
+        match problem.learnt_strategy(Sampling::SEED, None) {
+            Ok(strategy) => {
+                let query = Query::new(&self.expression).strategy(strategy).control(problem.control);
+                Ok(self.rules.play(query, self.seed)?.edited(self.edits.clone()))
+            }
+            Err(found) if found.severity == Severity::Cancelled => Err(self.rules.error(found)),
+            Err(_) => Ok(self.clone()),
+        }
     }
 
     fn solved(
@@ -127,9 +124,8 @@ impl Fight {
         objective: &Objective,
         control: &Control,
     ) -> std::result::Result<Option<Vec<f64>>, Diagnostic> {
-        let small: Control = within_states(control, MOST_STATES);
-        let game: Mdp = Mdp::new(rest, &[], objective, self.rules.oracle().clone(), &small)?;
-        let best = game.solve(&small)?.best;
+        let game: Mdp = Mdp::new(rest, &[], objective, self.rules.oracle().clone(), control)?;
+        let best = game.solve(control)?.best;
         Ok(game.opening_q_values(&best))
     }
 
@@ -141,7 +137,7 @@ impl Fight {
         objective: &Objective,
         control: &Control,
     ) -> std::result::Result<(Vec<Figured>, Option<u64>), Diagnostic> {
-        let runs: u64 = self.rules.affordable_runs(&rest, &[], keys.len(), control);
+        let runs: u64 = self.rules.affordable_runs(&rest, &[], 2 * keys.len(), control);
         let trial = Trial::new(rest, self.rules.oracle().clone());
         let estimates: Vec<Estimate> = trial.worths(keys, &objective.measure, runs, Sampling::SEED, control)?;
         Ok((estimates.iter().map(|estimate| (estimate.mean, Some(estimate.stderr))).collect(), Some(runs)))
@@ -163,9 +159,10 @@ impl Answer for Worths {
         let afterwards: String = match (self.runs, &self.strategy) {
             (None, _) => "Each supposes the best play afterwards.".into(),
             _ if self.has_strategy => "Each follows the strategy afterwards.".into(),
-            (_, Some(name)) => {
-                format!("Each follows `{name}` afterwards, the named strategy that does best from here.")
+            (_, Some(name)) if name == BEST => {
+                "Each follows the coach's play afterwards. The best play does at least as well.".into()
             }
+            (_, Some(name)) => format!("Each follows `{name}` afterwards, as the coach found nothing better."),
             (_, None) => {
                 "Each takes the first legal option afterwards; with a strategy in force it follows that.".into()
             }

@@ -9,7 +9,7 @@ pub use fields::Count;
 pub use response::Response;
 
 use crate::{Approach, Builds, Check, Control, Error, ErrorKind, Executor, Goal, Loader, Precision, Query, Result};
-use crate::{Coaching, Rules, Sampling, Search};
+use crate::{Coaching, Edit, Fight, Rules, Sampling, Search};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -119,6 +119,8 @@ pub struct Request {
     pub inputs: Vec<(String, String)>,
     /// The choices so far in a fight, each a position among the options that were legal then.
     pub choices: Vec<usize>,
+    /// The changes that the player has made to the state at those choices.
+    pub edits: Vec<Edit>,
     /// Show the intermediate form as lowered, before the optimiser.
     pub raw: bool,
     /// Where sampling and sweeps are done, if not in this process.
@@ -207,6 +209,7 @@ impl Rules {
     /// then give what they have so far, for which [`Response::is_partial`] holds. Other work gives an error.
     pub fn respond(&self, request: &Request, control: &Control) -> Result<Response> {
         let query = request.query(control);
+        let fight = |query| -> Result<Fight> { Ok(self.play(query, request.seed()?)?.edited(request.edits.clone())) };
         Ok(match request.command.ok_or_else(|| Error::fault("the request has no `command`", None))? {
             Command::Odds if request.fractions => self.odds(query, Precision::Fractions)?.into(),
             Command::Odds => self.odds(query, Precision::Doubles)?.into(),
@@ -221,10 +224,8 @@ impl Rules {
                 if request.with_play { advice } else { advice.without_play() }.into()
             }
             Command::Improve => self.improve(query, &request.search()?)?.into(),
-            Command::Play => self.play(query, request.seed()?)?.turn(&request.choices, control)?.into(),
-            Command::Worths => {
-                self.play(query, request.seed()?)?.worths(&request.choices, request.goal().as_ref(), control)?.into()
-            }
+            Command::Play => fight(query)?.turn(&request.choices, control)?.into(),
+            Command::Worths => fight(query)?.worths(&request.choices, request.goal().as_ref(), control)?.into(),
             Command::Sweep => self.sweep_with(&query, &request.builds()?, request.resume.as_deref())?.into(),
             Command::Optimize => self.optimize(query, &request.builds()?)?.into(),
             Command::Weights => self.weights(query, &request.builds()?)?.into(),

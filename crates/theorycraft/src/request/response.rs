@@ -64,6 +64,7 @@ impl Response {
     pub fn is_partial(&self) -> bool {
         match self {
             Response::Advice(answer) => answer.stopped,
+            Response::Calculation(answer) => answer.parts.iter().flat_map(|part| &part.advice).any(|it| it.stopped),
             Response::Distribution(answer) => answer.stopped,
             Response::Improvement(answer) => answer.stopped,
             Response::Optimum(answer) => answer.stopped,

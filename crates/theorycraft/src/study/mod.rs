@@ -10,11 +10,11 @@ pub use tasks::{Executor, run_task};
 
 pub(crate) use row::Columns;
 
-use crate::coach::Guided;
+use crate::coach::{Guided, Problem};
 use crate::measure::whole_measures;
 use crate::{Caveats, Control, Error, ErrorKind, Goal, Query, Result, Rules, Snapshot};
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use tasks::Remote;
 use theorycraft_compiler::{Axis, Job, Request};
 use theorycraft_exact::Measure;
@@ -205,10 +205,25 @@ impl Rules {
         let goal: Goal = Goal::from_rules(job.goal.as_ref());
         self.objective(&goal, &job.program).map_err(|found| self.error(found.at(job.span)))?;
         let study = self.study(job.program.clone(), &job.axes, job.filter.clone(), std::slice::from_ref(&goal.name));
-        let study: Study = study.map_err(|found| self.error(found.at(job.span)))?;
+        let mut study: Study = study.map_err(|found| self.error(found.at(job.span)))?;
+        self.guide_study(job, &mut study).map_err(|found| self.error(found.at(job.span)))?;
         let sampling = Sampling { runs: job.runs, ..Sampling::default() };
         let plan: Plan = Builds { goal: Some(goal.clone()), sampling, ..Builds::default() }.plan(default_runs)?;
         Ok((Study { args: job.args.clone(), ..study }, goal, plan))
+    }
+
+    /// The goal's mean in a program without parameters.
+    pub(crate) fn score_program(
+        &self,
+        program: Program,
+        goal: &Goal,
+        plan: &Plan,
+        control: &Control,
+    ) -> std::result::Result<Row, Diagnostic> {
+        let (names, mut rows) = (std::slice::from_ref(&goal.name), [None]);
+        let study = self.study(program.into(), &[], None, names)?;
+        Work { study: &study, workers: None, control }.sweep(plan, &[Vec::new()], &mut rows, &mut |_, _| Ok(()))?;
+        Ok(Columns::new(names, &study).row(rows[0].as_ref().expect("a sweep that succeeds has a row"), &study))
     }
 
     fn study(
@@ -232,28 +247,45 @@ impl Rules {
         Ok(Study { trial: Trial::new(program, self.oracle().clone()), args: Vec::new(), space, measures, reload: None })
     }
 
-    /// Loads the rules again with a build's constants as settings.
+    /// Gives each build its own rules, or its own best play. A play is learnt from that of the middle build.
     fn reloader(&self, subject: &Subject, axes: Vec<Axis>) -> trials::Reload {
-        let (rules, subject) = (self.clone(), subject.clone());
+        let (rules, subject, neighbour) = (self.clone(), subject.clone(), OnceLock::new());
         Box::new(move |build: &[u32], control: &Control| {
-            let mut own = Subject { vary: Vec::new(), filter: None, ..subject.clone() };
-            let (mut settings, mut args) = (Vec::new(), Vec::new());
-            for ((axis, &index), given) in axes.iter().zip(build).zip(&subject.vary) {
-                let scalars: &[Num] = &axis.values[index as usize];
-                if axis.is_constant {
-                    settings.push((axis.name.clone(), source(&axis.shape, scalars)?));
-                } else {
-                    own.vary.push(given.clone());
-                    args.extend(scalars);
-                }
-            }
-            let rules = rules.with_settings(settings, control).map_err(|error| without_places(&error))?;
-            let Prepared { study, goal_of_builds, .. } =
-                rules.prepare(own.clone(), control).map_err(|error| without_places(&error))?;
-            let Some(goal) = goal_of_builds else { return Ok(Study { args, ..study }) };
-            let program = rules.with_best_play(study.trial.program(), &args, &own.request(), &goal, control)?;
-            Ok(Study { trial: Trial::new(program, rules.oracle().clone()), ..study })
+            let learn = || {
+                let (rules, middle, args) = rules.reload(&subject, &axes, &middle_build(&axes), control).ok()?;
+                middle.problem(&rules, &args, control)?.ok()?.as_neighbour()
+            };
+            let (rules, prepared, args) = rules.reload(&subject, &axes, build, control)?;
+            let Some(problem) = prepared.problem(&rules, &args, control) else {
+                return Ok(Study { args, ..prepared.study });
+            };
+            let program = problem?.with_best_play(&|| neighbour.get_or_init(learn).clone())?;
+            Ok(Study { trial: Trial::new(program, rules.oracle().clone()), ..prepared.study })
         })
+    }
+
+    /// Loads the rules again with a build's constants as settings. Its other values are the arguments.
+    fn reload(
+        &self,
+        subject: &Subject,
+        axes: &[Axis],
+        build: &[u32],
+        control: &Control,
+    ) -> std::result::Result<(Rules, Prepared, Vec<Num>), Diagnostic> {
+        let mut own = Subject { vary: Vec::new(), filter: None, ..subject.clone() };
+        let (mut settings, mut args) = (Vec::new(), Vec::new());
+        for ((axis, &index), given) in axes.iter().zip(build).zip(&subject.vary) {
+            let scalars: &[Num] = &axis.values[index as usize];
+            if axis.is_constant {
+                settings.push((axis.name.clone(), source(&axis.shape, scalars)?));
+            } else {
+                own.vary.push(given.clone());
+                args.extend(scalars);
+            }
+        }
+        let rules = self.with_settings(settings, control).map_err(|error| without_places(&error))?;
+        let prepared = rules.prepare(own, control).map_err(|error| without_places(&error))?;
+        Ok((rules, prepared, args))
     }
 
     /// The rules and the subject, as bytes for a worker.
@@ -276,6 +308,23 @@ impl Rules {
         let work = Work { study: &prepared.study, workers: remote.as_ref().map(|it| it as &dyn Workers), control };
         task(work).map_err(|found| self.error(found))
     }
+}
+
+impl Prepared {
+    /// There is one if the best play is still to be found.
+    fn problem<'a>(
+        &self,
+        rules: &'a Rules,
+        args: &'a [Num],
+        control: &'a Control,
+    ) -> Option<std::result::Result<Problem<'a>, Diagnostic>> {
+        let (goal, program) = (self.goal_of_builds.as_ref()?, self.study.trial.program());
+        Some(Problem::of_request(rules, &self.subject.request(), (program, args), goal, control))
+    }
+}
+
+pub(crate) fn middle_build(axes: &[Axis]) -> Vec<u32> {
+    axes.iter().map(|axis| axis.values.len() as u32 / 2).collect()
 }
 
 /// An error from other sources than the engine's own.

@@ -2,7 +2,7 @@
 
 use crate::{Case, cases, common};
 use std::sync::Arc;
-use theorycraft_coach::{Effort, Learned, Model, Solved, Teacher};
+use theorycraft_coach::{Effort, Learned, Model, Outset, Solved, Teacher};
 use theorycraft_compiler::{Request, Setup};
 use theorycraft_exact::{Mdp, Measure, Objective, Questions};
 use theorycraft_ir::{Control, Limits, Program, Shape};
@@ -21,7 +21,7 @@ fn value_of(advised: &Program, objective: &Objective) -> Option<f64> {
 
 fn learn(program: &Program, objective: &Objective, share: f64, control: &Control) -> Learned {
     let model = Model::new(program, None, objective, Arc::new(Questions::default()), BACKEND);
-    Learned::new(model, 1, Effort::Share(share), control).unwrap()
+    Learned::new(model, 1, Effort::Share(share), Outset::Afresh, control).unwrap()
 }
 
 /// The random programs that have a real choice and can be solved, each with a goal.
@@ -131,6 +131,6 @@ fn a_play_that_is_behind_its_teacher_imitates_it() {
     let (objective, teacher) =
         (Objective { measure: Measure::Chance(0), maximise: true }, Teacher { program: taught, value: 1.0 });
     let model = Model::new(&program, Some(&teacher), &objective, Arc::new(Questions::default()), BACKEND);
-    let saved = Learned::new(model, 1, Effort::Share(0.04), &Control::default()).unwrap().saved();
+    let saved = Learned::new(model, 1, Effort::Share(0.04), Outset::Afresh, &Control::default()).unwrap().saved();
     assert_eq!(value_of(&saved.advised_program(&program, &objective.measure).unwrap(), &objective), Some(1.0));
 }

@@ -20,7 +20,7 @@ use climb::HillClimber;
 use decision_list::DecisionList;
 use std::time::Duration;
 use theorycraft_exact::{Mdp, Measure, Objective, Solution};
-use theorycraft_ir::{ChoiceSite, Control, Diagnostic, Limits, Program, Severity, Shape};
+use theorycraft_ir::{ChoiceSite, Control, Diagnostic, Program, Severity, Shape};
 use theorycraft_runtime::Stopwatch;
 use vocabulary::Vocabulary;
 
@@ -57,24 +57,26 @@ pub struct Found {
     pub scoring_runs: u64,
 }
 
+/// The program must have open choices. No run numbered below 2^60 guides a search, so those can score its result.
 impl Trial {
-    /// The program must have open choices. No run numbered below 2^60 guides the search, so those can score its result.
-    pub fn improve(&self, options: &SearchOptions, control: &Control) -> Result<Found, Diagnostic> {
-        if options.teacher.is_some() {
-            return sampled::search(self, options, control);
-        }
+    /// Searches with exact values. It gives nothing if the MDP is too large for that.
+    pub fn improve_exactly(&self, options: &SearchOptions, control: &Control) -> Result<Option<Found>, Diagnostic> {
         // The limit on states also bounds the work of finding them, which needs more room than they do.
-        let max_states: u64 = (4 * SearchOptions::MOST_STATES).min(control.limits.max_states);
-        let max_states = options.time.map_or(max_states, |time| max_states.min((time.as_secs_f64() * 3e5) as u64));
-        let small = control.part(Limits { max_states, ..control.limits });
+        let in_time = options.time.map_or(u64::MAX, |time| (time.as_secs_f64() * 3e5) as u64);
+        let small = control.within_states(in_time.min(4 * SearchOptions::MOST_STATES));
         let solve = |mdp: Mdp| -> Result<Option<(Solution, Mdp)>, Diagnostic> {
             Ok(if mdp.states() <= SearchOptions::MOST_STATES { Some((mdp.solve(&small)?, mdp)) } else { None })
         };
         match Mdp::new(&self.program, &[], &options.objective, self.oracle.clone(), &small).and_then(solve) {
-            Ok(Some((solution, mdp))) => solved::search(&self.program, &mdp, &solution, options, control),
+            Ok(Some((solution, mdp))) => solved::search(&self.program, &mdp, &solution, options, control).map(Some),
             Err(error) if error.severity != Severity::Limit => Err(error),
-            _ => sampled::search(self, options, control),
+            _ => Ok(None),
         }
+    }
+
+    /// Searches with sampled values.
+    pub fn improve_by_sampling(&self, options: &SearchOptions, control: &Control) -> Result<Found, Diagnostic> {
+        sampled::search(self, options, control)
     }
 }
 
@@ -91,7 +93,7 @@ impl SearchOptions {
 
     /// Gives a value the sign that makes more better.
     pub fn merit(&self, value: f64) -> f64 {
-        crate::plan::merit(value, self.objective.maximise)
+        self.objective.merit(value)
     }
 
     fn start(&self) -> DecisionList {

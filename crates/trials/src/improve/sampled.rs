@@ -78,10 +78,17 @@ fn step_limit(trial: &Trial, seed: u64, control: &Control) -> Result<Control, Di
 
 impl Rollouts<'_> {
     fn improve(&mut self, climber: &mut HillClimber<'_>, best: &mut DecisionList) -> Result<(), Diagnostic> {
+        let mut imitation = DecisionList::default();
         if let Some(teacher) = &self.options.teacher {
-            self.imitate(teacher, climber, best)?;
-        } else if self.options.has_start {
+            self.imitate(teacher, climber, if self.options.has_start { &mut imitation } else { best })?;
+        }
+        if self.options.has_start {
             self.adopt_start(climber, best)?;
+        }
+        if !imitation.lines.is_empty()
+            && let Some(better) = self.better(best, vec![imitation], 4)?
+        {
+            (*best, climber.most_lines) = (better, self.options.lines);
         }
         let statistics = self.statistics()?;
         self.until = EXPLORED;

@@ -5,7 +5,7 @@
 
 use super::climb::{Evaluator, FixedCases, HillClimber};
 use super::decision_list::{Case, DecisionList, Situation};
-use super::vocabulary::{Vocabulary, leaves, seen};
+use super::vocabulary::{Vocabulary, seen};
 use super::{Budget, Found, SearchOptions};
 use rustc_hash::FxHashMap;
 use theorycraft_exact::{Decision, Evaluation, Mdp, Policy, Solution};
@@ -58,7 +58,7 @@ pub(super) fn search(
 
 /// Returns the vocabulary, and every decision as a situation.
 fn observe_mdp(program: &Program, mdp: &Mdp) -> (Vocabulary, Vec<Situation>) {
-    let shapes: Vec<Vec<(String, Shape)>> = program.sites.iter().map(leaves).collect();
+    let shapes: Vec<Vec<(String, Shape)>> = program.sites.iter().map(|site| site.leaves()).collect();
     let mut visible: Vec<Vec<bool>> = shapes.iter().map(|leaves| vec![true; leaves.len()]).collect();
     let mut met: Vec<usize> = vec![0; program.sites.len()];
     let (mut known, mut situations) = (Vec::new(), Vec::new());

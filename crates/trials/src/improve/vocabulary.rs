@@ -21,6 +21,8 @@ pub(super) struct Feature {
     pub scalar: usize,
     pub term: Term,
     pub shape: Shape,
+    /// The variable that is named as its maximum, if that always has one value.
+    maximum: Option<(Term, i64)>,
 }
 
 /// A place is a `choose` in the rules. A generic function may make several sites of it.
@@ -48,11 +50,6 @@ impl Feature {
     }
 }
 
-/// Returns the scalars in scope, with their paths.
-pub(super) fn leaves(site: &ChoiceSite) -> Vec<(String, Shape)> {
-    site.scope.iter().flat_map(|(name, shape)| shape.leaves(name)).collect()
-}
-
 /// Returns a scalar as conditions see it.
 pub(super) fn seen(value: Num, shape: &Shape) -> i64 {
     let scaled =
@@ -72,7 +69,7 @@ pub(super) fn with_whole_views(program: &Program) -> Program {
             let mut after: Vec<Instr> = Vec::new();
             if let Instr::Choose { site, view, .. } = &mut instr {
                 let numbers =
-                    view.iter_mut().zip(leaves(&sites[*site])).filter(|(_, leaf)| matches!(leaf.1, Shape::Num));
+                    view.iter_mut().zip(sites[*site].leaves()).filter(|(_, leaf)| matches!(leaf.1, Shape::Num));
                 for entry in numbers.filter_map(|(entry, _)| entry.as_mut()) {
                     let [part, whole] = [Kind::Num, Kind::Int].map(|kind| {
                         slots.push(SlotInfo { kind, name: None });
@@ -125,9 +122,11 @@ impl Vocabulary {
             let twins = || program.sites.iter().filter(|twin| twin.name == *name);
             let scalars = common_scalars(site, twins());
             let is_in_view = |feature: &&Feature| met.iter().all(|&twin| is_visible(twin, feature.scalar));
-            let features: Vec<_> = scalars.iter().filter(is_in_view).cloned().collect();
             let scope: Vec<_> = twins().flat_map(|twin| twin.scope.clone()).collect();
             let observations: Vec<_> = own().map(|(_, observation)| observation).collect();
+            let with_maximum =
+                |it: &Feature| Feature { maximum: maximum(it, site, &scalars, &observations), ..it.clone() };
+            let features: Vec<_> = scalars.iter().filter(is_in_view).map(with_maximum).collect();
             let picks = picks(site, &scope, &scalars, &features, &observations);
             vocabulary.places.push(Place { name: name.clone(), scope, features, picks });
         }
@@ -155,7 +154,7 @@ fn common_scalars<'a>(site: &ChoiceSite, twins: impl Iterator<Item = &'a ChoiceS
     let readable = |site: &ChoiceSite| {
         readers(&site.scope)
             .into_iter()
-            .zip(leaves(site))
+            .zip(site.leaves())
             .map(|(term, (_, shape))| Some((term?, shape)))
             .collect::<Vec<_>>()
     };
@@ -164,9 +163,27 @@ fn common_scalars<'a>(site: &ChoiceSite, twins: impl Iterator<Item = &'a ChoiceS
         let (term, shape) = own?;
         let has_it =
             |other: &Vec<_>| matches!(other.get(scalar), Some(Some((same, ty))) if *same == term && fits(ty, &shape));
-        others.iter().all(has_it).then_some(Feature { scalar, term, shape })
+        others.iter().all(has_it).then_some(Feature { scalar, term, shape, maximum: None })
     };
     readable(site).into_iter().enumerate().filter_map(common).collect()
+}
+
+fn maximum(feature: &Feature, site: &ChoiceSite, scalars: &[Feature], known: &[&Observation]) -> Option<(Term, i64)> {
+    let scalar = site.maximum_of(feature.scalar)?;
+    let most = scalars.iter().find(|it| it.scalar == scalar && matches!(it.shape, Shape::Int))?;
+    let value = |(_, view): &&Observation| view.get(scalar).copied().flatten();
+    let first = value(known.first()?)?;
+    let is_fixed = matches!(feature.shape, Shape::Int) && known.iter().all(|it| value(it) == Some(first));
+    is_fixed.then(|| (most.term.clone(), first.as_int()))
+}
+
+/// The roundest percentage of `most` that the same whole numbers are below as are below `limit`, or else the nearest.
+fn percentage(limit: i64, most: i64) -> Option<i64> {
+    let (limit, most) = (100 * i128::from(limit), i128::from(most));
+    let is_same = |percent: &i64| (limit - 99..=limit).contains(&(i128::from(*percent) * most));
+    let same = (1..=100).filter(is_same).min_by_key(|percent| (percent % 10 != 0, percent % 5 != 0));
+    let nearest = || Some(((2 * limit + most) / (2 * most)) as i64).filter(|percent| (1..100).contains(percent));
+    if limit <= 100 || most <= 0 { None } else { same.or_else(nearest) }
 }
 
 /// Tells whether a scalar of shape `found` can stand where one of shape `wanted` does.
@@ -187,7 +204,14 @@ impl Place {
     }
 
     fn condition(&self, &Condition { scalar, test, value }: &Condition) -> Option<Term> {
-        let Feature { term, shape, .. } = self.features.iter().find(|feature| feature.scalar == scalar)?.clone();
+        let Feature { term, shape, maximum, .. } = self.features.iter().find(|it| it.scalar == scalar)?.clone();
+        // A share of the maximum carries over to other builds.
+        let share = maximum.and_then(|(most, number)| Some(Term::Share(percentage(value, number)?, Box::new(most))));
+        match (test, share) {
+            (Test::Below, Some(share)) => return Some(term.compare(Comparison::Less, share)),
+            (Test::AtLeast, Some(share)) => return Some(term.compare(Comparison::GreaterOrEqual, share)),
+            _ => {}
+        }
         let before = value.saturating_sub(1);
         let by_before = matches!(shape, Shape::Int) && (before == 0 || roughness(before) < roughness(value));
         let (comparison, value) = match test {

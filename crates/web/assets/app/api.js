@@ -2,7 +2,7 @@
 
 /** @typedef {{warning?: boolean, message: string, hints: string[], text?: string, input?: string | null,
  *   place?: {file: string, line: number, column: number, end_line: number, end_column: number} | null}} Diagnostic
- * @typedef {{done: number, total: number, interim: string}} Progress */
+ * @typedef {{done: number, total: number, interim: string, report: object | null}} Progress */
 
 /** A request that got no answer. */
 export class Refusal extends Error {

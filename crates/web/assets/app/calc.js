@@ -70,7 +70,7 @@ export async function calcPage(visit) {
   const reportOf = async (askFor, index) => {
     const form = forms[index];
     try {
-      const { report } = await askFor(requestOf(index));
+      const { report } = await askFor(requestOf(index), forms.length === 1 ? drawReport : undefined);
       form.showFaults([]);
       form.showDefaults(report.inputs);
       return report;

@@ -3,7 +3,8 @@
 import { copyButton, el, fill, prose } from "../report/dom.js";
 import { Refusal, ask, pause, successive } from "./api.js";
 
-/** @typedef {import("./api.js").Diagnostic} Diagnostic @typedef {(request: object) => Promise<any>} Ask */
+/** @typedef {import("./api.js").Diagnostic} Diagnostic
+ * @typedef {(request: object, drawSoFar?: (report: object) => any) => Promise<any>} Ask */
 
 const TYPING_PAUSE = 160;
 
@@ -58,8 +59,11 @@ export class Panel {
     try {
       if (typing) await pause(TYPING_PAUSE, signal);
       const started = Date.now();
-      const content = await work((request) =>
-        ask(request, signal, (progress) => this.#showProgress(progress, started)),
+      const content = await work((request, drawSoFar) =>
+        ask(request, signal, (progress) => {
+          if (progress.report && drawSoFar) this.#showSoFar(drawSoFar(progress.report));
+          this.#showProgress(progress, started);
+        }),
       );
       this.placeFaults([]);
       fill(this.#body, content);
@@ -105,6 +109,12 @@ export class Panel {
     this.node.setAttribute("aria-busy", state === "working");
     this.#busy.hidden = true;
     if (faults || this.#faults.querySelector(".notice")) fill(this.#faults, faults);
+  }
+
+  #showSoFar(content) {
+    fill(this.#body, content);
+    fill(this.#faults, []);
+    this.node.dataset.state = "partial";
   }
 
   #showProgress({ done, total, interim }, started) {

@@ -5,7 +5,7 @@ import { cellText, figureList, meter, reach } from "../report/bars.js";
 import { assumptions, drawBlock, logList } from "../report/report.js";
 import { linkedField, plainOutline, settingsForm, textBox } from "./fields.js";
 import { heading } from "./overview.js";
-import { Panel } from "./panel.js";
+import { Panel, diagnosticsOf, drawDiagnostic } from "./panel.js";
 import { picker } from "./picker.js";
 import { FIELDS } from "./question.js";
 
@@ -50,12 +50,15 @@ class Arena {
   #worths;
   #state = el("div", { class: "states" });
   #log = el("div", { class: "story", tabindex: 0, role: "log", "aria-label": "Log" });
-  #undo = el("button", { type: "button", onclick: () => this.#go(this.#choices.slice(0, -1)) }, "Undo");
+  #undo = el("button", { type: "button", onclick: () => this.#takeBack() }, "Undo");
+  #setFaults = el("div", { class: "faults" });
+  #ask;
   #buttons = [];
   #lines = [];
 
   /** @param {import("./main.js").Visit} visit @param {HTMLElement} setup */
-  constructor({ link, signal }, setup) {
+  constructor({ link, signal, ask }, setup) {
+    this.#ask = ask;
     [this.#link, this.#turns, this.#worths] = [link, new Panel(signal), new Panel(signal)];
     const toggle = (name, label, changed) => {
       const onchange = ({ target }) => {
@@ -89,6 +92,7 @@ class Arena {
         { class: "stack" },
         this.#state,
         el("div", { class: "card stack moves" }, actions, this.#turns.node, this.#worths.node),
+        this.#setForm(),
         setup,
       ),
       el(
@@ -110,6 +114,12 @@ class Arena {
     return this.#link.get("choices")?.split(".").map(Number) ?? [];
   }
 
+  /** The address has a line for each edit: the number of choices before it, a space, and its text. */
+  get #edits() {
+    const lines = this.#link.get("edits")?.split("\n") ?? [];
+    return lines.map((line) => ({ after: parseInt(line), set: line.slice(line.indexOf(" ") + 1) }));
+  }
+
   get #request() {
     const link = this.#link;
     return {
@@ -119,12 +129,13 @@ class Arena {
       strategy: link.get("strategy"),
       seed: link.get("seed"),
       choices: this.#choices,
+      edits: this.#edits,
     };
   }
 
   /** Other rules or other luck make the choices so far meaningless. */
   restart() {
-    this.#link.set({ choices: undefined });
+    this.#link.set({ choices: undefined, edits: undefined });
     this.show({ typing: true });
   }
 
@@ -132,16 +143,47 @@ class Arena {
   async show(options) {
     const focused = this.#buttons.find((button) => button === document.activeElement)?.dataset.label;
     this.#buttons = [];
-    this.#undo.disabled = this.#choices.length === 0;
+    this.#undo.disabled = this.#choices.length + this.#edits.length === 0;
     this.#worths.run(async () => null);
     await this.#turns.run(async (ask) => this.#drawTurn(await ask({ command: "play", ...this.#request })), options);
     if (focused !== undefined)
       (this.#buttons.find(({ dataset }) => dataset.label === focused) ?? this.#buttons[0] ?? this.#undo).focus();
   }
 
-  #go(choices) {
-    this.#link.set({ choices: choices.join(".") || undefined });
+  #go(choices, edits = this.#edits) {
+    const lines = edits.map(({ after, set }) => `${after} ${set}`);
+    this.#link.set({ choices: choices.join(".") || undefined, edits: lines.join("\n") || undefined });
     this.show();
+  }
+
+  #takeBack() {
+    const [choices, edits] = [this.#choices, this.#edits];
+    (edits.at(-1)?.after === choices.length ? edits : choices).pop();
+    this.#go(choices, edits);
+  }
+
+  /** An edit goes into the address only once it is known to work. */
+  #setForm() {
+    const box = textBox({ "aria-label": "Set a variable", placeholder: "me.hp = 1200" });
+    const onsubmit = async (event) => {
+      event.preventDefault();
+      const edits = [...this.#edits, { after: this.#choices.length, set: box.value }];
+      try {
+        const { turn } = await this.#ask({ command: "play", ...this.#request, edits });
+        box.value = "";
+        fill(this.#setFaults, []);
+        this.#go(turn.choices, turn.edits);
+      } catch (error) {
+        fill(this.#setFaults, diagnosticsOf(error).map(drawDiagnostic));
+      }
+    };
+    return el(
+      "details",
+      { class: "card" },
+      el("summary", {}, "Enter your position in a real game"),
+      el("form", { class: "actions", onsubmit }, box, el("button", {}, "Set")),
+      this.#setFaults,
+    );
   }
 
   #press({ key, target, ctrlKey, metaKey, altKey }) {

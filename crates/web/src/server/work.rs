@@ -9,6 +9,7 @@ use serde_json::{Value as Json, json};
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+use theorycraft::report::Report;
 use theorycraft::{Control, Error, ErrorKind, Limits, Result, STACK_BYTES};
 use tokio::sync::{Semaphore, oneshot};
 use tokio::time::timeout;
@@ -81,7 +82,8 @@ impl Running {
             }
             Err(_) => {
                 let (done, total) = self.control.progress();
-                let progress = json!({ "done": done, "total": total, "interim": self.control.interim() });
+                let (interim, report) = (self.control.interim(), Report::so_far(&self.control));
+                let progress = json!({ "done": done, "total": total, "interim": interim, "report": report });
                 return (format!("{}\n", json!({ "progress": progress })), Some(self));
             }
         };

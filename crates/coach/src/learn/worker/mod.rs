@@ -1,6 +1,7 @@
 //! Plays fights for the learner, and tries several options in each state on the same rolls.
 
 mod starts;
+mod trials;
 
 use super::batch::{Batch, Sample, TRIED, Trial};
 use super::survey::Seen;
@@ -39,7 +40,7 @@ pub(super) struct Worker<'a> {
     rng: Rng,
     fights: Vec<Fight>,
     successors: [Valued; TRIED],
-    candidates: Vec<(Trial, f32)>,
+    candidates: Vec<Trial>,
     pub batch: Batch,
     /// What true fights have met.
     pub reached: Seen,
@@ -53,7 +54,6 @@ impl Valued {
     }
 
     fn evaluate(&mut self, learner: &Learner) {
-        self.inputs.clear();
         self.value = 0.0;
         if !self.state.is_over() {
             encode(&learner.policy.features, self.state.variables(), &mut self.inputs);
@@ -75,7 +75,7 @@ impl<'a> Worker<'a> {
     pub fn collect(&mut self, learner: &Learner, samples: usize) -> Result<(), Diagnostic> {
         self.batch.samples.clear();
         self.batch.inputs.clear();
-        self.batch.merits.clear();
+        self.batch.fights.clear();
         (self.batch.stalls, self.batch.work) = (0, 0);
         let (mut fights, mut here) = (std::mem::take(&mut self.fights), Valued::new());
         for fight in &mut fights {
@@ -93,7 +93,7 @@ impl<'a> Worker<'a> {
             self.batch.samples.last_mut().into_iter().for_each(|last| last.is_followed = false);
         }
         self.fights = fights;
-        self.batch.trace_back(learner.critic.is_chance);
+        self.batch.trace_back(learner.lambda, learner.critic.is_chance);
         Ok(())
     }
 
@@ -126,24 +126,17 @@ impl<'a> Worker<'a> {
             here.state.keys.clear();
             return Ok(());
         }
-        let best = trials[0].score;
-        for (at, trial) in trials[..tried].iter_mut().enumerate() {
-            let liking = if learner.imitates { f32::from(at == 0) } else { (trial.score - best).exp() };
-            trial.share = liking + learner.exploration;
-        }
-        let total: f32 = trials.iter().map(|trial| trial.share).sum();
-        trials.iter_mut().for_each(|trial| trial.share /= total);
         let shares = trials[..tried].iter().map(|trial| trial.share);
         let taken = if fight.start == Start::Greedy { 0 } else { draw(&mut self.rng, shares) };
         let next = &mut self.successors[taken];
         (fight.length, fight.merit) = (fight.length + 1, fight.merit + next.state.reward);
         if fight.start == Start::Greedy && is_sound[taken] {
-            self.batch.merits.extend(next.state.is_over().then_some(fight.merit));
+            self.batch.fights.extend(next.state.is_over().then_some((fight.merit, fight.length)));
             self.batch.stalls += usize::from(fight.length >= learner.longest_fight);
         }
         // Little is learnt from a fight that is as good as decided.
         let doubt = if critic.is_chance { next.value.min(10.0 * (1.0 - next.value)) } else { 1.0 };
-        let resigns = fight.start != Start::Greedy && doubt < LEAST_DOUBT && unit(&mut self.rng) < 0.25;
+        let resigns = fight.start != Start::Greedy && doubt < LEAST_DOUBT && unit(&mut self.rng) < 0.1;
         if resigns || fight.length >= learner.longest_fight {
             next.state.keys.clear();
         }
@@ -177,31 +170,6 @@ impl<'a> Worker<'a> {
         if is_true && below(&mut self.rng, fight.length + 1) == 0 {
             fight.remembered.clone_from(state);
         }
-    }
-
-    /// The preferred option or the teacher's, and then others that are drawn by how promising they seem.
-    fn pick_trials(&mut self, learner: &Learner, state: &State, hidden: &Row) -> ([Trial; TRIED], usize) {
-        let (policy, candidates) = (&learner.policy, &mut self.candidates);
-        let legal = policy.options.among(self.stepper.model.site(state), state.keys.iter().copied());
-        candidates.clear();
-        candidates.extend(legal.map(|(key, output)| {
-            (Trial { key, output, score: policy.actor.output(hidden, output), ..Trial::default() }, 1.0)
-        }));
-        let mut trials = [Trial { key: state.keys[0], ..Trial::default() }; TRIED];
-        let tried = candidates.len().clamp(1, TRIED);
-        let advised = candidates.iter().position(|it| learner.imitates && it.0.key == state.advised);
-        let highest = || (0..candidates.len()).max_by(|&a, &b| candidates[a].0.score.total_cmp(&candidates[b].0.score));
-        let Some(best) = advised.or_else(highest) else {
-            return (trials, tried);
-        };
-        trials[0] = candidates.swap_remove(best).0;
-        for (trial, weight) in candidates.iter_mut() {
-            *weight = (1.0 + 0.5 * (trials[0].score - trial.score).max(0.0)).powi(-2);
-        }
-        for trial in &mut trials[1..tried] {
-            *trial = candidates.swap_remove(draw(&mut self.rng, candidates.iter().map(|it| it.1))).0;
-        }
-        (trials, tried)
     }
 }
 

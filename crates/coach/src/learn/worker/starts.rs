@@ -6,7 +6,7 @@ use crate::model::State;
 use theorycraft_ir::{Diagnostic, Num};
 
 /// A start whose outcome is in doubt is drawn from this many.
-const PERTURBED_CANDIDATES: usize = 24;
+const PERTURBED_CANDIDATES: usize = 8;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Start {
@@ -37,7 +37,7 @@ impl Worker<'_> {
         if !is_sound {
             here.state.keys.clear();
         } else if here.state.is_over() {
-            self.batch.merits.extend((start == Start::Greedy).then_some(fight.merit));
+            self.batch.fights.extend((start == Start::Greedy).then_some((fight.merit, 0)));
         } else if start == Start::Perturbed {
             if !fight.remembered.is_over() && unit(&mut self.rng) < 0.5 {
                 here.state.clone_from(&fight.remembered);
@@ -59,7 +59,7 @@ impl Worker<'_> {
         for _ in 0..if model.is_chance() { PERTURBED_CANDIDATES } else { 1 } {
             changed.clone_from(&origin);
             self.batch.work += 100;
-            for _ in 0..1 + below(&mut self.rng, 2) {
+            for _ in 0..1 + below(&mut self.rng, 3) {
                 let (variable, range) = learner.perturbations[below(&mut self.rng, learner.perturbations.len())];
                 if model.layout.points[origin.point()].operands[variable].slot().is_some() {
                     let value = range.low + unit(&mut self.rng) * range.span();

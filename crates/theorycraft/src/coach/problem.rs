@@ -1,0 +1,140 @@
+//! One build's fight, with what it is played for and the strategies that the rules already have for it.
+
+use crate::{Control, Goal, Rules};
+use sha2::{Digest, Sha256};
+use std::sync::OnceLock;
+use theorycraft_coach::Teacher;
+use theorycraft_compiler::{Guide, Job, Request};
+use theorycraft_exact::Objective;
+use theorycraft_ir::{Diagnostic, Instr, Num, Program};
+use theorycraft_trials::Trial;
+
+/// Plays are compared on other runs than any that a figure is reported from by default.
+const SEED: u64 = u64::MAX;
+const MOST_RUNS: u64 = 5_000;
+
+pub(crate) type Key = [u8; 32];
+
+pub(crate) struct Problem<'a> {
+    pub rules: &'a Rules,
+    /// It has open choices and no parameters.
+    pub program: Program,
+    pub goal: Goal,
+    pub objective: Objective,
+    pub control: &'a Control,
+    origin: Origin<'a>,
+    best_named: OnceLock<Option<Named>>,
+}
+
+/// Where the program came from, which is where it can be had with a strategy in it.
+enum Origin<'a> {
+    Request(Request, &'a [Num]),
+    Job(&'a Job),
+}
+
+/// One of the rules' own strategies.
+pub(super) struct Named {
+    pub name: String,
+    pub teacher: Teacher,
+    /// How many runs its value comes from.
+    runs: u64,
+}
+
+impl<'a> Problem<'a> {
+    /// `program` is the request's, with open choices.
+    pub fn of_request(
+        rules: &'a Rules,
+        request: &Request,
+        (program, args): (&Program, &'a [Num]),
+        goal: &Goal,
+        control: &'a Control,
+    ) -> Result<Problem<'a>, Diagnostic> {
+        Problem::new(rules, program.bind(args), goal, Origin::Request(request.clone(), args), control)
+    }
+
+    /// `args` are all of the program's arguments.
+    pub fn of_job(
+        rules: &'a Rules,
+        job: &'a Job,
+        args: &[Num],
+        goal: &Goal,
+        control: &'a Control,
+    ) -> Result<Problem<'a>, Diagnostic> {
+        Problem::new(rules, job.program.bind(args), goal, Origin::Job(job), control)
+    }
+
+    fn new(
+        rules: &'a Rules,
+        program: Program,
+        goal: &Goal,
+        origin: Origin<'a>,
+        control: &'a Control,
+    ) -> Result<Problem<'a>, Diagnostic> {
+        let objective = rules.objective(goal, &program)?;
+        Ok(Problem { rules, program, goal: goal.clone(), objective, control, origin, best_named: OnceLock::new() })
+    }
+
+    /// A digest that two problems share if they have the same rules, program and goal.
+    pub(super) fn key(&self) -> Key {
+        let mut digest = Sha256::new();
+        digest.update(serde_json::to_vec(&self.rules.snapshot()).expect("a snapshot's keys are text"));
+        digest.update(format!("{:?} {:?} {}", self.goal, self.control.limits, self.program));
+        for instr in self.program.instrs() {
+            if let Instr::Lookup { column, .. } = instr {
+                column.iter().for_each(|number| digest.update(number.to_f64().to_le_bytes()));
+            }
+        }
+        digest.finalize().into()
+    }
+
+    /// The program with a strategy as its advice, unless that strategy is not for this fight.
+    pub(super) fn with_strategy(&self, strategy: &str) -> Option<Program> {
+        match &self.origin {
+            Origin::Job(job) => {
+                matches!(&job.guide, Guide::Strategy(own) if **own == *strategy).then(|| self.program.clone())
+            }
+            Origin::Request(request, args) => {
+                let request = Request { strategy: Some(strategy.into()), open_choices: true, ..request.clone() };
+                let compiled = self.rules.with_compiler(|compiler| compiler.compile(&request, self.control)).ok()?;
+                let is_unguided =
+                    |site: &theorycraft_ir::ChoiceSite| compiled.unguided_choices.contains(&site.name.to_string());
+                (!compiled.program.sites.iter().all(is_unguided)).then(|| compiled.program.bind(args))
+            }
+        }
+    }
+
+    /// A strategy that fails or may never end is passed over.
+    pub(super) fn best_named(&self) -> Option<&Named> {
+        let find = || {
+            let names: Vec<_> = match &self.origin {
+                Origin::Job(Job { guide: Guide::Strategy(name), .. }) => vec![name.to_string()],
+                Origin::Job(_) => Vec::new(),
+                Origin::Request(..) => {
+                    self.rules.outline(self.control).ok()?.strategies.into_iter().map(|entry| entry.name).collect()
+                }
+            };
+            let score = |name: &String| {
+                let program = self.with_strategy(name)?;
+                let runs = self.rules.affordable_runs(&program, &[], 4 * names.len(), self.control).min(MOST_RUNS);
+                let value = self.mean(&program, runs)?;
+                Some(Named { name: name.clone(), teacher: Teacher { program, value }, runs })
+            };
+            let shortfall = |named: &Named| -self.objective.merit(named.teacher.value);
+            let scored = self.control.threads().map(&names, score).into_iter().flatten();
+            scored.min_by(|a, b| shortfall(a).total_cmp(&shortfall(b)))
+        };
+        self.best_named.get_or_init(find).as_ref()
+    }
+
+    /// The best of the rules' strategies, if a play does no better on the same runs.
+    pub(super) fn unbeaten_by(&self, advised: &Program) -> Option<&Named> {
+        let merit = |value: f64| self.objective.merit(value);
+        let is_unbeaten = |it: &&Named| self.mean(advised, it.runs).map(merit) <= Some(merit(it.teacher.value));
+        self.best_named().filter(is_unbeaten).filter(|_| !self.control.is_stopped())
+    }
+
+    fn mean(&self, advised: &Program, runs: u64) -> Option<f64> {
+        let trial = Trial::new(advised.clone(), self.rules.oracle().clone());
+        trial.mean(&self.objective.measure, runs, SEED, self.control).ok()
+    }
+}
