@@ -10,7 +10,7 @@ from playwright.sync_api import expect
     [
         ("monks", "damage", {"level": "15", "monster_ac": "3"}, "A kick, for no sp"),
         ("maplestory", "damage", {"level": "100", "monster": "Red Wyvern"}, "Damage per minute"),
-        ("dragonfable", "beat", {"foe_hp": "14500"}, "Chance"),
+        ("dragonfable", "assassin", {"level": "60"}, "HP"),
     ],
 )
 def test_a_calculator_agrees_with_the_command_line(bench, page, game, calculator, inputs, label):
@@ -29,6 +29,14 @@ def test_a_calculator_agrees_with_the_command_line(bench, page, game, calculator
     wanted = re.search(rf"^ *{label}(?:: |  +)(.+?)(  |$)", printed, re.MULTILINE)[1]
     assert wanted != at_first
     expect(figure).to_have_text(wanted)
+
+
+def test_quick_figures_show_while_the_coach_works(bench, page):
+    page.goto(f"{bench.address}#/v1/calc?rules=dragonfable&calc=beat")
+    answer = page.locator(".answer[data-state=partial]")
+    expect(answer).to_contain_text("warrior_combo", timeout=60_000)
+    expect(answer).to_contain_text(re.compile(r"about \d+% so far"), timeout=60_000)
+    expect(page.locator(".answer[data-state=done]")).to_contain_text("DefensiveStance", timeout=180_000)
 
 
 def test_a_link_gives_the_same_answer(bench, page, browser):

@@ -24,3 +24,20 @@ def test_a_fight_is_played_to_its_end(bench, page):
     story = [line["text"] for line in json.loads(printed)["log"] if line["kind"] != "roll"]
     page.reload()
     expect(page.locator(".log li")).to_have_text(story)
+
+
+def test_a_position_is_entered_and_kept_in_the_link(bench, page):
+    bench.open("play", rules="arena.rules", expr="bout()", seed="5")
+    gauge = page.locator(".gauge .value")
+    page.get_by_text("Enter your position in a real game").click()
+    box = page.get_by_label("Set a variable")
+    box.fill("hp = lots")
+    box.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("lots")
+    box.fill("hp = 7")
+    box.press("Enter")
+    expect(gauge).to_have_text("7 / 12")
+    page.reload()
+    expect(gauge).to_have_text("7 / 12")
+    bench.button("Undo").click()
+    expect(gauge).to_have_text("12 / 12")

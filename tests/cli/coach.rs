@@ -113,14 +113,14 @@ fn a_play_that_does_not_fit_is_refused_with_the_cause() {
         .with("good.play", &format!("\u{feff}{}", play.replace('\n', "\r\n")))
         .with("cut.play", &play[..play.len() / 2])
         .with("short.play", &play.replace("\"weights\":\"", "\"weights\":\"AAAA"))
-        .with("later.play", &play.replace("\"version\":1", "\"version\":2"));
+        .with("later.play", &play.replace("\"version\":1", "\"version\":3"));
     let refusal = |fight: &str, file: &str| desk.run(&format!("sim {fight} --strategy {file}.play --runs 10")).err;
     let own = "'best_of(2)' -r dice.rules";
     assert_eq!(refusal(own, "good"), "");
     assert_has(&refusal("'duel()' -r game.rules", "good"), &["for another fight", "duel.move"]);
     assert_has(&refusal(own, "cut"), &["damaged"]);
     assert_has(&refusal(own, "short"), &["damaged"]);
-    assert_has(&refusal(own, "later"), &["format 2"]);
+    assert_has(&refusal(own, "later"), &["format 3"]);
     assert_has(&refusal(own, "missing"), &["there is no file `missing.play`"]);
 }
 
@@ -129,4 +129,74 @@ fn there_is_nothing_to_coach_without_a_choice_and_solve_points_to_the_coach() {
     assert_has(&desk().run("coach 3d6").err, &["nothing to coach"]);
     assert_has(&desk().run("coach 'best_of(2)' -r dice.rules --strategy Keep").err, &["takes no strategy"]);
     assert_has(&desk().run("solve 'duel()' -r game.rules --max-states 10").err, &["`coach`"]);
+}
+
+const CALCULATORS: &str = r#"
+calc plan(rolls: Int = 2) {
+    show "Plan": coach(best_of(rolls))
+    show "Worst": odds(best_of(rolls), strategy: best, min: result)
+    show "Saved": odds(best_of(2), strategy: "plays/two.play")
+    show "By rolls": table { for n in 2..3 { row "Best": odds(best_of(n), strategy: best), "Coach": coach(best_of(n)) } }
+    show "Rolls": optimize(best_of(n) - n / 2, strategy: best) for n in 1..4
+    show "Saved rolls": optimize(best_of(n) - n / 2, strategy: "plays/two.play") for n in 1..2
+}"#;
+
+#[test]
+fn a_calculator_takes_the_coach_and_plays() {
+    let rules = REROLLS.replace("Int) -> Int", "Int) -> Num");
+    let desk = Desk::new().with("dice.rules", &format!("{rules}{CALCULATORS}"));
+    assert_has(&desk.run("calc dice.rules plan").err, &["cannot read", "two.play"]);
+    let desk = desk.with("plays/two.play", include_str!("../compatibility/plays/learned-v1.play"));
+    let answer = desk.json("calc dice.rules plan");
+    let figures = &answer["figures"];
+    for (figure, expected) in [("plan", 4.25), ("worst", 0.0), ("saved", 4.25)] {
+        assert_near(&figures[figure], expected);
+    }
+    assert_near(&figures["by_rolls"][1]["best"], 14.0 / 3.0);
+    assert_near(&figures["by_rolls"][1]["coach"], 14.0 / 3.0);
+    assert_near(&figures["rolls"]["mean"], 3.25);
+    assert_near(&figures["saved_rolls"]["mean"], 3.25);
+    assert_eq!(answer["parts"][0]["advice"]["unused"], json!(["Discard"]));
+    assert_has(&desk.run("calc dice.rules plan").out, &["When face is below 4, and only then."]);
+}
+
+const LOCK: &str = "
+fn lock() -> Bool {
+    var right = 0
+    for step in 1..20 { choose digit in 0..9; right += int(digit == step * step mod 10) }
+    right == 20 and chance(90%)
+}
+strategy code for lock { step * step mod 10 }";
+
+#[test]
+fn a_named_strategy_that_learning_cannot_beat_is_the_play() {
+    let desk = Desk::new().with("lock.rules", LOCK);
+    let answer = desk.json("coach 'lock()' -r lock.rules --method learned --seconds 0.01 --save lock.play");
+    assert_eq!(answer["better_strategy"], "code");
+    assert_near(&desk.json("odds 'lock()' -r lock.rules --strategy lock.play")["mean"], 0.9);
+    let calculator = "calc open() { show \"Chance\": odds(lock(), strategy: \"lock.play\") }";
+    let desk = desk.with("lock.rules", &format!("{LOCK}\n{calculator}"));
+    assert_near(&desk.json("calc lock.rules open")["figures"]["chance"], 0.9);
+}
+
+#[test]
+fn a_play_of_format_2_still_loads() {
+    let desk =
+        Desk::new().with("lock.rules", LOCK).with("old.play", include_str!("../compatibility/plays/written-v2.play"));
+    assert_near(&desk.json("odds 'lock()' -r lock.rules --strategy old.play")["mean"], 0.9);
+}
+
+#[test]
+fn set_enters_a_position_and_changes_what_is_legal() {
+    let play = |typed: &str| finish(&mut desk().command("play 'best_of(2)' -r dice.rules --json"), typed);
+    let options = |typed: &str| serde_json::from_str::<Value>(&play(typed).out).unwrap()["options"].clone();
+    assert_eq!(options("set left = 0\n"), json!(["Keep", "Discard"]));
+    assert_eq!(options("set left = 0\nundo\n"), json!(["Keep", "Reroll", "Discard"]));
+    assert_eq!(serde_json::from_str::<Value>(&play("SET Face=1000\nkeep\n").out).unwrap()["result"], 1000);
+    // With two rolls to come, rolling again is worth the best of two.
+    let shown = finish(&mut desk().command("play 'best_of(2)' -r dice.rules"), "set face = 5\nset left = 2\nworth\n");
+    assert_has(&shown.out, &["Keep     5", "Reroll   4.25"]);
+    let refused = play("set fase = 1\nset face = 1.5\nset rolls = 9\nset\n");
+    assert_has(&refused.err, &["did you mean `face`", "not a whole number", "`rolls` cannot be changed", "no `=`"]);
+    assert_eq!(serde_json::from_str::<Value>(&refused.out).unwrap()["edits"], json!([]));
 }

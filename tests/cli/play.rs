@@ -55,7 +55,7 @@ fn worth_is_sampled_past_the_limit() {
 }
 
 #[test]
-fn sampled_worth_follows_the_best_named_strategy() {
+fn sampled_worth_follows_the_coach_or_a_strategy_that_it_cannot_beat() {
     let rules = "
         fn climb() -> Int {
             var height = 0
@@ -76,7 +76,7 @@ fn sampled_worth_follows_the_best_named_strategy() {
     assert_has(&worths(""), &["`fast`"]);
     assert!((first_worth(&worths("")) - 14.0).abs() < 0.1);
     assert!((first_worth(&worths("--strategy slow")) - 7.0).abs() < 0.1);
-    assert_has(&worths("--min result"), &["first legal option"]);
+    assert_has(&worths("--min result"), &["the coach's play", "1  3.498 ±"]);
 }
 
 #[test]

@@ -8,7 +8,10 @@ use theorycraft_ir::{Control, Diagnostic, Rng};
 
 /// A run that makes more choices than this is taken never to end.
 const LONGEST_RUN: usize = 20_000;
-const COMPARED_RUNS: u64 = 1_000;
+/// The checkpoints of a play are compared on about this many choices each.
+const COMPARED_CHOICES: u64 = 150_000;
+/// One that dawdles is not waited for.
+const MOST_COMPARED_CHOICES: usize = 600_000;
 
 pub struct Learned {
     model: Model,
@@ -25,19 +28,20 @@ impl Learned {
         outset: Outset<'_>,
         control: &Control,
     ) -> Result<Learned, Diagnostic> {
-        let mut policies = learn(&model, seed, effort, outset, control)?.into_iter();
-        let mut learned = Learned { policy: policies.next().expect("the last play comes first"), model, seed };
-        // Learning on from an imitation may also have spoilt it.
-        if let Some(imitation) = policies.next() {
-            let control = control.resumed();
-            let total = |learned: &Learned| {
-                let merits = learned.merits(None, COMPARED_RUNS, &control)?;
-                Ok::<_, Diagnostic>(merits.map_or(f64::NEG_INFINITY, |merits| merits.iter().sum()))
-            };
-            let (own, last) = (total(&learned)?, std::mem::replace(&mut learned.policy, imitation));
-            if own >= total(&learned)? {
-                learned.policy = last;
-            }
+        let mut policies = learn(&model, seed, effort, outset, control)?;
+        let mut learned = Learned { policy: policies.pop().expect("there is a last play"), model, seed };
+        let control = control.resumed();
+        let compared = |policy: &Policy, runs| learned.runs(policy, None, runs, MOST_COMPARED_CHOICES, &control);
+        let choices = compared(&learned.policy, 20)?.map_or(LONGEST_RUN, |(_, choices)| choices / 20);
+        let runs = (COMPARED_CHOICES / (choices as u64 + 1)).clamp(10, 10_000);
+        let all: Vec<_> = policies.iter().chain([&learned.policy]).collect();
+        let total =
+            |policy: &&Policy| compared(policy, runs).map(|it| it.map_or(f64::MIN, |it| it.0.iter().sum::<f64>()));
+        let totals = control.threads().try_map(&all, total)?;
+        // Of those that tie, the latest is taken.
+        let best = (0..totals.len()).max_by(|&a, &b| totals[a].total_cmp(&totals[b]));
+        if let Some(earlier) = best.and_then(|best| policies.into_iter().nth(best)) {
+            learned.policy = earlier;
         }
         Ok(learned)
     }
@@ -54,31 +58,49 @@ impl Learned {
         runs: u64,
         control: &Control,
     ) -> Result<Option<Vec<f64>>, Diagnostic> {
-        let mut stepper = self.model.stepper(control);
-        let merit = |run: u64| {
-            control.check()?;
-            self.merit(&mut stepper, banned, Rng::for_run(self.seed, (1 << 61) + run))
-        };
-        (0..runs).map(merit).collect()
+        Ok(self.runs(&self.policy, banned, runs, usize::MAX, control)?.map(|(merits, _)| merits))
     }
 
-    fn merit(
+    /// The merits, and the number of choices in all.
+    fn runs(
         &self,
+        policy: &Policy,
+        banned: Option<(usize, i64)>,
+        runs: u64,
+        most_choices: usize,
+        control: &Control,
+    ) -> Result<Option<(Vec<f64>, usize)>, Diagnostic> {
+        let (mut stepper, mut choices) = (self.model.stepper(control), 0);
+        let merit = |run: u64| {
+            control.check()?;
+            let played = self.run(policy, &mut stepper, banned, Rng::for_run(self.seed, (1 << 61) + run))?;
+            Ok(played
+                .inspect(|(_, length)| choices += length)
+                .filter(|_| choices <= most_choices)
+                .map(|(merit, _)| merit))
+        };
+        let merits = (0..runs).map(merit).collect::<Result<Option<_>, Diagnostic>>()?;
+        Ok(merits.map(|merits| (merits, choices)))
+    }
+
+    fn run(
+        &self,
+        policy: &Policy,
         stepper: &mut Stepper<'_>,
         banned: Option<(usize, i64)>,
         mut rng: Rng,
-    ) -> Result<Option<f64>, Diagnostic> {
+    ) -> Result<Option<(f64, usize)>, Diagnostic> {
         let (mut state, mut next, mut inputs, mut merit) = (State::default(), State::default(), Vec::new(), 0.0);
         let mut is_sound = stepper.start(rng.word(), &mut next)?;
-        for _ in 0..LONGEST_RUN {
+        for length in 0..LONGEST_RUN {
             merit += next.reward;
             if !is_sound || next.is_over() {
-                return Ok(is_sound.then_some(merit));
+                return Ok(is_sound.then_some((merit, length)));
             }
             std::mem::swap(&mut state, &mut next);
             let site = self.model.site(&state);
             let allowed = state.keys.iter().copied().filter(|&key| banned != Some((site, key)));
-            let key = self.policy.best(&self.policy.hidden(state.variables(), &mut inputs), site, allowed);
+            let key = policy.best(&policy.hidden(state.variables(), &mut inputs), site, allowed);
             let key = key.unwrap_or(state.keys[0]);
             is_sound = stepper.step(&mut state, key, rng.word(), &mut next)?;
         }

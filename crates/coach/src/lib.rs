@@ -18,6 +18,6 @@ mod solved;
 
 pub use learn::{Effort, Outset};
 pub use learned::Learned;
-pub use model::{Model, Teacher};
+pub use model::Model;
 pub use saved::SavedPolicy;
 pub use solved::{Solved, without_option};

@@ -23,18 +23,8 @@ pub struct Model {
     pub(crate) objective: Objective,
     /// Whether a play may read each variable. One that only the teacher reads is not there when the play is used.
     pub(crate) is_readable: Vec<bool>,
-    /// What the teacher achieves.
-    pub(crate) teacher_value: Option<f64>,
     step: Sampler,
     oracle: Arc<dyn Oracle>,
-}
-
-/// A known way to play, which learning imitates if it falls behind.
-pub struct Teacher {
-    /// The same program, with that way as its advice.
-    pub program: Program,
-    /// The measure's mean under it.
-    pub value: f64,
 }
 
 /// A position in which the player chooses, or the start or the end of a run.
@@ -56,23 +46,23 @@ pub(crate) struct Stepper<'a> {
 }
 
 impl Model {
-    /// Takes a program as lowered, without parameters.
+    /// Takes a program as lowered, without parameters. `teacher` is the same program, with a known way to play as its
+    /// advice.
     pub fn new(
         program: &Program,
-        teacher: Option<&Teacher>,
+        teacher: Option<&Program>,
         objective: &Objective,
         oracle: Arc<dyn Oracle>,
         backend: &'static dyn Backend,
     ) -> Model {
         let plain = Slice::new(program, &objective.measure);
         let readable = Layout::new(program, &plain).variables;
-        let program = teacher.map_or(program, |teacher| &teacher.program);
+        let program = teacher.unwrap_or(program);
         let slice = if teacher.is_some() { Slice::with_advice(program, &objective.measure) } else { plain };
         let layout = Layout::new(program, &slice).without_constants(program, &slice);
         let is_readable = layout.variables.iter().map(|it| readable.iter().any(|own| own.name == it.name)).collect();
         let step = Sampler::new(&step_program(program, slice.blocks, &layout), backend);
-        let teacher_value = teacher.map(|teacher| teacher.value);
-        Model { layout, objective: objective.clone(), is_readable, teacher_value, step, oracle }
+        Model { layout, objective: objective.clone(), is_readable, step, oracle }
     }
 
     pub(crate) fn stepper<'a>(&'a self, control: &'a Control) -> Stepper<'a> {

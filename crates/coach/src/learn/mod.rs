@@ -37,6 +37,8 @@ const SAMPLES_OF_A_WORKER: usize = 64;
 /// The usual effort ends at this much work, in rows of weights, or at this many updates if that comes first.
 const WORK: f64 = 4.1e9;
 const UPDATES: f64 = 22_000.0;
+/// Work counts for more in fights of over this many choices, as the stages after learning take longer there.
+const LONG_FIGHT: f64 = 200.0;
 /// The ranges of the variables and the options are taken afresh after these shares of the work.
 const REGRIDS: [f32; 4] = [0.02, 0.08, 0.2, 0.45];
 
@@ -51,9 +53,9 @@ pub enum Effort {
 /// What learning begins with.
 #[derive(Clone, Copy)]
 pub enum Outset<'a> {
-    /// It begins with random play, and turns to the model's teacher only if it falls behind.
+    /// It begins with random play.
     Afresh,
-    /// It imitates the model's teacher at once, which gets further in a short time.
+    /// It imitates the model's teacher, which gets further in a short time.
     Teacher,
     /// It goes on from the play of a similar build.
     Play(&'a SavedPolicy),
@@ -90,11 +92,10 @@ struct Training<'a> {
     critic_update: Update,
     actor_update: Update,
     outset: Outset<'a>,
-    /// The play as it was once it had taken over from a teacher or from another play, if it did.
-    imitation: Option<Policy>,
+    checkpoints: Vec<Policy>,
 }
 
-/// Gives the last play, and then any imitation that it started from. If it is stopped, those are the plays so far.
+/// Gives the play at some points of the work, and at its end or its stop.
 /// It reports its progress, and the figure of its recent fights.
 pub(crate) fn learn(
     model: &Model,
@@ -126,7 +127,7 @@ pub(crate) fn learn(
             other => other?,
         }
         for batch in &training.batches {
-            work += batch.work;
+            work += if recent.length > LONG_FIGHT { batch.work * 3 / 2 } else { batch.work };
             batch.fights.iter().for_each(|&(merit, length)| recent.add(merit, length));
         }
         (work, updates) = (work + 12 * training.learner.policy.actor.inputs.len() as u64, updates + 1);
@@ -136,7 +137,8 @@ pub(crate) fn learn(
         }
     }
     control.report_interim(String::new());
-    Ok([training.learner.policy].into_iter().chain(training.imitation).collect())
+    training.checkpoints.push(training.learner.policy);
+    Ok(training.checkpoints)
 }
 
 impl<'a> Training<'a> {
@@ -182,7 +184,17 @@ impl<'a> Training<'a> {
         let workers = (0..WORKERS).map(|number| Worker::new(model.stepper(control), stream(number))).collect();
         let (critic_update, actor_update) = (Update::new(critic_adam), Update::new(actor_adam));
         let batches = (0..WORKERS).map(|_| Batch::default()).collect();
-        Ok(Training { model, survey, learner, workers, batches, critic_update, actor_update, outset, imitation: None })
+        Ok(Training {
+            model,
+            survey,
+            learner,
+            workers,
+            batches,
+            critic_update,
+            actor_update,
+            outset,
+            checkpoints: Vec::new(),
+        })
     }
 
     /// Plays a batch, and meanwhile learns from the one before.

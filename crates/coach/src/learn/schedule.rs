@@ -15,17 +15,19 @@ const TEMPERATURE: Range<f32> = 0.045..0.08;
 /// How many fights begin in a perturbed state at first. For a chance, those states are picked to be in doubt.
 const PERTURBED_FOR_A_CHANCE: f32 = 0.93;
 const PERTURBED_FOR_A_MEAN: f32 = 0.45;
-/// A play that is behind its teacher imitates it during these shares of the work, and then explores less.
-const IMITATION: Range<f32> = 0.5..0.6;
-const TEMPERATURE_AFTER_IMITATION: f32 = 0.04;
+/// A play that has been taken over explores less.
+const TEMPERATURE_AFTER_TAKING_OVER: f32 = 0.04;
 /// A play that does not begin afresh spends this share of the work on taking over what is known.
 pub(super) const TAKING_OVER: f32 = 0.12;
+
+/// A play can get worse as well as better, so it is kept at these shares of the work.
+const CHECKPOINTS: [f32; 5] = [TAKING_OVER, 0.5, 0.75, 0.87, 0.94];
 
 /// The means over recent fights, in which older ones count for less.
 #[derive(Default)]
 pub(super) struct Recent {
     pub merit: f64,
-    length: f64,
+    pub length: f64,
     pub weight: f64,
 }
 
@@ -40,24 +42,19 @@ impl Recent {
 impl Training<'_> {
     /// Sets how the next batch is played, from the share of the work that is done and from recent fights.
     pub(super) fn adjust(&mut self, done: f32, &Recent { merit, length, .. }: &Recent) {
-        let (learner, teacher) = (&mut self.learner, self.model.teacher_value);
-        let imitated = learner.imitates;
-        learner.imitates = match self.outset {
-            Outset::Teacher => teacher.is_some() && done < TAKING_OVER,
-            _ if !IMITATION.contains(&done) => false,
-            _ => imitated || done < IMITATION.start + 0.02 && teacher.is_some_and(|it| merit < self.model.merit(it)),
-        };
-        let has_taken_over = matches!(self.outset, Outset::Play(_)) && self.imitation.is_none() && done >= TAKING_OVER;
-        if has_taken_over || imitated && !learner.imitates {
-            self.imitation = Some(learner.policy.clone());
+        let learner = &mut self.learner;
+        learner.imitates = matches!(self.outset, Outset::Teacher) && done < TAKING_OVER;
+        if CHECKPOINTS.get(self.checkpoints.len()).is_some_and(|&share| done >= share) {
+            self.checkpoints.push(learner.policy.clone());
         }
+        let has_taken_over = !matches!(self.outset, Outset::Afresh) && done >= TAKING_OVER;
         let stalls: usize = self.batches.iter().map(|batch| batch.stalls).sum();
         learner.step_cost = (learner.step_cost * if stalls > 0 { 1.3 } else { 0.998 }).clamp(1e-4, 0.02);
         learner.exploration = EXPLORATION * (1.0 - 0.7 * done);
         let place = ((length as f32 - LENGTHS.start) / (LENGTHS.end - LENGTHS.start)).clamp(0.0, 1.0);
         let between = |ends: Range<f32>| ends.start + place * (ends.end - ends.start);
         (learner.lambda, learner.sure_weight) = (between(LAMBDA), between(SURE_WEIGHT));
-        let temperature = if self.imitation.is_some() { TEMPERATURE_AFTER_IMITATION } else { between(TEMPERATURE) };
+        let temperature = if has_taken_over { TEMPERATURE_AFTER_TAKING_OVER } else { between(TEMPERATURE) };
         learner.temperature = temperature * (1.0 - 0.6 * done);
         learner.perturbed_share = match learner.critic.is_chance {
             true if merit < 0.05 => PERTURBED_FOR_A_CHANCE,

@@ -74,6 +74,19 @@ impl PlayFile {
         serde_json::from_str(text).map_err(damaged)
     }
 
+    /// What the play is for in this program. One learnt for `fight()` with the goal `won` also serves `fight().won`,
+    /// and the other way round.
+    pub fn goal_in(&self, program: &Program) -> Goal {
+        let is_same = self.goal.objective(program).is_ok();
+        let is_solved = self.policy.is_none() && self.strategy.is_none();
+        // A solved play is solved again, which would go wrong with a guess at the goal.
+        if is_same || is_solved {
+            self.goal.clone()
+        } else {
+            Goal { maximise: self.goal.maximise, ..Goal::natural(program) }
+        }
+    }
+
     pub fn check_fight(&self, program: &Program) -> Result<(), Diagnostic> {
         let Some(other) = signatures(program).find(|choice| !self.choices.contains(choice)) else { return Ok(()) };
         let difference = match self.choices.iter().find(|saved| saved.name == other.name) {

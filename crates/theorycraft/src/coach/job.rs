@@ -33,14 +33,15 @@ impl Rules {
         control: &Control,
     ) -> Result<Program, Diagnostic> {
         let file = saved_play(job)?;
-        let goal = file.as_ref().map_or_else(|| Goal::from_rules(job.goal.as_ref()), |file| file.goal.clone());
+        let goal = file.as_ref().map_or_else(|| Goal::from_rules(job.goal.as_ref()), |file| file.goal_in(&job.program));
         let problem = Problem::of_job(self, job, args, &goal, control)?;
         file.map_or_else(|| problem.with_best_play(neighbour), |file| problem.with_saved_play(&file))
     }
 
     /// Puts the job's play into the study of its builds.
     pub(crate) fn guide_study(&self, job: &Job, study: &mut Study) -> Result<(), Diagnostic> {
-        if let Some(PlayFile { goal, policy: Some(policy), .. }) = saved_play(job)? {
+        if let Some((goal, policy)) = saved_play(job)?.and_then(|file| Some((file.goal_in(&job.program), file.policy?)))
+        {
             let program = policy.advised_program(&job.program, &self.objective(&goal, &job.program)?.measure)?;
             study.trial = Trial::new(program, self.oracle().clone());
         } else if job.guide.is_play() {

@@ -29,7 +29,7 @@ use theorycraft_trials::{Plan, SearchOptions};
 
 /// The short strategy gets this share of a time limit, or else this share of the work of `improve`.
 const DISTILLING_SHARE: f64 = 0.2;
-const DISTILLING_EFFORT: f64 = 0.07;
+const DISTILLING_EFFORT: f64 = 0.055;
 /// A learned play is scored on about this many choices, or on this many for each second of a time limit.
 const SCORED_CHOICES: f64 = 8e5;
 const SCORED_CHOICES_A_SECOND: f64 = 3e4;
@@ -124,7 +124,11 @@ impl Rules {
             threads: None,
         };
         let is_small = matches!(&scored.play, Play::Solved(solved) if solved.states() <= SearchOptions::MOST_STATES);
-        let start = Start::Given { teacher: (!is_small).then(|| scored.advised.clone()), effort: DISTILLING_EFFORT };
+        let start = Start::Given {
+            teacher: (!is_small).then(|| scored.advised.clone()),
+            effort: DISTILLING_EFFORT,
+            runs: scored.runs,
+        };
         match self.improve_from(query.clone(), &search, start) {
             Err(error) if matches!(error.kind, ErrorKind::Limit | ErrorKind::Cancelled) => Ok(None),
             found => Ok(Some(found?).filter(|short| !short.strategy.is_empty())),

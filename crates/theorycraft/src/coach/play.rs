@@ -140,11 +140,12 @@ impl Problem<'_> {
     }
 
     fn learn(&self, seed: u64, effort: Effort, outset: Outset<'_>) -> Result<Play, Diagnostic> {
-        let teacher = self.best_named().map(|named| &named.teacher);
+        let teacher = matches!(outset, Outset::Teacher).then(|| self.named().first()).flatten().map(|it| &it.program);
+        let outset = if matches!(outset, Outset::Teacher) && teacher.is_none() { Outset::Afresh } else { outset };
         let model = Model::new(&self.program, teacher, &self.objective, self.rules.oracle().clone(), BACKEND);
         let play = Play::Learned(Box::new(Learned::new(model, seed, effort, outset, self.control)?));
         let unbeaten = self.unbeaten_by(&play.advised_program(self)?);
-        Ok(unbeaten.map_or(play, |named| Play::Written(named.name.clone(), Box::new(named.teacher.program.clone()))))
+        Ok(unbeaten.map_or(play, |named| Play::Written(named.name.clone(), Box::new(named.program.clone()))))
     }
 
     /// A play is learnt only after an attempt to solve has failed, which need not be made twice.

@@ -3,7 +3,6 @@
 use crate::{Control, Goal, Rules};
 use sha2::{Digest, Sha256};
 use std::sync::OnceLock;
-use theorycraft_coach::Teacher;
 use theorycraft_compiler::{Guide, Job, Request};
 use theorycraft_exact::Objective;
 use theorycraft_ir::{Diagnostic, Instr, Num, Program};
@@ -12,6 +11,8 @@ use theorycraft_trials::Trial;
 /// Plays are compared on other runs than any that a figure is reported from by default.
 const SEED: u64 = u64::MAX;
 const MOST_RUNS: u64 = 5_000;
+/// This many of the rules' strategies are kept after a rough comparison.
+const FINALISTS: usize = 3;
 
 pub(crate) type Key = [u8; 32];
 
@@ -23,7 +24,7 @@ pub(crate) struct Problem<'a> {
     pub objective: Objective,
     pub control: &'a Control,
     origin: Origin<'a>,
-    best_named: OnceLock<Option<Named>>,
+    named: OnceLock<Vec<Named>>,
 }
 
 /// Where the program came from, which is where it can be had with a strategy in it.
@@ -35,9 +36,8 @@ enum Origin<'a> {
 /// One of the rules' own strategies.
 pub(super) struct Named {
     pub name: String,
-    pub teacher: Teacher,
-    /// How many runs its value comes from.
-    runs: u64,
+    /// It has the strategy as its advice.
+    pub program: Program,
 }
 
 impl<'a> Problem<'a> {
@@ -71,7 +71,7 @@ impl<'a> Problem<'a> {
         control: &'a Control,
     ) -> Result<Problem<'a>, Diagnostic> {
         let objective = rules.objective(goal, &program)?;
-        Ok(Problem { rules, program, goal: goal.clone(), objective, control, origin, best_named: OnceLock::new() })
+        Ok(Problem { rules, program, goal: goal.clone(), objective, control, origin, named: OnceLock::new() })
     }
 
     /// A digest that two problems share if they have the same rules, program and goal.
@@ -103,38 +103,49 @@ impl<'a> Problem<'a> {
         }
     }
 
-    /// A strategy that fails or may never end is passed over.
-    pub(super) fn best_named(&self) -> Option<&Named> {
-        let find = || {
+    /// The best few, in order. A strategy that fails or may never end is passed over.
+    pub(super) fn named(&self) -> &[Named] {
+        self.named.get_or_init(|| {
             let names: Vec<_> = match &self.origin {
                 Origin::Job(Job { guide: Guide::Strategy(name), .. }) => vec![name.to_string()],
                 Origin::Job(_) => Vec::new(),
-                Origin::Request(..) => {
-                    self.rules.outline(self.control).ok()?.strategies.into_iter().map(|entry| entry.name).collect()
-                }
+                Origin::Request(..) => self
+                    .rules
+                    .outline(self.control)
+                    .into_iter()
+                    .flat_map(|it| it.strategies)
+                    .map(|it| it.name)
+                    .collect(),
             };
             let score = |name: &String| {
                 let program = self.with_strategy(name)?;
-                let runs = self.rules.affordable_runs(&program, &[], 4 * names.len(), self.control).min(MOST_RUNS);
-                let value = self.mean(&program, runs)?;
-                Some(Named { name: name.clone(), teacher: Teacher { program, value }, runs })
+                Some((
+                    self.merit(&program, self.runs(&program, 4 * names.len()))?,
+                    Named { name: name.clone(), program },
+                ))
             };
-            let shortfall = |named: &Named| -self.objective.merit(named.teacher.value);
-            let scored = self.control.threads().map(&names, score).into_iter().flatten();
-            scored.min_by(|a, b| shortfall(a).total_cmp(&shortfall(b)))
-        };
-        self.best_named.get_or_init(find).as_ref()
+            let mut scored: Vec<_> = self.control.threads().map(&names, score).into_iter().flatten().collect();
+            scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+            scored.into_iter().take(FINALISTS).map(|(_, named)| named).collect()
+        })
     }
 
     /// The best of the rules' strategies, if a play does no better on the same runs.
     pub(super) fn unbeaten_by(&self, advised: &Program) -> Option<&Named> {
-        let merit = |value: f64| self.objective.merit(value);
-        let is_unbeaten = |it: &&Named| self.mean(advised, it.runs).map(merit) <= Some(merit(it.teacher.value));
-        self.best_named().filter(is_unbeaten).filter(|_| !self.control.is_stopped())
+        let named = self.named();
+        let runs = self.runs(&named.first()?.program, 2);
+        let programs: Vec<_> = [advised].into_iter().chain(named.iter().map(|it| &it.program)).collect();
+        let merits = self.control.threads().map(&programs, |program| self.merit(program, runs).unwrap_or(f64::MIN));
+        let best = (0..merits.len()).max_by(|&a, &b| merits[a].total_cmp(&merits[b]))?;
+        named.get(best.checked_sub(1)?).filter(|_| !self.control.is_stopped())
     }
 
-    fn mean(&self, advised: &Program, runs: u64) -> Option<f64> {
+    fn runs(&self, program: &Program, shares: usize) -> u64 {
+        self.rules.affordable_runs(program, &[], shares, self.control).min(MOST_RUNS)
+    }
+
+    fn merit(&self, advised: &Program, runs: u64) -> Option<f64> {
         let trial = Trial::new(advised.clone(), self.rules.oracle().clone());
-        trial.mean(&self.objective.measure, runs, SEED, self.control).ok()
+        trial.mean(&self.objective.measure, runs, SEED, self.control).ok().map(|mean| self.objective.merit(mean))
     }
 }

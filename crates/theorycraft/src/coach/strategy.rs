@@ -44,7 +44,8 @@ impl Rules {
             let compiled = lower(&Request { strategy: Some(strategy), ..request.clone() })?;
             return Ok(Guided { compiled, goal_of_builds: None, saved_play: text });
         }
-        let (goal, policy) = file.map_or_else(|| (goal.cloned().unwrap_or_default(), None), |it| (it.goal, it.policy));
+        let (goal, policy) = file
+            .map_or_else(|| (goal.cloned().unwrap_or_default(), None), |it| (it.goal_in(&compiled.program), it.policy));
         let objective = self.objective(&goal, &compiled.program).map_err(fault)?;
         compiled.program = match policy {
             Some(policy) => policy.advised_program(&compiled.program, &objective.measure).map_err(fault)?,

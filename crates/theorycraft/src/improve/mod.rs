@@ -89,8 +89,9 @@ struct Layout {
 pub(crate) enum Start {
     /// If the fight is too large to solve, a play is learnt for the search to imitate.
     Learnt,
-    /// `teacher` is the program with such a play in it, and `effort` the share of the usual work to do.
-    Given { teacher: Option<Program>, effort: f64 },
+    /// `teacher` is the program with such a play in it, `effort` the share of the usual work to do, and `runs` the most
+    /// that the result is scored on.
+    Given { teacher: Option<Program>, effort: f64, runs: u64 },
 }
 
 impl Rules {
@@ -108,9 +109,9 @@ impl Rules {
         let start = compiled.strategy.filter(|_| query.strategy.is_some());
         let options = self.search_options(&query, search, &compiled.program, start.as_ref())?;
         let (trial, is_learnt) = (Trial::new(compiled.program, self.oracle().clone()), matches!(from, Start::Learnt));
-        let mut options = match from {
-            Start::Learnt => options,
-            Start::Given { teacher, effort } => SearchOptions { teacher, effort, ..options },
+        let (mut options, most_runs) = match from {
+            Start::Learnt => (options, u64::MAX),
+            Start::Given { teacher, effort, runs } => (SearchOptions { teacher, effort, ..options }, runs),
         };
         let (control, fault) = (query.control.with_threads(search.threads), |found| self.error(found));
         let exact =
@@ -120,6 +121,7 @@ impl Rules {
             options.time = search.time.map(|time| time.mul_f64(1.0 - LEARNING_SHARE));
         }
         let found = exact.map_or_else(|| trial.improve_by_sampling(&options, &control), Ok).map_err(fault)?;
+        let found = Found { scoring_runs: found.scoring_runs.min(most_runs), ..found };
         let mut improved = found.places.clone();
         start.iter().filter(|_| found.extends).for_each(|start| improved.append(start));
         let (mut strategy, mut blocks) = self.print(&improved, compiled.has_single_choice);

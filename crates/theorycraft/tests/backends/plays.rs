@@ -2,7 +2,7 @@
 
 use crate::{Case, cases, common};
 use std::sync::Arc;
-use theorycraft_coach::{Effort, Learned, Model, Outset, Solved, Teacher};
+use theorycraft_coach::{Effort, Learned, Model, Outset, Solved};
 use theorycraft_compiler::{Request, Setup};
 use theorycraft_exact::{Mdp, Measure, Objective, Questions};
 use theorycraft_ir::{Control, Limits, Program, Shape};
@@ -115,7 +115,7 @@ fn the_play_does_not_depend_on_the_threads() {
 }
 
 #[test]
-fn a_play_that_is_behind_its_teacher_imitates_it() {
+fn a_play_can_begin_with_its_teacher() {
     // Nothing short of the whole code shows a way up.
     let text = "fn lock() -> Bool {
         var right = 0
@@ -128,9 +128,8 @@ fn a_play_that_is_behind_its_teacher_imitates_it() {
         let request = Request { expression: "lock()".into(), strategy, open_choices: true, ..Request::default() };
         rules.compile(&request, &Control::default()).unwrap().program
     });
-    let (objective, teacher) =
-        (Objective { measure: Measure::Chance(0), maximise: true }, Teacher { program: taught, value: 1.0 });
-    let model = Model::new(&program, Some(&teacher), &objective, Arc::new(Questions::default()), BACKEND);
-    let saved = Learned::new(model, 1, Effort::Share(0.04), Outset::Afresh, &Control::default()).unwrap().saved();
+    let objective = Objective { measure: Measure::Chance(0), maximise: true };
+    let model = Model::new(&program, Some(&taught), &objective, Arc::new(Questions::default()), BACKEND);
+    let saved = Learned::new(model, 1, Effort::Share(0.04), Outset::Teacher, &Control::default()).unwrap().saved();
     assert_eq!(value_of(&saved.advised_program(&program, &objective.measure).unwrap(), &objective), Some(1.0));
 }

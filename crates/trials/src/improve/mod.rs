@@ -93,7 +93,7 @@ impl SearchOptions {
 
     /// Gives a value the sign that makes more better.
     pub fn merit(&self, value: f64) -> f64 {
-        self.objective.merit(value)
+        crate::plan::merit(value, self.objective.maximise)
     }
 
     fn start(&self) -> DecisionList {
