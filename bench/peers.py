@@ -38,6 +38,18 @@ DICE: dict[str, DiceCase] = {
 }
 
 
+POOLS: dict[str, DiceCase] = {
+    "keep": DiceCase("roll_and_keep(50, 25)"),
+    "median": DiceCase("median(61)"),
+    "set": DiceCase("widest_set(80)"),
+    "cancel": DiceCase("cancelled(14, 12)"),
+    "pairs": DiceCase("sorted_pairs(12)"),
+    "better": DiceCase("all_better(10)"),
+    "hand": DiceCase("widest_in_hand(8, 100)"),
+    "cards": DiceCase("best_cards(8, 100, 50)"),
+}
+
+
 def install(package: str, major: int) -> tuple[str, str]:
     """The Python that has the package, and the package's name and version."""
     python: Path = HERE / ".venv/bin/python"
@@ -80,8 +92,9 @@ def dice(binary: str, names: list[str]) -> None:
     heading("`odds --fractions`", peer)
     finished: list[tuple[Run, Run]] = []
     for name in names:
-        case: DiceCase = DICE[name]
-        ours: Run = quickest([binary, "odds", case.expression, "-r", str(HERE / "dice.rules"), "--fractions", "--json"])
+        case: DiceCase = (DICE | POOLS)[name]
+        rules: str = str(HERE / ("pools.rules" if name in POOLS else "dice.rules"))
+        ours: Run = quickest([binary, "odds", case.expression, "-r", rules, "--fractions", "--json"])
         theirs, answer = run_peer([python, str(HERE / "with_icepool.py"), name], ICEPOOL_SECONDS)
         if answer is not None:
             figure: str | float = case.read(ours.answer())

@@ -18,7 +18,7 @@ ALONE: dict[str, Callable[[str], None]] = {
     "sim": alone.sim,
     "coach": coach.coach,
 }
-GROUPS: dict[str, list[str]] = {"dice": [*peers.DICE], "solve": [*peers.DUELS]}
+GROUPS: dict[str, list[str]] = {"dice": [*peers.DICE], "pools": [*peers.POOLS], "solve": [*peers.DUELS]}
 
 
 def built_binary() -> str:
@@ -27,7 +27,7 @@ def built_binary() -> str:
 
 
 def main() -> None:
-    everything: list[str] = [*peers.DICE, *peers.DUELS, *ALONE]
+    everything: list[str] = [*peers.DICE, *peers.POOLS, *peers.DUELS, *ALONE]
     parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=[*GROUPS, *everything], default=everything, help="the rows to run")
     parser.add_argument("--binary", help="measure this binary, and do not build one")
@@ -35,7 +35,7 @@ def main() -> None:
     wanted: list[str] = [name for word in arguments.only for name in GROUPS.get(word, [word])]
     binary: str = arguments.binary or built_binary()
     print(f"{platform.platform()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
-    for group, compare in (("dice", peers.dice), ("solve", peers.duels)):
+    for group, compare in (("dice", peers.dice), ("pools", peers.dice), ("solve", peers.duels)):
         if names := [name for name in GROUPS[group] if name in wanted]:
             compare(binary, names)
     for name, measure in ALONE.items():

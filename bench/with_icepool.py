@@ -9,6 +9,7 @@ from functools import cache
 
 import icepool
 from icepool import Die, d
+from pools_in_icepool import POOL_CASES
 
 
 def flurry() -> Fraction:
@@ -72,5 +73,5 @@ CASES: dict[str, Callable[[], Fraction]] = {
 
 if __name__ == "__main__":
     wall, cpu = time.perf_counter(), time.process_time()
-    answer: Fraction = CASES[sys.argv[1]]()
+    answer: Fraction = (CASES | POOL_CASES)[sys.argv[1]]()
     print(json.dumps({"answer": str(answer), "wall": time.perf_counter() - wall, "cpu": time.process_time() - cpu}))

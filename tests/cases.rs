@@ -4,6 +4,7 @@
 //! #> ARGUMENTS => KEY = NUMBER      a field of the JSON answer: within 1e-9 (relative), or 4.5 errors for sim's mean
 //! #> ARGUMENTS => KEY == TEXT       the field, to the letter
 //! #> ARGUMENTS => error WORD ...    exit status 1, no panic, and each word in the message
+//! #> ARGUMENTS => warns WORD ...    an answer, and a warning with each word
 //! #> [title] ARGUMENTS => ...       the same, with a title
 //! ```
 //!
@@ -77,18 +78,19 @@ fn case_trial(file: &str, case: &str) -> Trial {
         }
         let output = run(arguments);
         match expected.trim().split_once(' ').unwrap_or((expected.trim(), "")) {
-            ("error", words) => expect_error(&output, &file, words),
+            ("error", words) => expect_message(&output, &file, 1, words),
+            ("warns", words) => expect_message(&output, &file, 0, &format!("warning {words}")),
             (key, comparison) => expect_field(&answer_of(&output)?, key, comparison, is_sim),
         }
     })
 }
 
-fn expect_error(output: &Output, file: &str, words: &str) -> Result<(), Failed> {
+fn expect_message(output: &Output, file: &str, status: i32, words: &str) -> Result<(), Failed> {
     let stderr = String::from_utf8_lossy(&output.stderr);
     let message = stderr.replace(file, "").to_lowercase();
     let has_words = words.to_lowercase().split_whitespace().all(|word| message.contains(word));
-    let is_good = output.status.code() == Some(1) && !message.contains("panicked") && has_words;
-    if is_good { Ok(()) } else { Err(format!("wanted an error with: {words}\n{}\n{stderr}", output.status).into()) }
+    let is_good = output.status.code() == Some(status) && !message.contains("panicked") && has_words;
+    if is_good { Ok(()) } else { Err(format!("wanted a message with: {words}\n{}\n{stderr}", output.status).into()) }
 }
 
 fn expect_field(answer: &Value, key: &str, comparison: &str, is_sim: bool) -> Result<(), Failed> {

@@ -82,6 +82,8 @@ class Distribution(Answer, Caveats, Tallies, Summary):
     cut: float = field(repr=False)
     unresolved: float
     runs: int | None
+    given: float | None
+    kept: int | None
     seed: int | None
     notes: list[str]
 

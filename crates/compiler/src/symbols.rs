@@ -53,6 +53,9 @@ pub struct Decl {
 /// The units whose names can be seen, in tiers: a name in one tier hides those of later tiers.
 pub type Scope = Arc<[Vec<UnitId>]>;
 
+/// Users' rules may be older than these functions, so they give way to any function or type of the same name.
+const ADDED_TO_STD: [&str; 2] = ["reroll", "reroll_once"];
+
 impl Namespace {
     pub fn of(item: &Item) -> Option<Namespace> {
         match item {
@@ -172,7 +175,17 @@ impl Declarations {
             tier.iter().filter_map(|unit| self.units[unit.0].names.get(&key)).flatten().copied().collect();
         found.sort_unstable();
         found.dedup();
+        if space == Namespace::Function && ADDED_TO_STD.contains(&&**name) && self.is_taken_by_user(name) {
+            found.retain(|&id| !self.units[self[id].unit.0].bundled);
+        }
         found
+    }
+
+    fn is_taken_by_user(&self, name: &Arc<str>) -> bool {
+        let mut own = self.units.iter().filter(|unit| !unit.bundled);
+        own.any(|unit| {
+            [Namespace::Function, Namespace::Type].iter().any(|&it| unit.names.contains_key(&(it, name.clone())))
+        })
     }
 
     /// Returns the items of that name in the first tier that has any.

@@ -118,6 +118,14 @@ pub enum Node {
     Say(Text),
     Require(Box<Expr>, Text),
     Ask(QuestionKind, Box<Subprogram>, Option<Box<Expr>>),
+    Aggregate(Box<Aggregate>),
+    /// Whether the value is in the iteration's domain.
+    Contains(Box<Expr>, Box<Iteration>),
+    /// This many rolls of a die.
+    Pool(Box<Expr>, Box<Subprogram>),
+    /// Takes this many cards out of a deck.
+    Deal(Box<Expr>, Box<Expr>),
+    Given(Box<Expr>),
     /// Hands these variables to whoever runs the program.
     Yield(Vec<LocalId>),
     Output(Box<Output>),
@@ -162,11 +170,58 @@ pub enum Target {
         highest: bool,
     },
     Chance,
+    Binomial,
+    /// The sum of so many dice with so many sides, each of which explodes.
+    Exploding,
+    /// The sum of so many dice whose faces are the other arguments.
+    CustomDice(Kind),
+    /// The scalars of an array, in ascending order.
+    Sorted(Kind),
+    /// An operation on the pool that comes first, whose faces are of this type.
+    Pool(PoolOp, Type),
     /// The row with these keys, or just whether there is one.
     FindRow {
         rows: Arc<Rows>,
         only_test: bool,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PoolOp {
+    Len,
+    Sum,
+    Min,
+    Max,
+    Count,
+    KeepHighest,
+    KeepLowest,
+    NthHighest,
+    Join,
+    Cancel,
+}
+
+/// `reduction(value for variable in domain where filter)`
+#[derive(Debug)]
+pub struct Aggregate {
+    pub reduction: Reduction,
+    pub over: Iteration,
+    pub value: Expr,
+    /// The value and the filter do nothing but give values, so equal dice may share one evaluation.
+    pub is_pure: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reduction {
+    /// It also counts, as a `Bool` is 0 or 1.
+    Sum,
+    Min,
+    Max,
+    Any,
+    All,
+    Pick,
+    ArgMin,
+    ArgMax,
+    Array,
 }
 
 #[derive(Debug)]
@@ -196,6 +251,10 @@ pub enum Domain {
     /// Every variant or row.
     All(usize),
     Array(Expr),
+    /// Each die of a pool, from the highest.
+    Dice(Expr),
+    /// Each different part of a pool.
+    Subsets(Expr),
 }
 
 #[derive(Debug)]

@@ -6,7 +6,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 use theorycraft_ir::strategy::Term;
-use theorycraft_ir::{Diagnostic, Kind, Names, Num, Shape, Texts};
+use theorycraft_ir::{Diagnostic, Kind, Names, Num, POOL_FACES, Shape, Texts};
 use theorycraft_syntax::{did_you_mean, loose_name};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +28,8 @@ pub enum Type {
     Struct(Arc<StructType>),
     Array(Arc<Type>, Size),
     Optional(Arc<Type>),
+    /// Dice or cards in no order, whose faces are of this scalar type.
+    Pool(Arc<Type>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -150,6 +152,7 @@ impl Type {
             Type::Struct(layout) => layout.width,
             Type::Array(element, size) => element.width() * size.len(),
             Type::Optional(inner) => 1 + inner.width(),
+            Type::Pool(_) => 1 + 2 * POOL_FACES,
             _ => 1,
         }
     }
@@ -160,6 +163,7 @@ impl Type {
             Type::Struct(layout) => layout.padded_width,
             Type::Array(element, size) => element.padded_width().saturating_mul(size.len().max(1)),
             Type::Optional(inner) => 1 + inner.padded_width(),
+            Type::Pool(_) => self.width(),
             _ => 1,
         }
     }
@@ -174,6 +178,7 @@ impl Type {
             Type::Struct(layout) => layout.fields.iter().flat_map(|field| field.1.kinds()).collect(),
             Type::Array(element, size) => element.kinds().repeat(size.len()),
             Type::Optional(inner) => [vec![Kind::Int], inner.kinds()].concat(),
+            Type::Pool(face) => [vec![Kind::Int], [face.kind(), Kind::Int].repeat(POOL_FACES)].concat(),
             other => vec![other.kind(); other.width()],
         }
     }
@@ -194,6 +199,7 @@ impl Type {
                 len: size.len(),
                 keys: size.index_type().named().map(|named| named.names.clone()),
             },
+            Type::Pool(face) => Shape::Pool(Arc::new(face.shape(texts))),
             Type::Optional(inner) => Shape::Optional(Arc::new(inner.shape(texts))),
         }
     }
@@ -286,6 +292,8 @@ impl fmt::Display for Type {
             Type::Struct(layout) => out.write_str(&layout.name),
             Type::Array(element, Size::Fixed(len)) => write!(out, "[{element}; {len}]"),
             Type::Array(element, Size::Keyed(named)) => write!(out, "[{element}; {}]", named.names.type_name),
+            Type::Pool(face) if **face == Type::Int => out.write_str("Pool"),
+            Type::Pool(face) => write!(out, "a pool of {face}"),
             Type::Optional(inner) => write!(out, "{inner}?"),
         }
     }

@@ -137,6 +137,9 @@ impl Analysis {
                     let count = self.range(count)?;
                     [count[0].max(0.0), binary(BinaryOp::Mul, count, self.range(sides)?)[1].max(0.0)]
                 }
+                Roll::Binomial { count, .. } | Roll::Hypergeometric { count, .. } => {
+                    [0.0, self.range(count)?[1].max(0.0)]
+                }
                 Roll::Chance { .. } => [0.0, 1.0],
                 Roll::Weighted(ref weights) => [0.0, weights.len() as f64],
             },

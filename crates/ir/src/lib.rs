@@ -4,6 +4,8 @@
 //! every other back end must agree with it.
 
 mod builder;
+mod conditions;
+mod face_order;
 mod machine;
 mod num;
 mod ops;
@@ -18,6 +20,7 @@ mod value;
 mod visit;
 
 pub use builder::Builder;
+pub use face_order::FaceOrder;
 pub use machine::{Machine, Offer, Pause};
 pub use num::{BigRatio, Num};
 pub use ops::{ArithmeticError, BinaryOp, Kind, UnaryOp};
@@ -25,7 +28,7 @@ pub use program::{Block, BlockId, ChoiceSite, Exit, Instr, Operand, Program, Slo
 pub use question::{Advisor, NoQuestions, Oracle, Question, QuestionKind};
 pub use rng::Rng;
 pub use roll::{MAX_DICE, Roll};
-pub use shape::{Names, Shape, Template, TemplatePart, Texts};
+pub use shape::{Names, POOL_FACES, Shape, Template, TemplatePart, Texts};
 pub use theorycraft_diagnostics::{Diagnostic, Severity, Span};
 pub use theorycraft_runtime::{Control, Limits, Threads, with_stack};
 pub use value::Value;

@@ -137,6 +137,7 @@ impl Machine {
             .map(|offer| Instr::Offer { key: Operand::int(offer.key), value: constants(&offer.value) });
         let remaining = &current.instrs[self.next - usize::from(self.waiting.is_some())..];
         rest.params.clear();
+        rest.acceptance = None;
         rest.blocks[0] = Block {
             instrs: state.chain(offers).chain(remaining.iter().cloned()).collect(),
             exit: current.exit.clone(),
@@ -227,6 +228,7 @@ impl Machine {
 impl Instr {
     /// In a program that keeps its log and its choices, this event comes just before the options are worked out.
     pub const BEFORE_CHOICE: usize = usize::MAX;
+    pub const NEVER_MET: &str = "the condition after `given` is never met";
     pub const NO_LEGAL_OPTION: &str = "no option is legal here";
 
     #[inline]

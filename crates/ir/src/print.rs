@@ -30,6 +30,8 @@ impl Program {
             Instr::Roll { roll: Roll::Keep { highest: true, .. }, .. } => "roll highest".into(),
             Instr::Roll { roll: Roll::Keep { .. }, .. } => "roll lowest".into(),
             Instr::Roll { roll: Roll::Chance { out_of, .. }, .. } => format!("roll chance out of {out_of}:"),
+            Instr::Roll { roll: Roll::Binomial { .. }, .. } => "roll binomial".into(),
+            Instr::Roll { roll: Roll::Hypergeometric { .. }, .. } => "roll hypergeometric".into(),
             Instr::Roll { roll: Roll::Weighted(_), .. } => "roll weighted".into(),
             Instr::Offer { .. } => "offer".into(),
             Instr::Choose { site, .. } => format!("choose {}, advised", self.sites[*site].name.variable),

@@ -29,6 +29,8 @@ pub struct Program {
     pub sites: Vec<ChoiceSite>,
     /// Holds the text of each [`Instr::Emit`] event, in a program that keeps its log.
     pub messages: Vec<Template>,
+    /// In a program with a `given`, this one has the same parameters, and tells whether a first attempt meets them all.
+    pub acceptance: Option<Arc<Program>>,
 }
 
 #[derive(Clone, Debug)]
@@ -260,6 +262,7 @@ impl Program {
             .map(|(to, &value)| Instr::Copy { to, from: value.into() })
             .collect();
         bound.blocks[0].instrs.splice(0..0, copies);
+        bound.acceptance = self.acceptance.as_ref().map(|acceptance| Arc::new(acceptance.bind(args)));
         bound
     }
 }

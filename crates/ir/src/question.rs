@@ -1,6 +1,6 @@
 //! Questions such as `mean(e)`, which any back end hands to the exact engine.
 
-use crate::{Control, Diagnostic, Num, Program, Span, with_stack};
+use crate::{BigRatio, Control, Diagnostic, Num, Program, Span, with_stack};
 use std::fmt;
 use std::sync::Arc;
 
@@ -51,6 +51,12 @@ impl Drop for Question {
 /// Answers questions. The exact engine implements it, which keeps the crates' dependencies one-way.
 pub trait Oracle: Send + Sync {
     fn answer(&self, question: &Arc<Question>, args: &[Num], control: &Control) -> Result<Num, Diagnostic>;
+
+    /// Each value that a die can show, in ascending order, with its probability. The die is a program without
+    /// parameters that gives one scalar. There is nothing if it has no end to its values or its runs.
+    fn faces(&self, _die: &Program, _control: &Control) -> Result<Option<Vec<(Num, BigRatio)>>, Diagnostic> {
+        Ok(None)
+    }
 }
 
 /// Refuses every question, and so suits programs that ask none.

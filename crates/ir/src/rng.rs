@@ -67,6 +67,12 @@ impl Roll<Num> {
                 if *highest { faces.iter().rev().take(keep).sum() } else { faces.iter().take(keep).sum() }
             }
             Roll::Chance { odds, out_of } => falls_below(word(), *odds, *out_of).into(),
+            Roll::Binomial { count, odds } => {
+                (0..count.as_int()).map(|_| i64::from(falls_below(word(), *odds, 1))).sum()
+            }
+            Roll::Hypergeometric { count, copies, size } => (0..count.as_int()).fold(0, |found, dealt| {
+                found + i64::from(falls_below(word(), Num::int(copies.as_int() - found), size.as_int() - dealt))
+            }),
             Roll::Weighted(weights) => weighted(word(), weights) as i64,
         }
     }

@@ -29,11 +29,27 @@ pub enum Roll<T> {
         odds: T,
         out_of: i64,
     },
+    /// Gives how many of `count` tries succeed, each with probability `odds`, which is clamped to 0..1.
+    Binomial {
+        count: T,
+        odds: T,
+    },
+    /// Gives how many of the `copies` of a card are among `count` cards that are dealt from a deck of `size`.
+    Hypergeometric {
+        count: T,
+        copies: T,
+        size: T,
+    },
     /// Gives the index of one weight.
     Weighted(Vec<T>),
 }
 
 impl<T> Roll<T> {
+    /// Whether it gives how many of a pool's dice show one face.
+    pub fn is_count(&self) -> bool {
+        matches!(self, Roll::Binomial { .. } | Roll::Hypergeometric { .. })
+    }
+
     pub fn map<U>(&self, mut convert: impl FnMut(&T) -> U) -> Roll<U> {
         match self {
             Roll::Uniform { low, high } => Roll::Uniform { low: convert(low), high: convert(high) },
@@ -42,6 +58,10 @@ impl<T> Roll<T> {
                 Roll::Keep { highest: *highest, keep: convert(keep), count: convert(count), sides: convert(sides) }
             }
             Roll::Chance { odds, out_of } => Roll::Chance { odds: convert(odds), out_of: *out_of },
+            Roll::Binomial { count, odds } => Roll::Binomial { count: convert(count), odds: convert(odds) },
+            Roll::Hypergeometric { count, copies, size } => {
+                Roll::Hypergeometric { count: convert(count), copies: convert(copies), size: convert(size) }
+            }
             Roll::Weighted(weights) => Roll::Weighted(weights.iter().map(convert).collect()),
         }
     }
@@ -66,6 +86,16 @@ impl Roll<Num> {
                 Err(Diagnostic::error(span, format!("cannot keep {keep} of {count} dice"))
                     .hint("the arguments are: how many to keep, how many to roll, and their sides"))
             }
+            Roll::Binomial { count, .. } => validate_dice(count.as_int(), 1, span),
+            Roll::Hypergeometric { count, copies, size } => match [count, copies, size].map(|it| it.as_int()) {
+                [_, copies, size] if !(0..=size).contains(&copies) => {
+                    fail("a deck cannot hold fewer than 0 of a card".into())
+                }
+                [count, _, size] if !(0..=size.min(MAX_DICE)).contains(&count) => {
+                    fail(format!("cannot deal {count} cards from a deck of {size}"))
+                }
+                _ => Ok(()),
+            },
             Roll::Weighted(weights) => match weights.iter().find(|weight| weight.signum() < 0) {
                 Some(weight) => fail(format!("a weight is negative: {weight}")),
                 None if weights.iter().all(|weight| weight.signum() == 0) => fail("every weight is zero".into()),

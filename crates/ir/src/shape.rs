@@ -70,7 +70,12 @@ pub enum Shape {
     },
     /// It is a flag, then the value, which is all zeros when the flag is 0.
     Optional(Arc<Shape>),
+    /// It is the number of dice, and then [`POOL_FACES`] pairs of a face and its count, from the highest face down.
+    Pool(Arc<Shape>),
 }
+
+/// The pools of one program have at most this many different faces in all.
+pub const POOL_FACES: usize = 160;
 
 impl Shape {
     /// Returns how many scalars hold a value.
@@ -80,6 +85,7 @@ impl Shape {
             Shape::Struct(fields) => fields.iter().map(|(_, field)| field.width()).sum(),
             Shape::Array { element, len, .. } => element.width() * len,
             Shape::Optional(inner) => 1 + inner.width(),
+            Shape::Pool(_) => 1 + 2 * POOL_FACES,
             _ => 1,
         }
     }
@@ -111,6 +117,12 @@ impl Shape {
                 .into_iter()
                 .chain(inner.leaves(&format!("{path}?")))
                 .collect(),
+            Shape::Pool(face) => {
+                let pair = |at| {
+                    [(format!("{path} face {at}"), Shape::clone(face)), (format!("{path} count {at}"), Shape::Int)]
+                };
+                [(format!("len({path})"), Shape::Int)].into_iter().chain((0..POOL_FACES).flat_map(pair)).collect()
+            }
             scalar => vec![(path.to_owned(), scalar.clone())],
         }
     }
@@ -134,6 +146,13 @@ impl Shape {
             Shape::Array { element, len, keys: None } => Value::List((0..*len).map(|_| element.take(rest)).collect()),
             Shape::Array { element, keys: Some(keys), .. } => {
                 Value::Record(keys.names.iter().map(|key| (key.clone(), element.take(rest))).collect())
+            }
+            Shape::Pool(face) => {
+                next();
+                let pairs = (0..POOL_FACES).map(|_| (next(), next().as_int().max(0) as usize));
+                Value::List(
+                    pairs.flat_map(|(value, count)| std::iter::repeat_n(face.decode(&[value]), count)).collect(),
+                )
             }
             Shape::Optional(inner) => {
                 let present = next().as_int() != 0;

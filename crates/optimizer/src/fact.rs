@@ -143,6 +143,9 @@ pub(crate) fn roll(roll: &Roll<Fact>) -> Inference {
         }
         Roll::Dice { count, sides } => dice(count.range(), sides.range()),
         Roll::Keep { keep, sides, .. } => (dice(keep.range(), sides.range()).0, false),
+        Roll::Binomial { count, .. } | Roll::Hypergeometric { count, .. } => {
+            (Range::new(0, count.range().high.clamp(0, MAX_DICE)), false)
+        }
         Roll::Chance { odds: Fact::Exactly(odds), .. } => {
             (Range::new(odds.compare(Num::ONE).is_ge().into(), (odds.signum() > 0).into()), true)
         }

@@ -4,6 +4,7 @@ pub mod ast;
 mod decode;
 mod lexer;
 mod limits;
+pub mod notation;
 mod parser;
 mod pasted;
 mod registry;

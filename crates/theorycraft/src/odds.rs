@@ -44,8 +44,9 @@ impl Rules {
         let run = |precision, control: &Control| engine.odds(args, precision, &**self.oracle(), control);
         let asked =
             if precision == Precision::Fractions { exact::Precision::Fractions } else { exact::Precision::Doubles };
+        let given = self.chance_given(program, args, control)?;
         let odds = run(asked, control)?;
-        let mut answer = distribution(&odds, program);
+        let mut answer = distribution(&odds, program).given(given);
         if precision == Precision::Fractions {
             answer = with_fractions(answer, &odds, program);
         }

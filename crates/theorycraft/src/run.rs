@@ -91,6 +91,10 @@ impl<'a> Log<'a> {
                 let p: f64 = (odds.to_f64() / *out_of as f64).clamp(0.0, 1.0);
                 format!("chance({}) gives {}", Cell::number(p, Format::Percent).text, outcome != 0)
             }
+            Roll::Binomial { count, odds } => format!("binomial({count}, {odds}) gives {outcome}"),
+            Roll::Hypergeometric { count, copies, size } => {
+                format!("{outcome} of {copies} copies are among {count} cards of {size}")
+            }
             Roll::Weighted(weights) => format!("weighted gives arm {} of {}", outcome + 1, weights.len()),
         };
         self.push(LogKind::Roll, text, Some(span));

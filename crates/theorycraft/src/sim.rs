@@ -1,6 +1,6 @@
 //! Sampled distributions.
 
-use crate::distribution::{Part, parts};
+use crate::distribution::{Part, kept_runs, parts};
 use crate::report::{Report, whole};
 use crate::study::{Prepared, Subject};
 use crate::{Control, Distribution, Error, Query, Result, Rules, Sampling, Summary, Tallies};
@@ -49,8 +49,10 @@ impl Rules {
     /// If it is stopped, it gives the runs that have finished, with a note that says so.
     pub fn sim(&self, query: impl Into<Query>, sampling: &Sampling) -> Result<Distribution> {
         let query: Query = query.into();
-        let until = Until::Runs(sampling.runs_or(DEFAULT_RUNS)?);
-        self.simulate(self.prepare(Subject::of(&query), &query.control)?, &until, sampling, &query.control)
+        let (runs, prepared) = (sampling.runs_or(DEFAULT_RUNS)?, self.prepare(Subject::of(&query), &query.control)?);
+        let kept =
+            kept_runs(&prepared.study.trial, &[], runs, sampling.seed, &query.control).map_err(|it| self.error(it))?;
+        Ok(self.simulate(prepared, &Until::Runs(kept.unwrap_or(runs)), sampling, &query.control)?.kept_of(kept, runs))
     }
 
     /// As [`Rules::sim`], with as many runs as it takes to bring the error down to `tolerance`.
@@ -67,7 +69,10 @@ impl Rules {
         })?;
         let refusal = || Error::fault("the result has no mean, so it has no error", Some("use --runs".into()));
         let until = Until::Error { of: first.ok_or_else(refusal)?, absolute, relative };
-        self.simulate(prepared, &until, sampling, &query.control)
+        let kept = kept_runs(&prepared.study.trial, &[], DEFAULT_RUNS, sampling.seed, &query.control)
+            .map_err(|it| self.error(it))?;
+        let chance = kept.map(|kept| kept as f64 / DEFAULT_RUNS as f64);
+        Ok(self.simulate(prepared, &until, sampling, &query.control)?.given(chance))
     }
 
     fn simulate(
@@ -100,8 +105,10 @@ pub(crate) fn sample(
     if !(1..=Sampling::MOST_RUNS).contains(&runs) {
         return Err(Diagnostic::new(Severity::Error, format!("cannot sample {runs} runs")).hint("ask for 1 to 10^15"));
     }
-    let sample: Sample = trial.sample(args, seed, &Until::Runs(runs), control).map_err(|failed| *failed.error)?;
-    control.check().map(|()| distribution(&sample, trial.program(), seed))
+    let kept = kept_runs(trial, args, runs, seed, control)?;
+    let sample: Sample =
+        trial.sample(args, seed, &Until::Runs(kept.unwrap_or(runs)), control).map_err(|failed| *failed.error)?;
+    control.check().map(|()| distribution(&sample, trial.program(), seed).kept_of(kept, runs))
 }
 
 fn distribution(sample: &Sample, program: &Program, seed: u64) -> Distribution {

@@ -14,7 +14,7 @@ pub fn source(shape: &Shape, scalars: &[Num]) -> Option<String> {
 /// A struct has no literal, as its shape lacks its name. Nor has a text with a line break.
 pub(crate) fn literal(shape: &Shape, scalars: &[Num], scope: &Scope) -> Option<Term> {
     Some(match shape {
-        Shape::Unit | Shape::Struct(_) => return None,
+        Shape::Unit | Shape::Struct(_) | Shape::Pool(_) => return None,
         Shape::Int | Shape::Num => Term::Number(scalars[0]),
         Shape::Bool => Term::Bool(scalars[0] != Num::ZERO),
         Shape::Text(texts) => {
@@ -67,6 +67,7 @@ fn readers_of(whole: Term, shape: &Shape, scope: &Scope) -> Vec<Option<Term>> {
         Shape::Optional(inner) => {
             [vec![Some(whole.compare(Comparison::NotEqual, Term::None))], vec![None; inner.width()]].concat()
         }
+        Shape::Pool(_) => [vec![Some(Term::Written(format!("len({whole})")))], vec![None; shape.width() - 1]].concat(),
         _ => vec![Some(whole)],
     }
 }

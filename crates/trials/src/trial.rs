@@ -36,6 +36,11 @@ impl Trial {
         &self.program
     }
 
+    /// The trial of [`Program::acceptance`].
+    pub fn acceptance(&self) -> Option<Trial> {
+        Some(Trial::new(self.program.acceptance.clone()?, self.oracle.clone()))
+    }
+
     pub(crate) fn sampler(&self) -> &Sampler {
         self.sampler.get_or_init(|| Sampler::new(&self.program, BACKEND))
     }

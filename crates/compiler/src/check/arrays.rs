@@ -57,8 +57,11 @@ impl Checker<'_> {
         hint: Option<&Type>,
         span: Span,
     ) -> Option<Expr> {
-        let elements = self.elements([value], hinted(hint).0);
-        let size = self.size_of(size)?;
+        let (elements, rolls) = self.noting_rolls(|checker| checker.elements([value], hinted(hint).0));
+        let (written, size) = (size.span, self.size_of(size)?);
+        if rolls && size.len() > 1 {
+            self.warn_of_repeated_roll(value.span, written, size.len());
+        }
         let ((values, element), len) = (elements?, size.len());
         let ty = self.array_type(element, size, span)?;
         Some(Expr::apply(Target::Spread(vec![0; len]), values, ty, span))

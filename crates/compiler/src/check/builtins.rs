@@ -1,8 +1,9 @@
 //! Type-checks calls of the built-in functions for rounding, maths, rolls and questions.
 
 use super::Checker;
+use super::pools::pool_op;
 use crate::strategy::ActiveStrategy;
-use crate::typed::{Argument, Call, Expr, Node, Target};
+use crate::typed::{Argument, Call, Expr, Node, PoolOp, Target};
 use crate::types::Type;
 use std::sync::Arc;
 use theorycraft_ir::{BinaryOp, Diagnostic, Kind, QuestionKind, Span, UnaryOp};
@@ -86,7 +87,9 @@ impl Checker<'_> {
     }
 
     fn extreme(&mut self, call: &ast::Call, op: BinaryOp, span: Span) -> Option<Expr> {
-        if call.args.len() < 2 || call.base.is_some() || call.args.iter().any(|arg| arg.name.is_some()) {
+        if let ([ast::Argument { name: None, value }], None) = (&call.args[..], &call.base) {
+            return self.extreme_of_one(&call.name.text, value, op, span);
+        } else if call.args.len() < 2 || call.base.is_some() || call.args.iter().any(|arg| arg.name.is_some()) {
             let error =
                 Diagnostic::error(span, format!("`{}` takes two or more numbers, without names", call.name.text));
             return self.refuse(error.hint("for the extremes of a roll, ask `least(…)` or `most(…)`"));
@@ -96,6 +99,29 @@ impl Checker<'_> {
             |kind| Target::Fold(op, kind),
             span,
         ))
+    }
+
+    fn extreme_of_one(&mut self, name: &str, written: &ast::Expr, op: BinaryOp, span: Span) -> Option<Expr> {
+        let whole = self.value(written, None);
+        let hint = match (whole.ty.clone(), &written.kind) {
+            (Type::Error, _) => return None,
+            (Type::Pool(_), _) => {
+                return Some(pool_op(if op == BinaryOp::Min { PoolOp::Min } else { PoolOp::Max }, vec![whole], span));
+            }
+            (Type::Array(element, size), _) if size.len() > 0 && (element.is_number() || element.named().is_some()) => {
+                return Some(Expr::apply(Target::Fold(op, element.kind()), [whole], Type::clone(&element), span));
+            }
+            (_, ExprKind::Dice { count: count @ 2.., sides }) => {
+                let end = if op == BinaryOp::Min { 'l' } else { 'h' };
+                format!(
+                    "`{count}d{sides}` is a sum; write `{count}d{sides}k{end}1`, or `{name}(pool({count}, d{sides}))`"
+                )
+            }
+            _ => "for the extremes of a roll, ask `least(…)` or `most(…)`".into(),
+        };
+        self.refuse(
+            Diagnostic::error(span, format!("`{name}` takes two or more numbers, an array or a pool")).hint(hint),
+        )
     }
 
     /// The result is an `Int` if every argument is.
@@ -128,12 +154,14 @@ impl Checker<'_> {
                     Expr::new(Node::Block(vec![value, len]), Type::Int, span)
                 });
             }
-            ("len", _) => "an array, an enum or a table",
+            ("len", Type::Pool(_)) => return Some(pool_op(PoolOp::Len, vec![value], span)),
+            ("len", _) => "an array, a pool, an enum or a table",
+            (_, Type::Pool(face)) if face.named().is_none() => return Some(pool_op(PoolOp::Sum, vec![value], span)),
             (_, Type::Array(element, _)) if element.is_number() => {
                 let terms = [Expr::scalar(0, Type::Int, span), value];
                 return Some(Expr::apply(Target::Fold(BinaryOp::Add, element.kind()), terms, (*element).clone(), span));
             }
-            _ => "an array of numbers",
+            _ => "an array or a pool of numbers",
         };
         self.refuse(
             Diagnostic::error(value.span, format!("`{name}` cannot take {}", value.ty))
@@ -144,10 +172,14 @@ impl Checker<'_> {
     fn roll(&mut self, call: &ast::Call, params: &[&str], target: Target, span: Span) -> Option<Expr> {
         let (wanted, ty) = if let Target::Chance = target { (Type::Num, Type::Bool) } else { (Type::Int, Type::Int) };
         let given = self.given_arguments(call, params, params.len())?;
-        let args: Vec<_> = given
-            .into_iter()
-            .map(|(position, arg)| Argument { position, value: self.expect(arg, &wanted), by_reference: false })
-            .collect();
+        let mut args = Vec::new();
+        for (position, arg) in given.iter().copied() {
+            let (value, rolls) = self.noting_rolls(|checker| checker.expect(arg, &wanted));
+            if rolls && position == 2 {
+                self.warn_of_rolled_sides(&call.name.text, [at(&given, 0)?, at(&given, 1)?, arg]);
+            }
+            args.push(Argument { position, value, by_reference: false });
+        }
         self.effects.rolls.get_or_insert(span);
         if ty == Type::Bool {
             self.warn_if_percent_is_missing(&call.args[0].value);

@@ -189,6 +189,8 @@ pub(super) fn remedy(found: &Type, wanted: &Type) -> Option<String> {
         (Type::Num, Type::Int) => {
             "say how to round, with `floor`, `ceil`, `round` or `trunc`, or divide with `//`".into()
         }
+        (Type::Pool(_), Type::Int | Type::Num) => "`sum(p)` adds up its dice, and `len(p)` counts them".into(),
+        (Type::Int, Type::Pool(_)) => "make a pool with `pool(1, …)`, or add the other's dice up with `sum(p)`".into(),
         (Type::Bool, Type::Int | Type::Num) => "`int(b)` gives 0 or 1".into(),
         (Type::Num, Type::Bool) => "compare it, as in `x > 0`, or roll it with `chance(p)`".into(),
         (Type::Int, Type::Bool) => "compare it, as in `x > 0`".into(),

@@ -15,18 +15,67 @@ pub(super) fn foreign_name_hint(name: &str) -> Option<String> {
         ("pow" | "power", _) => "a power is written `x ^ n`".into(),
         ("log", _) => "the natural logarithm is `ln`".into(),
         ("length" | "size", _) => "an array's length is `len(a)`".into(),
+        ("sort", _) => "`sorted(a)` gives an array in ascending order".into(),
         ("shuffle" | "push" | "pop", _) => {
             "arrays have a fixed size; keep a deck as counts, and `draw` from it with `use std`".into()
         }
         (_, Some((count, sides))) => format!("for a number of dice that varies, write `dice({count}, {sides})`"),
-        _ if name.strip_prefix('D').is_some_and(|sides| sides.parse::<u64>().is_ok()) => {
-            format!("dice take a small `d`: `{}`", name.to_lowercase())
-        }
         _ => return None,
     })
 }
 
 impl Checker<'_> {
+    /// Also tells whether what is checked rolls.
+    pub(super) fn noting_rolls<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+        let earlier = self.effects.rolls.take();
+        let checked = check(self);
+        let own = self.effects.rolls;
+        self.effects.rolls = earlier.or(own);
+        (checked, own.is_some())
+    }
+
+    pub(super) fn warn_of_rolled_sides(&mut self, end: &str, args: [&ast::Expr; 3]) {
+        let [keep, count, die] = args.map(|arg| self.context.sources.text(arg.span).to_owned());
+        let warning = Diagnostic::warning(args[2].span, "this is rolled once, and gives the number of sides");
+        self.report(
+            warning.hint(format!("for {count} such dice, write `sum(pool({count}, {die}).keep_{end}({keep}))`")),
+        );
+    }
+
+    pub(super) fn warn_of_repeated_roll(&mut self, value: Span, size: Span, len: usize) {
+        let [written, size] = [value, size].map(|span| self.context.sources.text(span).to_owned());
+        let domain = if size.starts_with(char::is_uppercase) { size } else { format!("1..{size}") };
+        let warning = Diagnostic::warning(value, format!("this is rolled once, and copied {len} times"));
+        self.report(warning.hint(format!("for separate rolls, write `[{written} for _ in {domain}]`")));
+    }
+
+    /// `8d6>=5` counts dice in some programs, and here it compares their sum.
+    pub(super) fn warn_of_uncounted_dice(&mut self, op: ast::BinaryOp, left: &ast::Expr, right: &ast::Expr) {
+        let (&ExprKind::Dice { count: count @ 2.., sides }, ExprKind::Number(digits)) = (&left.kind, &right.kind)
+        else {
+            return;
+        };
+        let Some(face) = digits.parse::<i64>().ok().filter(|face| (1..=sides).contains(face)) else { return };
+        let (sign, always) = match op {
+            ast::BinaryOp::GreaterOrEqual if face <= count => (">=", true),
+            ast::BinaryOp::Greater if face < count => (">", true),
+            ast::BinaryOp::LessOrEqual if face < count => ("<=", false),
+            ast::BinaryOp::Less if face <= count => ("<", false),
+            ast::BinaryOp::Equal if face < count => ("==", false),
+            _ => return,
+        };
+        let warning =
+            Diagnostic::warning(left.span.to(right.span), format!("this compares the sum, so it is always {always}"));
+        self.report(
+            warning.hint(format!("to count the dice, write `count(d{sides} {sign} {face} for _ in 1..{count})`")),
+        );
+    }
+
+    /// Whether `//` comes just before this place, where it may have been meant as a comment.
+    pub(super) fn follows_slashes(&self, span: Span) -> bool {
+        self.context.sources.text(Span { start: 0, end: span.start, ..span }).trim_end_matches(' ').ends_with(" //")
+    }
+
     /// A formula that goes on in the next line with `- x` would silently lose its first part.
     pub(super) fn warn_if_pointless(&mut self, dropped: &Expr) {
         let computes = match &dropped.node {

@@ -31,17 +31,30 @@ impl Checker<'_> {
                 other => self.refuse(Diagnostic::error(argument.span, format!("`keys` takes an array, not {other}"))),
             };
         }
+        if let ExprKind::Call(call) = &written.kind
+            && &*call.name.text == "subsets"
+            && self.is_later_built_in(call)
+        {
+            let argument = self.given_arguments(call, &["pool"], 1)?[0].1;
+            let (pool, _) = self.pool_value(argument)?;
+            let ty = pool.ty.clone();
+            return Some((Domain::Subsets(pool), ty));
+        }
         let hint = wanted.map(|wanted| Type::Array(Arc::new(wanted.clone()), Size::Fixed(0)));
         let array = self.value(written, hint.as_ref());
         match array.ty.clone() {
             Type::Array(element, _) => Some((Domain::Array(array), (*element).clone())),
+            Type::Pool(face) => Some((Domain::Dice(array), (*face).clone())),
             Type::Error => None,
             other => self.refuse(
                 Diagnostic::error(
                     written.span,
                     format!("expected a range, an enum, a table or an array, found {other}"),
                 )
-                .hint("write `1..n` for a range, or `[a, b]` for a list"),
+                .hint(match written.kind {
+                    ExprKind::Dice { .. } => super::pools::pool_hint(written),
+                    _ => "write `1..n` for a range, or `[a, b]` for a list".into(),
+                }),
             ),
         }
     }

@@ -8,11 +8,14 @@ mod branches;
 mod builtins;
 mod calls;
 mod coercion;
+mod comprehensions;
+mod dice;
 mod lints;
 mod loops;
 mod operators;
 mod output;
 mod overloads;
+mod pools;
 mod references;
 mod regions;
 mod statements;
@@ -20,7 +23,7 @@ mod written_types;
 
 use crate::context::Context;
 use crate::limits::MAX_VARIABLES;
-use crate::symbols::{DeclId, Scope};
+use crate::symbols::{DeclId, Namespace, Scope};
 use crate::typed::{Body, Choice, Effects, Expr, Local, LocalId, Node};
 use crate::types::Type;
 use std::sync::Arc;
@@ -218,6 +221,17 @@ impl<'w> Checker<'w> {
         self.visible.iter().rev().map(|id| &self.variables[id.0]).find(|variable| &*variable.local.name == name)
     }
 
+    /// Whether anything in scope has this name. A word that the language has gained since then gives way to it.
+    fn is_declared(&self, name: &str) -> bool {
+        let is_in = |space| !self.context.decls.visible(&self.scope, space, &name.into()).is_empty();
+        self.has_value(name) || is_in(Namespace::Function) || is_in(Namespace::Type)
+    }
+
+    fn has_value(&self, name: &str) -> bool {
+        let is_in = |space| !self.context.decls.visible(&self.scope, space, &name.into()).is_empty();
+        self.variable(name).is_some() || is_in(Namespace::Constant) || is_in(Namespace::Variant)
+    }
+
     /// Runs `check`, and then takes the variables that it declared out of scope.
     fn nested<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.visible.len();
@@ -250,6 +264,15 @@ impl<'w> Checker<'w> {
             ExprKind::Bool(value) => Some(Expr::scalar(*value, Type::Bool, span)),
             ExprKind::Text(parts) => self.text_literal(parts, hint, span),
             ExprKind::Dice { count, sides } => Some(self.dice_literal(*count, *sides, span)),
+            ExprKind::Notation(dice) => Some(self.notation(*dice, span)),
+            ExprKind::CustomDice { count, faces } => self.custom_dice(*count, faces, span),
+            ExprKind::Comprehension(parts) => self.array_comprehension(parts, hint, span),
+            ExprKind::In(value, domain) => self.contains(value, domain, span),
+            ExprKind::Given(_, Some(other)) if self.is_declared("given") => self.dispatch(other, hint),
+            ExprKind::Given(condition, _) => {
+                self.effects.rolls.get_or_insert(span);
+                statement(Node::Given(Box::new(self.expect(condition, &Type::Bool))))
+            }
             ExprKind::Name(name) => self.name(name, hint),
             ExprKind::Unary(op, operand) => self.unary(*op, operand, span),
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right, hint, span),

@@ -2,7 +2,8 @@
 
 use super::Checker;
 use super::coercion::remedy;
-use crate::typed::{Expr, Node, Target};
+use super::pools::pool_op;
+use crate::typed::{Expr, Node, PoolOp, Target};
 use crate::types::Type;
 use theorycraft_ir::{BinaryOp, Diagnostic, Kind, Num, Span, UnaryOp};
 use theorycraft_syntax::ast::{self, BinaryOp as Written, ExprKind};
@@ -22,6 +23,11 @@ impl Checker<'_> {
                 let operand = self.number_value(operand);
                 let ty = operand.ty.clone();
                 Some(Expr::apply(Target::Unary(UnaryOp::Negate, ty.kind()), [operand], ty, span))
+            }
+            (ast::UnaryOp::Percent, ExprKind::Name(name))
+                if matches!(&*name.text, "d" | "D") && !self.has_value(&name.text) =>
+            {
+                Some(self.dice_literal(1, 100, span))
             }
             (ast::UnaryOp::Percent, _) => {
                 const HUNDRED: Num = Num::int(100);
@@ -43,7 +49,16 @@ impl Checker<'_> {
         span: Span,
     ) -> Option<Expr> {
         if let Some(op) = arithmetic_op(op) {
-            return Some(arithmetic(op, self.number_value(left), self.number_value(right), span));
+            let left = self.value(left, None);
+            if let (Type::Pool(_), BinaryOp::Add | BinaryOp::Sub) = (&left.ty, op) {
+                let right = self.expect(right, &left.ty);
+                return Some(pool_op(
+                    if op == BinaryOp::Add { PoolOp::Join } else { PoolOp::Cancel },
+                    vec![left, right],
+                    span,
+                ));
+            }
+            return Some(arithmetic(op, self.require_number(left), self.number_value(right), span));
         }
         match op {
             Written::And | Written::Or => {
@@ -83,6 +98,7 @@ impl Checker<'_> {
     }
 
     fn comparison(&mut self, op: Written, left: &ast::Expr, right: &ast::Expr, span: Span) -> Option<Expr> {
+        self.warn_of_uncounted_dice(op, left, right);
         // A bare variant or a text takes its meaning from the other side, and does nothing when it is evaluated.
         let is_bare = |expr: &ast::Expr| match &expr.kind {
             ExprKind::Name(name) => self.variable(&name.text).is_none(),

@@ -2,7 +2,9 @@
 
 use super::Checker;
 use super::builtins::BUILT_IN_NAMES;
+use super::comprehensions::reduction_in;
 use super::lints::foreign_name_hint;
+use super::pools::LATER_NAMES;
 use crate::symbols::{DeclId, Namespace};
 use crate::typed::Expr;
 use crate::types::Type;
@@ -19,6 +21,11 @@ impl Checker<'_> {
             .and_then(|first| self.type_named_by(&first.value))
         {
             return self.find_row(table, &call.args[1..].iter().map(|arg| &arg.value).collect::<Vec<_>>(), true, span);
+        }
+        if let Some((reduction, parts)) = reduction_in(call) {
+            return self.reduce(&name.text, reduction, parts, span);
+        } else if self.is_later_built_in(call) {
+            return self.later_built_in(call, span);
         }
         let original =
             self.item.filter(|_| &*name.text == "original").and_then(|item| self.context.decls.original(item));
@@ -114,7 +121,7 @@ impl Checker<'_> {
                 name,
                 &self.scope,
                 &[Namespace::Function, Namespace::Type],
-                &BUILT_IN_NAMES,
+                &[&BUILT_IN_NAMES[..], &LATER_NAMES].concat(),
             );
             let is_value = self.variable(&name.text).is_some()
                 || !self.context.decls.visible(&self.scope, Namespace::Constant, &name.text).is_empty();

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use theorycraft_ir::{Diagnostic, Instr, Num, Span};
 use theorycraft_syntax::ast::{self, Item, Name};
 use theorycraft_syntax::did_you_mean;
+use theorycraft_syntax::notation::{Notation, translation};
 
 impl Checker<'_> {
     pub(super) fn number(&mut self, digits: &str, span: Span) -> Option<Expr> {
@@ -68,6 +69,7 @@ impl Checker<'_> {
         match self.context.decls.visible(&self.scope, Namespace::Variant, &name.text)[..] {
             [only] => variant_of(&self.enum_or_table(only, name.span)?, name),
             [] if &*name.text == "none" => Some(Expr::new(Node::Literal(Arc::new([])), Type::Nothing, name.span)),
+            [] if let Some(dice) = Notation::read(&name.text) => Some(self.notation(dice, name.span)),
             _ if hint == Some(&Type::Error) => None,
             [] => {
                 let error = self.unknown_name(name, expected);
@@ -89,7 +91,11 @@ impl Checker<'_> {
         let text = &name.text;
         let is = |space: Namespace| !self.context.decls.visible(&self.scope, space, text).is_empty();
         let plain = Diagnostic::error(name.span, format!("unknown name `{text}`"));
-        if is(Namespace::Function) {
+        let rest_of_text =
+            Span { end: self.context.sources.get(name.span.file).map_or(0, |it| it.text.len() as u32), ..name.span };
+        if let Some(hint) = translation(self.context.sources.text(rest_of_text)) {
+            return plain.hint(hint);
+        } else if is(Namespace::Function) {
             return Diagnostic::error(name.span, format!("`{text}` is a function, not a value"))
                 .hint(format!("call it: `{text}(…)`"));
         } else if is(Namespace::Type) {
@@ -110,7 +116,8 @@ impl Checker<'_> {
             self.context.decls.unknown("name", name, &self.scope, &[Namespace::Constant, Namespace::Variant], &nearby);
         let listed = expected.filter(|_| error.hints.is_empty()).and_then(|named| named.suggest(text));
         let is_dice = |_: &String| text.ends_with(|last: char| last.is_ascii_digit());
-        error.maybe_hint(listed).maybe_hint(foreign_name_hint(text).filter(is_dice))
+        let comment = self.follows_slashes(name.span).then(|| "`//` divides; a comment starts with `#`".into());
+        error.maybe_hint(comment).maybe_hint(listed).maybe_hint(foreign_name_hint(text).filter(is_dice))
     }
 
     pub(super) fn field(&mut self, base: &ast::Expr, name: &Name) -> Option<Expr> {
@@ -165,6 +172,9 @@ impl Checker<'_> {
         if let Some(decl) = self.type_named_by(base) {
             return self.find_row(decl, &indexes.iter().collect::<Vec<_>>(), false, span);
         }
+        let is_dice = matches!(base.kind, ast::ExprKind::Dice { .. } | ast::ExprKind::Notation(_));
+        let hint =
+            is_dice.then(|| format!("dice take no label: write just `{}`", self.context.sources.text(base.span)));
         let base = self.value(base, None);
         let (element, size) = match (&base.ty, indexes) {
             (Type::Error | Type::Never, _) => return Some(base),
@@ -175,8 +185,10 @@ impl Checker<'_> {
                 );
             }
             (other, _) => {
-                return self
-                    .refuse(Diagnostic::error(base.span, format!("{other} is not an array, so it has no index")));
+                return self.refuse(
+                    Diagnostic::error(base.span, format!("{other} is not an array, so it has no index"))
+                        .maybe_hint(hint),
+                );
             }
         };
         let index = self.expect(&indexes[0], &size.index_type());

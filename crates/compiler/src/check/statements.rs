@@ -33,7 +33,8 @@ impl Checker<'_> {
             return Some(self.binding(name, true, None, value));
         }
         let place = self.value(target, None);
-        let place = if op.is_some() { self.require_number(place) } else { place };
+        let is_pool_op = matches!((&place.ty, op), (Type::Pool(_), Some(ast::BinaryOp::Add | ast::BinaryOp::Sub)));
+        let place = if op.is_some() && !is_pool_op { self.require_number(place) } else { place };
         let value = self.value(value, Some(&place.ty));
         self.change(&place, target)?;
         if (&place.ty, &value.ty) == (&Type::Int, &Type::Num) {

@@ -38,6 +38,7 @@ impl Checker<'_> {
             return self.context.declared_type(decl, name.span);
         }
         let built_in = BUILT_IN.into_iter().find(|entry| entry.0 == &*name.text).map(|entry| entry.1);
+        let built_in = built_in.or_else(|| (&*name.text == "Pool").then(|| Type::Pool(Arc::new(Type::Int))));
         if built_in.is_none() {
             let error = self.context.decls.unknown(
                 "type",
@@ -47,7 +48,7 @@ impl Checker<'_> {
                 &BUILT_IN.map(|entry| entry.0),
             );
             let unhinted = error.hints.is_empty();
-            let hint = unhinted.then(|| "the built-in types are Int, Num, Bool and Text".to_owned());
+            let hint = unhinted.then(|| "the built-in types are Int, Num, Bool, Text and Pool".to_owned());
             self.context.report_missing(error.maybe_hint(hint));
         }
         built_in

@@ -86,6 +86,9 @@ impl Lowerer<'_> {
 
     fn apply(&mut self, target: &Target, values: &[Scalars], span: Span) -> Flow<Scalars> {
         let all = values.concat();
+        if let Some(holds) = self.compare_by_faces(target, &all, span) {
+            return Ok(vec![holds]);
+        }
         let builder = &mut self.out.builder;
         let result: Operand = match target {
             Target::Function(_) | Target::Gather => return Ok(all),
@@ -119,6 +122,11 @@ impl Lowerer<'_> {
                 builder.roll(Roll::Keep { highest: *highest, keep: all[0], count: all[1], sides: all[2] }, span)
             }
             Target::Chance => builder.roll(Roll::Chance { odds: all[0], out_of: 1 }, span),
+            Target::Binomial => builder.roll(Roll::Binomial { count: all[0], odds: all[1] }, span),
+            Target::Exploding => self.exploding(all[0], all[1], span)?,
+            Target::CustomDice(kind) => self.custom_dice(all[0], &all[1..], *kind, span)?,
+            Target::Sorted(kind) => return self.sorted(all, *kind, span),
+            Target::Pool(op, face) => return self.read_pool(*op, face, values, span),
             Target::FindRow { rows, only_test } => self.find_row(rows, &all, *only_test, span)?,
         };
         Ok(vec![result])

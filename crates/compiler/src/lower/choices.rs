@@ -98,9 +98,18 @@ impl Lowerer<'_> {
     }
 
     /// Runs in which `option` is outside the domain go to `outside`.
-    fn key_of(&mut self, option: &[Operand], options: &Iteration, keys: &Keys, outside: &mut Join) -> Flow<Operand> {
+    pub(super) fn key_of(
+        &mut self,
+        option: &[Operand],
+        options: &Iteration,
+        keys: &Keys,
+        outside: &mut Join,
+    ) -> Flow<Operand> {
         let (span, ty) = (options.span, &options.variable.ty);
-        if let Some((_, len)) = keys.array {
+        if let Some((pool, is_subsets)) = &keys.pool {
+            let (key, is_inside) = self.key_in_pool(pool, *is_subsets, option, span);
+            return self.only_if(is_inside, outside).map(|()| key);
+        } else if let Some((_, len)) = keys.array {
             let mut key = Operand::int(-1);
             for index in (0..len as i64).rev().map(Operand::int) {
                 let element = self.value_at(keys, index, span)?;

@@ -1,5 +1,6 @@
 //! Lowers loops. A short domain is unrolled, so that its variable is a constant in each copy.
 
+use super::pools::Pool;
 use super::{Flow, Halt, Join, Lowerer, Scalars, View};
 use crate::typed::{Domain, Expr, Iteration};
 use crate::types::Type;
@@ -15,16 +16,18 @@ pub struct Keys {
     pub last: Operand,
     pub step: Operand,
     pub array: Option<(View, usize)>,
+    /// The keys number the dice of this pool, or its subsets if the flag is set.
+    pub pool: Option<(Pool, bool)>,
 }
 
 impl Keys {
     fn up_to(len: usize, array: Option<View>) -> Keys {
         let array = array.map(|array| (array, len));
-        Keys { first: Operand::int(0), last: Operand::int(len as i64 - 1), step: Operand::int(1), array }
+        Keys { first: Operand::int(0), last: Operand::int(len as i64 - 1), step: Operand::int(1), array, pool: None }
     }
 
     /// Lists every key, if the keys are known and few.
-    fn listed(&self) -> Option<Vec<i64>> {
+    pub fn listed(&self) -> Option<Vec<i64>> {
         let [first, last, step] = [self.first, self.last, self.step].map(|end| end.constant().map(Num::as_int));
         let (first, last, step) = (first?, last?, step?);
         let steps: i128 = (i128::from(last) - i128::from(first)) / i128::from(step);
@@ -41,6 +44,14 @@ impl Lowerer<'_> {
                 let Type::Array(_, size) = &array.ty else { return Err(Halt::Failed) };
                 Ok(Keys::up_to(size.len(), Some(View::of(self.snapshot(scalars)))))
             }
+            Domain::Dice(pool) | Domain::Subsets(pool) => {
+                let (scalars, Type::Pool(face)) = (self.lower(pool)?, &pool.ty) else { return Err(Halt::Failed) };
+                let (scalars, is_subsets) = (self.snapshot(scalars), matches!(domain, Domain::Subsets(_)));
+                let pool = self.unpack(&scalars, face);
+                let count = if is_subsets { self.subset_count(&pool, span) } else { pool.len };
+                let last = self.early(BinaryOp::Sub, count, Operand::int(1), span);
+                Ok(Keys { last, pool: Some((pool, is_subsets)), ..Keys::up_to(0, None) })
+            }
             Domain::Range { low, high, inclusive, step } => {
                 let ends = self.lower_all([low, high].into_iter().chain(step.as_deref()))?.concat();
                 let ends = self.snapshot(ends);
@@ -52,12 +63,20 @@ impl Lowerer<'_> {
                 self.guard(advances, |lowerer| {
                     lowerer.stop_with(Template::literal("the step after `by` must be at least 1"), Vec::new(), span)
                 })?;
-                Ok(Keys { first: ends[0], last, step, array: None })
+                Ok(Keys { first: ends[0], last, step, array: None, pool: None })
             }
         }
     }
 
     pub(super) fn value_at(&mut self, keys: &Keys, key: Operand, span: Span) -> Flow<Scalars> {
+        match &keys.pool {
+            Some((pool, true)) => return Ok(self.subset(pool, key, span)),
+            Some((pool, false)) => {
+                let place = self.early(BinaryOp::Add, key, Operand::int(1), span);
+                return Ok(vec![self.nth_highest(pool, place, span)]);
+            }
+            None => {}
+        }
         let Some((array, len)) = &keys.array else { return Ok(vec![key]) };
         let element = self.element(array.clone(), key, *len, span)?;
         self.read(&element, span)
@@ -99,7 +118,12 @@ impl Lowerer<'_> {
     }
 
     /// Runs `round` again and again. It leaves through the join that it is given.
-    fn repeat(&mut self, bounded: bool, span: Span, round: impl FnOnce(&mut Self, &mut Join) -> Flow<()>) -> Flow<()> {
+    pub(super) fn repeat(
+        &mut self,
+        bounded: bool,
+        span: Span,
+        round: impl FnOnce(&mut Self, &mut Join) -> Flow<()>,
+    ) -> Flow<()> {
         let head = self.out.builder.block();
         self.out.builder.jump(head);
         self.out.builder.enter(head);

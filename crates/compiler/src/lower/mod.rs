@@ -2,12 +2,16 @@
 //!
 //! Every call is inlined, structs and arrays are flattened to scalar slots, and constants are folded on the way.
 
+mod aggregates;
 mod branches;
 mod calls;
 mod choices;
+mod dice;
 mod join;
 mod loops;
 mod output;
+mod pool_reads;
+mod pools;
 mod programs;
 mod row_search;
 mod sites;
@@ -23,13 +27,15 @@ use crate::limits::{MAX_INLINED_SIZE, MAX_PROGRAM_SIZE};
 use crate::strategy::ActiveStrategy;
 use crate::symbols::DeclId;
 use crate::typed::Constant;
-use crate::typed::{Counter, Expr, Local, LocalId, Node, Text, TextPart};
+use crate::typed::{Counter, Expr, Local, LocalId, Node, PoolOp, Text, TextPart};
 use crate::types::Type;
 use indexmap::IndexMap;
 use join::Join;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use theorycraft_ir::strategy::ChoiceName;
-use theorycraft_ir::{BinaryOp, Builder, Diagnostic, Exit, Instr, Operand, Span, Template, TemplatePart, with_stack};
+use theorycraft_ir::{
+    BinaryOp, Builder, Diagnostic, Exit, Instr, Num, Operand, Slot, Span, Template, TemplatePart, with_stack,
+};
 use view::View;
 
 /// A value's scalars. They may be a variable's own slots, so whoever keeps them past an assignment copies them.
@@ -63,6 +69,8 @@ pub struct Lowerer<'w> {
     inlined: usize,
     /// How many copies of the code at hand the loops around it have made.
     copies: usize,
+    /// Every face of every pool, from the highest. Lowering starts again whenever it meets a new one.
+    faces: Vec<Num>,
 }
 
 /// The program being written. A question or a job has one of its own.
@@ -76,6 +84,11 @@ struct ProgramState {
     /// Each `choose` that was met: its name, and whether a strategy covers it.
     choices: IndexMap<Span, (ChoiceName, bool)>,
     sites: IndexMap<(Span, Vec<Type>), Site>,
+    /// For a slot that holds the nth highest die of a pool, each face with whether the die is at least that.
+    thresholds: HashMap<Slot, Vec<(Num, Operand)>>,
+    /// For a slot that compares two such dice, the ways for it to be true, of which at most one holds. With the flag
+    /// they are the ways for it to be false.
+    ways: HashMap<Slot, (Scalars, bool)>,
 }
 
 /// Holds the state of one inlined body.
@@ -98,6 +111,7 @@ impl<'w> Lowerer<'w> {
             events: Vec::new(),
             inlined: 0,
             copies: 1,
+            faces: Vec::new(),
         }
     }
 
@@ -177,6 +191,17 @@ impl<'w> Lowerer<'w> {
             Node::Match(subject, arms) => return self.match_arms(subject, arms, ty),
             Node::Weighted(weights, arms) => return self.weighted(weights, arms, ty, span),
             Node::Ask(kind, inner, level) => return self.ask(*kind, inner, level.as_deref(), ty, span),
+            Node::Aggregate(aggregate) => return self.aggregate(aggregate, ty),
+            Node::Contains(value, over) => return self.contains(value, over),
+            Node::Pool(count, die) => return self.roll_pool(count, die, span),
+            Node::Deal(deck, count) => return self.deal(deck, count, span),
+            Node::Given(condition) => {
+                let holds = self.scalar(condition)?;
+                self.guard(holds, |lowerer| {
+                    lowerer.out.builder.reject(span);
+                    Err(Halt::Diverged)
+                })?;
+            }
             Node::Break | Node::Continue | Node::Return(_) => return self.leave(&expr.node),
             Node::Let(local, value) => {
                 let scalars = self.lower(value)?;
@@ -233,10 +258,14 @@ impl<'w> Lowerer<'w> {
             return self.write(&view, scalars, span);
         };
         let old = self.read(&view, span)?;
-        let old = if value.mutates { self.snapshot(old)[0] } else { old[0] };
-        let change = self.scalar(value)?;
-        let new = self.out.builder.binary(op, place.ty.kind(), old, change, span);
-        self.write(&view, vec![new], span)
+        let old = if value.mutates { self.snapshot(old) } else { old };
+        let change = self.lower(value)?;
+        let new = match &place.ty {
+            Type::Pool(face) if op == BinaryOp::Add => self.read_pool(PoolOp::Join, face, &[old, change], span)?,
+            Type::Pool(face) => self.read_pool(PoolOp::Cancel, face, &[old, change], span)?,
+            ty => vec![self.out.builder.binary(op, ty.kind(), old[0], change[0], span)],
+        };
+        self.write(&view, new, span)
     }
 
     fn tally(&mut self, counter: &Counter, key: Option<&Expr>, amount: &Expr) -> Flow<()> {

@@ -29,35 +29,48 @@ pub struct Varied {
 
 impl Lowerer<'_> {
     pub fn with_values(self, body: &Body, args: &[Arc<[Num]>]) -> Option<Lowered> {
-        let views = args.iter().map(|arg| View::of(arg.iter().map(|&scalar| scalar.into()).collect()));
-        self.finish(&body.effects.counters, &body.result, |lowerer| lowerer.inline(body, views.collect()))
+        let views = || args.iter().map(|arg| View::of(arg.iter().map(|&scalar| scalar.into()).collect()));
+        self.finish(&body.effects.counters, &body.result, &|lowerer| lowerer.inline(body, views().collect()))
     }
 
-    pub fn with_params(mut self, body: &Body, params: &[Varied]) -> Option<Lowered> {
-        let mut views: Vec<View> = Vec::new();
-        for Varied { constant, ty } in params {
-            let scalars = self.params(ty);
-            match constant {
-                Some(constant) => self.out.varied.push((*constant, scalars)),
-                None => views.push(View::of(scalars)),
+    pub fn with_params(self, body: &Body, params: &[Varied]) -> Option<Lowered> {
+        self.finish(&body.effects.counters, &body.result, &|lowerer| {
+            let mut views: Vec<View> = Vec::new();
+            for Varied { constant, ty } in params {
+                let scalars = lowerer.params(ty);
+                match constant {
+                    Some(constant) => lowerer.out.varied.push((*constant, scalars)),
+                    None => views.push(View::of(scalars)),
+                }
             }
-        }
-        self.finish(&body.effects.counters, &body.result, |lowerer| lowerer.inline(body, views))
+            lowerer.inline(body, views)
+        })
     }
 
     /// A part of a body with `locals` variables, of which it may use only those that it declares.
-    pub fn part(mut self, expr: &Expr, locals: usize) -> Option<Lowered> {
-        self.frame.locals = vec![None; locals];
-        self.finish(&[], &expr.ty, |lowerer| lowerer.lower(expr))
+    pub fn part(self, expr: &Expr, locals: usize) -> Option<Lowered> {
+        self.finish(&[], &expr.ty, &|lowerer| {
+            lowerer.frame.locals = vec![None; locals];
+            lowerer.lower(expr)
+        })
     }
 
     fn finish(
         mut self,
         counters: &[Counter],
         result: &Type,
-        lower: impl FnOnce(&mut Self) -> Flow<Scalars>,
+        lower: &dyn Fn(&mut Self) -> Flow<Scalars>,
     ) -> Option<Lowered> {
-        let program = self.whole_program(counters, result, lower).ok()?;
+        let mode = self.out.mode.clone();
+        let program = loop {
+            let faces = self.faces.len();
+            match self.whole_program(counters, result, lower) {
+                Err(_) if self.faces.len() > faces => {
+                    self = Lowerer { faces: self.faces, ..Lowerer::new(self.context, mode.clone()) };
+                }
+                lowered => break lowered.ok()?,
+            }
+        };
         Some(Lowered {
             program,
             uses: self.uses,
@@ -80,6 +93,14 @@ impl Lowerer<'_> {
             Ok(scalars) => self.out.builder.exit(Exit::Return(scalars)),
             Err(Halt::Diverged) => {}
             Err(Halt::Failed) => return Err(Halt::Failed),
+        }
+        if let Some(span) =
+            self.out.builder.first_condition().filter(|_| self.out.mode.open_choices && !self.out.mode.keep_log)
+        {
+            let error = Diagnostic::error(span, "`given` cannot be used where the best play is sought");
+            return self.fail(error.hint(
+                "a player could win by making the condition fail; fix the play with --strategy, and use `odds`",
+            ));
         }
         self.qualify_site_names();
         self.out.builder.program.result = result.shape(&self.context.texts);

@@ -4,7 +4,9 @@ use super::{Flow, Frame, Lowerer, Mode, ProgramState, Scalars, View};
 use crate::typed::{Expr, Local, Subprogram};
 use crate::types::Type;
 use std::sync::Arc;
-use theorycraft_ir::{Instr, Kind, Num, Operand, Program, Question, QuestionKind, Severity, Slot, SlotInfo, Span};
+use theorycraft_ir::{
+    BinaryOp, Instr, Kind, Num, Operand, Program, Question, QuestionKind, Severity, Slot, SlotInfo, Span, Template,
+};
 
 pub(super) struct LoweredSubprogram {
     pub program: Program,
@@ -25,22 +27,36 @@ impl Lowerer<'_> {
         let mode =
             Mode { strategy: inner.strategy.clone(), open_choices: kind == QuestionKind::BestMean, ..Mode::default() };
         let LoweredSubprogram { mut program, mut args, .. } = self.subprogram(inner, &[], mode, false)?;
+        if let Some(acceptance) = program.acceptance.take() {
+            self.require_acceptance(Arc::unwrap_or_clone(acceptance), args.clone(), span)?;
+        }
         if let Some(level) = level {
             args = self.snapshot(args);
             args.push(self.scalar(level)?);
             program.params.push(Slot(program.slots.len() as u32));
             program.slots.push(SlotInfo { kind: Kind::Num, name: None });
         }
-        let question = Arc::new(Question { kind, program, advisor: None, span });
+        self.answer(Question { kind, program, advisor: None, span }, args, ty.kind()).map(|answer| vec![answer])
+    }
+
+    fn require_acceptance(&mut self, program: Program, args: Scalars, span: Span) -> Flow<()> {
+        let chance =
+            self.answer(Question { kind: QuestionKind::Mean, program, advisor: None, span }, args, Kind::Num)?;
+        let is_possible = self.out.builder.binary(BinaryOp::Less, Kind::Num, Operand::int(0), chance, span);
+        self.guard(is_possible, |lowerer| lowerer.stop_with(Template::literal(Instr::NEVER_MET), Vec::new(), span))
+    }
+
+    fn answer(&mut self, question: Question, args: Scalars, kind: Kind) -> Flow<Operand> {
+        let question = Arc::new(question);
         // An error is left for the run that reaches it, but work that hit a limit is not worth doing twice.
         if let Some(known) = args.iter().map(|arg| arg.constant()).collect::<Option<Vec<Num>>>() {
             match self.context.oracle.answer(&question, &known, &self.context.control) {
-                Ok(answer) => return Ok(vec![answer.into()]),
+                Ok(answer) => return Ok(answer.into()),
                 Err(error) if error.severity != Severity::Error => return self.fail(error),
                 Err(_) => {}
             }
         }
-        Ok(vec![self.out.builder.define(ty.kind(), |to| Instr::Ask { to, question, args })])
+        Ok(self.out.builder.define(kind, |to| Instr::Ask { to, question, args }))
     }
 
     /// The scalars of `own_params` are the program's last parameters.
@@ -113,7 +129,12 @@ fn without_unread_params(mut program: Program, args: Scalars) -> (Program, Scala
     let own_params = program.params.split_off(args.len());
     let (unread, read): (Vec<_>, Vec<_>) =
         program.params.drain(..).zip(args).partition(|param| !is_read[param.0.index()]);
-    program.blocks[0].instrs.splice(0..0, unread.into_iter().map(|(to, _)| Instr::Copy { to, from: Operand::int(0) }));
-    program.params = read.iter().map(|param| param.0).chain(own_params).collect();
+    let params: Vec<_> = read.iter().map(|param| param.0).chain(own_params).collect();
+    let narrow = |program: &mut Program| {
+        program.blocks[0].instrs.splice(0..0, unread.iter().map(|&(to, _)| Instr::Copy { to, from: Operand::int(0) }));
+        program.params.clone_from(&params);
+    };
+    narrow(&mut program);
+    program.acceptance.iter_mut().for_each(|acceptance| narrow(Arc::make_mut(acceptance)));
     (program, read.into_iter().map(|param| param.1).collect())
 }

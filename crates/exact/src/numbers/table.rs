@@ -4,7 +4,7 @@ use super::dice;
 use super::weight::Weight;
 use crate::budget::Budget;
 use crate::fault::Fault;
-use dashu_base::{Gcd, UnsignedAbs};
+use dashu_base::{BitTest, Gcd, UnsignedAbs};
 use dashu_int::UBig;
 use theorycraft_ir::{BigRatio, Num, Roll};
 
@@ -39,8 +39,60 @@ impl<W: Weight> Table<W> {
                     Self::of_fractions(&[BigRatio::ONE - &odds, odds], true)
                 }
             }),
+            Roll::Binomial { count, odds } => Self::binomial(count.as_int() as u64, *odds, budget),
+            Roll::Hypergeometric { count, copies, size } => {
+                Self::hypergeometric([count, copies, size].map(|it| it.as_int() as u64), budget)
+            }
             Roll::Weighted(weights) => Ok(Self::weighted(weights)),
         }
+    }
+
+    fn binomial(count: u64, odds: Num, budget: &mut Budget) -> Result<Table<W>, Fault> {
+        let chance = odds.to_big().clamp(BigRatio::ZERO, BigRatio::ONE);
+        let (good, all) = (chance.numerator().unsigned_abs(), chance.denominator());
+        let bad = all - &good;
+        if good.is_zero() || bad.is_zero() || count == 0 {
+            let only = if bad.is_zero() { count as i64 } else { 0 };
+            return Ok(Table { outcomes: vec![(only, W::count(1))], total: W::count(1), rounded: false });
+        }
+        Self::make_room(count + 1, count * all.bit_len() as u64, budget)?;
+        let next = |ways: UBig, found: u64| ways * (count - found) * &good / (&bad * (found + 1));
+        let table = Self::by_recurrence(0..=count, bad.pow(count as usize), &all.pow(count as usize), next, budget)?;
+        Ok(Table { rounded: odds.is_double(), ..table })
+    }
+
+    fn hypergeometric([count, copies, size]: [u64; 3], budget: &mut Budget) -> Result<Table<W>, Fault> {
+        let others = size - copies;
+        let (least, most) = (count.saturating_sub(others), count.min(copies));
+        Self::make_room(count + 1, count * u64::from(size.max(1).ilog2() + 1), budget)?;
+        let picks = |of: u64, count: u64| (0..count).fold(UBig::ONE, |ways, at| ways * (of - at) / (at + 1));
+        let next = |ways: UBig, found: u64| {
+            ways * (copies - found) * (count - found) / (UBig::from(found + 1) * (others + found + 1 - count))
+        };
+        let first = picks(copies, least) * picks(others, count - least);
+        Self::by_recurrence(least..=most, first, &picks(size, count), next, budget)
+    }
+
+    fn make_room(outcomes: u64, bits: u64, budget: &mut Budget) -> Result<(), Fault> {
+        budget.check_room(outcomes, outcomes.saturating_mul(if W::EXACT { 48 + bits / 8 } else { 48 }))?;
+        budget.check_work_ahead(outcomes.saturating_mul(bits / 24))
+    }
+
+    /// `next` takes the ways to an outcome to those to the one after it.
+    fn by_recurrence(
+        values: std::ops::RangeInclusive<u64>,
+        mut ways: UBig,
+        total: &UBig,
+        next: impl Fn(UBig, u64) -> UBig,
+        budget: &mut Budget,
+    ) -> Result<Table<W>, Fault> {
+        let mut outcomes = Vec::new();
+        for value in values {
+            budget.spend(150 + total.bit_len() as u64 / 10)?;
+            outcomes.push((value as i64, W::part(&ways, total)));
+            ways = next(ways, value);
+        }
+        Ok(Table { outcomes, total: W::part(total, total), rounded: false })
     }
 
     fn of_dice(highest: bool, keep: Num, count: Num, sides: Num, budget: &mut Budget) -> Result<Table<W>, Fault> {

@@ -2,10 +2,11 @@
 
 mod call;
 
+use crate::{Exact, Outcome, Precision};
 use call::{PreparedQuestion, QuestionCall};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use theorycraft_ir::{Control, Diagnostic, Num, Oracle, Question, Severity, with_stack};
+use theorycraft_ir::{BigRatio, Control, Diagnostic, Num, Oracle, Program, Question, Severity, with_stack};
 
 const MOST_QUESTIONS: usize = 1 << 10;
 const MOST_ANSWERS: usize = 1 << 18;
@@ -52,6 +53,15 @@ impl Questions {
 }
 
 impl Oracle for Questions {
+    fn faces(&self, die: &Program, control: &Control) -> Result<Option<Vec<(Num, BigRatio)>>, Diagnostic> {
+        let odds = Exact::new(die).odds(&[], Precision::Fractions, self, &control.part(control.limits))?;
+        let face = |Outcome { scalars, p }: Outcome| {
+            let rounded = || Num::double(p.value).map(Num::to_big).unwrap_or_default();
+            (scalars[0], p.fraction.clone().unwrap_or_else(rounded))
+        };
+        Ok((odds.cut == 0.0 && !odds.may_never_end).then(|| odds.outcomes.into_iter().map(face).collect()))
+    }
+
     fn answer(&self, question: &Arc<Question>, args: &[Num], control: &Control) -> Result<Num, Diagnostic> {
         if let Some(advisor) = &question.advisor {
             return advisor.advise(args).map_err(|message| Diagnostic::error(question.span, message));

@@ -200,6 +200,8 @@ impl<W: Weight> Engine<'_, W> {
                 let around = &plan.loops[*index as usize];
                 !around.finite || around.range.contains(&start) || carries(&bucket.rows, WORTH_MERGING)
             }
+            // Between the faces of a pool, the paths of many states merge.
+            Op::Roll { roll, .. } if roll.is_count() => true,
             Op::Roll { .. } if carries(&bucket.rows, WORTH_MERGING) => true,
             Op::Roll { .. } => {
                 // Looking at the roll must not narrow the box of a template that stops before it.

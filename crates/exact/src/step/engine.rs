@@ -109,7 +109,9 @@ impl<'a, W: Weight> Engine<'a, W> {
         self.context.budget.check_room(frontier.states(), frontier.bytes())?;
         let count = bucket.rows.len();
         let paths: usize = if count > 1 || frontier.tagged { count * self.width(frontier, bucket)? } else { 1 };
-        frontier.constraints.stop_before_narrowing = frontier.tagged && paths >= WIDE;
+        // A count is used up before the next roll, so a stop before that would hold far more states.
+        let is_count = matches!(self.context.plan.op(bucket.site), Op::Roll { roll, .. } if roll.is_count());
+        frontier.constraints.stop_before_narrowing = frontier.tagged && paths >= WIDE && !is_count;
         if count > 1 && paths >= PATHS_WORTH_TEMPLATES && self.depth < DEEPEST {
             return self.advance_by_templates(frontier, bucket);
         }

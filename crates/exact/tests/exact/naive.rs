@@ -26,6 +26,7 @@ fn outcomes(roll: &Roll<Num>) -> Vec<(i64, BigRatio)> {
             let p = (odds.to_big() / ratio(*out_of, 1)).clamp(BigRatio::ZERO, BigRatio::ONE);
             vec![(0, BigRatio::ONE - &p), (1, p)]
         }
+        Roll::Binomial { .. } | Roll::Hypergeometric { .. } => unreachable!("the library's tests cover pools"),
         Roll::Weighted(weights) => (0..).zip(weights.iter().map(|weight| weight.to_big())).collect(),
     };
     let total = weights.iter().fold(BigRatio::ZERO, |sum, (_, weight)| sum + weight);

@@ -75,7 +75,9 @@ impl Lowering<'_, '_> {
                 _ => self.roll_by_host(instr, Frequency::Common),
             },
             Roll::Weighted(ref weights) if weights.iter().all(is_int) => self.weighted(instr, annotation, weights),
-            Roll::Weighted(_) => self.roll_by_host(instr, Frequency::Common),
+            Roll::Weighted(_) | Roll::Binomial { .. } | Roll::Hypergeometric { .. } => {
+                self.roll_by_host(instr, Frequency::Common)
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::{Name, Over};
 use crate::Span;
+use crate::notation::Notation;
 use std::fmt;
 
 #[derive(Clone, Debug)]
@@ -52,7 +53,20 @@ pub enum ExprKind {
         count: i64,
         sides: i64,
     },
+    /// Dice in a longer notation, such as `4d6kh3`.
+    Notation(Notation),
+    /// `3d{1, 1, 2}`
+    CustomDice {
+        count: i64,
+        faces: Vec<Expr>,
+    },
     Name(Name),
+    /// `value for name in domain where filter`, as a call's argument or between `[` and `]`.
+    Comprehension(Box<Comprehension>),
+    /// `value in domain`
+    In(Box<Expr>, Box<Expr>),
+    /// `given condition`. Where the same words can also be an expression about something called `given`, that is second.
+    Given(Box<Expr>, Option<Box<Expr>>),
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
     /// `low..high`, `low..<high`, either with `by step`. The parser takes it anywhere.
@@ -146,6 +160,15 @@ pub enum ExprKind {
         message: Vec<TextPart>,
         input: Option<Name>,
     },
+}
+
+#[derive(Clone, Debug)]
+pub struct Comprehension {
+    pub value: Expr,
+    pub name: Name,
+    pub domain: Expr,
+    pub filter: Option<Box<Expr>>,
+    pub is_array: bool,
 }
 
 /// `"label": value for … where … as format`. Only `show` takes the `for` part.

@@ -44,6 +44,7 @@ impl Expr {
             | ExprKind::Number(_)
             | ExprKind::Bool(_)
             | ExprKind::Dice { .. }
+            | ExprKind::Notation(_)
             | ExprKind::Name(_)
             | ExprKind::Break
             | ExprKind::Continue
@@ -51,7 +52,14 @@ impl Expr {
             ExprKind::Text(parts) | ExprKind::Say(parts) | ExprKind::Note(parts) => values(parts).collect(),
             ExprKind::Fault { message, .. } => values(message).collect(),
             ExprKind::Unary(_, only) | ExprKind::Field(only, _) | ExprKind::Return(Some(only)) => vec![only],
+            ExprKind::Given(condition, other) => [&**condition].into_iter().chain(other.as_deref()).collect(),
+            ExprKind::CustomDice { faces, .. } => faces.iter().collect(),
+            ExprKind::Comprehension(parts) => {
+                let inside = [&parts.value].into_iter().chain(parts.filter.as_deref());
+                return inside.map(|part| (part, vec![&parts.name])).chain([unbound(&parts.domain)]).collect();
+            }
             ExprKind::Binary(_, first, second)
+            | ExprKind::In(first, second)
             | ExprKind::Repeat { value: first, size: second }
             | ExprKind::Assign { target: first, value: second, .. }
             | ExprKind::While { condition: first, body: second } => vec![first, second],

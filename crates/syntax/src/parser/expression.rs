@@ -19,7 +19,7 @@ pub(super) enum Level {
     Power,
 }
 
-/// Returns the level and meaning of an infix operator. A range has no [`BinaryOp`].
+/// Returns the level and meaning of an infix operator. A range and `in` have no [`BinaryOp`].
 pub(super) fn operator(kind: Kind) -> Option<(Level, Option<BinaryOp>)> {
     let (level, op) = match kind {
         Kind::Or => (Level::Or, BinaryOp::Or),
@@ -31,6 +31,7 @@ pub(super) fn operator(kind: Kind) -> Option<(Level, Option<BinaryOp>)> {
         Kind::Greater => (Level::Comparison, BinaryOp::Greater),
         Kind::GreaterOrEqual => (Level::Comparison, BinaryOp::GreaterOrEqual),
         Kind::OrElse => (Level::OrElse, BinaryOp::OrElse),
+        Kind::In => return Some((Level::Comparison, None)),
         Kind::Through | Kind::Until => return Some((Level::Range, None)),
         Kind::Plus => (Level::Sum, BinaryOp::Add),
         Kind::Minus => (Level::Sum, BinaryOp::Sub),
@@ -67,6 +68,7 @@ impl Parser<'_> {
             self.check_operator(level, last)?;
             let sign = self.bump();
             let kind = match op {
+                None if sign.kind == Kind::In => ExprKind::In(Box::new(left), Box::new(self.tighter_than(level)?)),
                 None => self.range(left, sign)?,
                 Some(op @ (BinaryOp::Pow | BinaryOp::OrElse)) => {
                     ExprKind::Binary(op, Box::new(left), Box::new(self.rightward(level, op, &mut links)?))
@@ -204,7 +206,12 @@ impl Parser<'_> {
         let is_named = self.ahead(1).kind == Kind::Colon && !first.kind.opens();
         let name = is_named.then(|| self.name()).transpose()?;
         self.bump_if(is_named);
-        call.args.push(Argument { name, value: self.expression()? });
+        let mut value = self.expression()?;
+        if self.is(Kind::For) {
+            let kind = self.comprehension(value, false)?;
+            value = self.node(first, kind);
+        }
+        call.args.push(Argument { name, value });
         Ok(())
     }
 }

@@ -50,9 +50,7 @@ fn foreign_word(word: &str) -> Option<&'static str> {
 fn bad_number(written: &str) -> &'static str {
     let letters = written.trim_start_matches(|c: char| c.is_ascii_digit() || c == '_');
     match letters.as_bytes() {
-        [b'D', b'0'..=b'9', ..] => "dice take a small `d`, as in `3d6`",
-        [b'd', b'0'..=b'9', ..] => "to keep some of the dice, write `highest(3, 4, 6)` or `lowest(1, 2, 20)`",
-        [b'd', ..] => "write dice like `3d6`, or `dice(count, sides)`",
+        [b'd' | b'D', ..] => "write dice like `3d6`, `4d6kh3` or `dice(count, sides)`",
         [b'k' | b'K' | b'm' | b'M'] => "write the number out, like `10_000`",
         _ => "to multiply, write `2 * x`; a name cannot start with a digit",
     }
@@ -79,7 +77,8 @@ impl Parser<'_> {
     /// Reports that the next token is not what was `expected`.
     pub(super) fn unexpected(&mut self, expected: impl Into<Expected>) -> Reported {
         let expected = expected.into();
-        let error = self.faulty_token(expected).unwrap_or_else(|| self.mismatch(expected));
+        let mut error = self.faulty_token(expected).unwrap_or_else(|| self.mismatch(expected));
+        self.dice_hint().into_iter().for_each(|hint| error.hints = vec![hint]);
         self.fail(error)
     }
 
@@ -217,8 +216,7 @@ impl Parser<'_> {
             (Kind::FatArrow, _) => "for at least, write `>=`",
             (Kind::Bar, _) => "write `or`",
             (Kind::Question, _) => "write `if condition { a } else { b }`",
-            (Kind::In, _) => "to test for a range, write `low <= x and x <= high`",
-            (Kind::Not, "!") => "there is no `!`: `exploding` dice are in `std`, and `not` stands before its operand",
+            (Kind::Not, "!") => "`!` must touch the dice that explode, and `not` stands before its operand",
             (Kind::Colon, _) if self.open.last().is_some_and(|opener| opener.kind == Kind::OpenValue) => {
                 "a value in a text takes no format: use `round(x)`"
             }

@@ -1,6 +1,7 @@
 //! A recursive-descent parser. After an error it goes on at the next statement, arm, field or item.
 
 mod cursor;
+mod dice;
 mod docs;
 mod expected;
 mod expression;

@@ -10,7 +10,7 @@ use crate::token::{Kind, Token, is_digits};
 /// How far along a line to look for what tells a thousands separator from a comma.
 const NEARBY_TOKENS: usize = 40;
 
-fn plain(number: &str) -> String {
+pub(super) fn plain(number: &str) -> String {
     spelling(number).chars().filter(|&c| c != '_').map(|c| if is_minus(c) { '-' } else { c }).collect()
 }
 
@@ -18,17 +18,8 @@ impl Parser<'_> {
     pub(super) fn number(&mut self) -> Parsed<ExprKind> {
         self.check_thousands()?;
         let token = self.bump();
+        self.warn_of_repetition(token);
         Ok(ExprKind::Number(plain(self.slice(token))))
-    }
-
-    pub(super) fn dice(&mut self) -> Parsed<ExprKind> {
-        let token = self.bump();
-        let written = plain(self.slice(token));
-        let (count, sides) = written.split_once('d').unwrap_or_default();
-        match (if count.is_empty() { Ok(1) } else { count.parse() }, sides.parse()) {
-            (Ok(count), Ok(sides)) => Ok(ExprKind::Dice { count, sides }),
-            _ => Err(self.fail(Diagnostic::error(self.span(token), "these dice are too large for an Int"))),
-        }
     }
 
     /// Returns the figure after a claim's `is`.

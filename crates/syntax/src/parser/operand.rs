@@ -2,7 +2,7 @@
 
 use super::{Expected, Parsed, Parser};
 use crate::Diagnostic;
-use crate::ast::{Expr, ExprKind, Name, Pattern};
+use crate::ast::{Comprehension, Expr, ExprKind, Name, Pattern};
 use crate::token::{Kind, Token};
 
 /// `if [let binding =] condition { then }`
@@ -19,6 +19,7 @@ impl Parser<'_> {
         let kind: ExprKind = match first.kind {
             Kind::Number => self.number()?,
             Kind::Dice => self.dice()?,
+            Kind::BadNumber => self.other_dice()?,
             Kind::True | Kind::False => ExprKind::Bool(self.bump().kind == Kind::True),
             Kind::OpenText => ExprKind::Text(self.text_parts()?),
             Kind::Name if !self.at_next_item() => self.name_or_call()?,
@@ -46,7 +47,9 @@ impl Parser<'_> {
         }
         let first = self.peek();
         let value = self.expression()?;
-        if self.eat(Kind::Semicolon) {
+        if self.is(Kind::For) {
+            return self.comprehension(value, true);
+        } else if self.eat(Kind::Semicolon) {
             return Ok(ExprKind::Repeat { value: Box::new(value), size: Box::new(self.expression()?) });
         }
         if !matches!(self.peek().kind, Kind::Colon | Kind::Bar) {
@@ -55,6 +58,13 @@ impl Parser<'_> {
         let key = self.pattern_from(first, value)?;
         let entry: (Pattern, Expr) = (key, self.after_colon()?);
         self.more_elements(entry, |parser| Ok((parser.pattern()?, parser.after_colon()?))).map(ExprKind::Keyed)
+    }
+
+    /// Reads on from the `for` after `value`.
+    pub(super) fn comprehension(&mut self, value: Expr, is_array: bool) -> Parsed<ExprKind> {
+        self.bump();
+        let (name, domain, filter) = (self.bound_name()?, self.expression()?, self.filter()?);
+        Ok(ExprKind::Comprehension(Box::new(Comprehension { value, name, domain, filter, is_array })))
     }
 
     fn more_elements<T>(&mut self, first: T, read: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {

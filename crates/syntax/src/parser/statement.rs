@@ -36,8 +36,10 @@ impl Parser<'_> {
     /// Tells whether the next token can start a statement that follows a `}` with no `;` between.
     pub(super) fn at_statement(&self) -> bool {
         use Kind::*;
-        matches!(self.peek().kind, Name | Number | Dice | True | False | OpenParen | OpenBracket | Minus | Not)
-            || matches!(self.peek().kind, Let | Var | If | Match | Weighted | While | For | Break | Continue | Return)
+        matches!(
+            self.peek().kind,
+            Name | Number | Dice | BadNumber | True | False | OpenParen | OpenBracket | Minus | Not
+        ) || matches!(self.peek().kind, Let | Var | If | Match | Weighted | While | For | Break | Continue | Return)
             || matches!(self.peek().kind, Choose | Tally | Say | Require)
     }
 
@@ -51,6 +53,7 @@ impl Parser<'_> {
             Kind::Say => ExprKind::Say(self.keyword_and_text()?),
             Kind::Require => self.requirement()?,
             _ if self.at_item() => return Err(self.misplaced_item()),
+            Kind::Name if self.spells(first, "given") && !next.starts_line => return self.given(),
             Kind::Name if next.kind == Kind::OpenText && !next.starts_line => match &*spelling(self.slice(first)) {
                 "show" => self.show()?,
                 "row" => self.row()?,
@@ -61,6 +64,43 @@ impl Parser<'_> {
             _ => return self.assignment(),
         };
         Ok(self.node(first, kind))
+    }
+
+    /// `given` is no reserved word, so before `(`, `[` or `-` both readings are kept for the checker to choose from.
+    fn given(&mut self) -> Parsed<Expr> {
+        use Kind::*;
+        let (first, start) = (self.peek(), self.at);
+        let condition = |parser: &mut Self| {
+            parser.at = start + 1;
+            parser.nested(Self::expression).map(Box::new)
+        };
+        let kind = match self.ahead(1).kind {
+            Name | Number | Dice | BadNumber | True | False | Not | If | Match | OpenText => {
+                ExprKind::Given(condition(self)?, None)
+            }
+            OpenParen | OpenBracket | Minus => match (self.attempt(condition), self.attempt(Self::assignment)) {
+                (Some((condition, end)), Some((other, same))) if end == same => {
+                    self.at = end;
+                    ExprKind::Given(condition, Some(Box::new(other)))
+                }
+                (Some(_), None) => ExprKind::Given(condition(self)?, None),
+                _ => return self.assignment(),
+            },
+            _ => return self.assignment(),
+        };
+        Ok(self.node(first, kind))
+    }
+
+    /// What `read` gives and where it ends, if it finds no error. The parser is left as it was.
+    fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Option<(T, usize)> {
+        let (at, open, reports) = (self.at, self.open.clone(), self.diagnostics.len());
+        let before = (self.errors, self.failed_at, self.damaged);
+        let found = read(self).ok().filter(|_| self.errors == before.0).map(|tree| (tree, self.at));
+        if !self.stopped {
+            (self.at, self.open, (self.errors, self.failed_at, self.damaged)) = (at, open, before);
+            self.diagnostics.truncate(reports);
+        }
+        found
     }
 
     fn variable(&mut self) -> Parsed<ExprKind> {
@@ -111,7 +151,7 @@ impl Parser<'_> {
         Ok(name)
     }
 
-    fn filter(&mut self) -> Parsed<Option<Box<Expr>>> {
+    pub(super) fn filter(&mut self) -> Parsed<Option<Box<Expr>>> {
         self.eat(Kind::Where).then(|| self.expression().map(Box::new)).transpose()
     }
 

@@ -43,7 +43,7 @@ impl Distribution {
     }
 
     pub(crate) fn method_text(&self) -> String {
-        match (self.method, self.runs, self.seed) {
+        match (self.method, self.kept.or(self.runs), self.seed) {
             (Method::Sampled, Some(runs), Some(seed)) => Report::sampled_method(runs, seed),
             (Method::Bounded, ..) if self.quantities().any(|(_, summary)| summary.is_mean_in_doubt) => {
                 "bounded: the longest runs were not followed to their end".into()
@@ -95,7 +95,7 @@ impl Distribution {
     fn chance(&self, summary: &Summary, p: f64) -> Cell {
         let can_be = |flag: bool| -> bool { summary.outcomes.iter().any(|each| each.value.as_bool() == Some(flag)) };
         let never: Cell = Cell::number(0.0, Format::Percent);
-        match can_be(true) || self.runs.is_some() {
+        match can_be(true) || self.kept.or(self.runs).is_some() {
             true => self.share_of(summary, p, f64::from(can_be(false)) + self.never_ends + cut(summary)),
             false if cut(summary) > 0.0 => {
                 Cell { text: format!("< {}", Cell::number(cut(summary), Format::Percent).text), ..never }
@@ -105,7 +105,7 @@ impl Distribution {
     }
 
     fn share(&self, p: f64, rest: f64) -> Cell {
-        self.runs.map_or_else(|| Cell::chance(p, rest), |runs| Cell::sampled_chance(p, runs))
+        self.kept.or(self.runs).map_or_else(|| Cell::chance(p, rest), |runs| Cell::sampled_chance(p, runs))
     }
 
     /// The chance of an outcome to which the cut runs may add.
@@ -115,7 +115,7 @@ impl Distribution {
 
     fn certain<'a>(&self, summary: &'a Summary) -> Option<&'a Value> {
         let [only] = summary.outcomes.as_slice() else { return None };
-        (self.never_ends + cut(summary) == 0.0 && self.runs.is_none()).then_some(&only.value)
+        (self.never_ends + cut(summary) == 0.0 && self.kept.or(self.runs).is_none()).then_some(&only.value)
     }
 
     fn headline(&self, summary: &Summary, format: Format) -> Option<Figure> {
@@ -140,7 +140,7 @@ impl Distribution {
         let points = summary.points();
         let mut blocks: Vec<Block> = Vec::new();
         if points.len() > 1 && (points.len() == summary.outcomes.len() || summary.none.is_some()) {
-            let runs: Option<u64> = self.runs.map(|runs| summary.runs_of(runs));
+            let runs: Option<u64> = self.kept.or(self.runs).map(|runs| summary.runs_of(runs));
             blocks.push(Block::new(Content::Table(self.spread(summary, format))));
             blocks.push(Block::new(Content::Histogram(histogram(summary, self.never_ends, runs, format))));
         } else {
@@ -155,7 +155,7 @@ impl Distribution {
         const RARE: f64 = 1e-3;
         let failure: &Outcome = summary.outcomes.first().filter(|first| first.value.as_bool() == Some(false))?;
         let figure = Figure::new("Chance of false", self.share_of(summary, failure.p, 1.0));
-        (failure.p < RARE && self.runs.is_none()).then(|| Block::new(Content::Figures(vec![figure])))
+        (failure.p < RARE && self.kept.or(self.runs).is_none()).then(|| Block::new(Content::Figures(vec![figure])))
     }
 
     /// One row: the ends, the percentiles and the standard deviation.
@@ -163,7 +163,8 @@ impl Distribution {
         let end = |label: &str, outcome: Option<&Outcome>| -> Option<(String, Cell)> {
             Some((label.to_owned(), Cell::short(&outcome?.value, format)))
         };
-        let (least, most) = if self.runs.is_some() { ("least seen", "most seen") } else { ("least", "most") };
+        let (least, most) =
+            if self.kept.or(self.runs).is_some() { ("least seen", "most seen") } else { ("least", "most") };
         let percentiles =
             summary.percentiles.iter().filter(|(level, _)| (5..=95).contains(*level)).map(|(level, value)| {
                 (if *level == 50 { "median".into() } else { format!("{level}%") }, Cell::short(value, format))

@@ -1,9 +1,11 @@
 //! The answer of `odds` and `sim`.
 
+mod conditions;
 mod cut;
 mod layout;
 mod summary;
 
+pub(crate) use conditions::kept_runs;
 pub use cut::Missing;
 pub(crate) use cut::finite_ends;
 pub(crate) use summary::difference;
@@ -44,6 +46,12 @@ pub struct Distribution {
     /// How many runs were sampled.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runs: Option<u64>,
+    /// With a `given`, how likely it is that its conditions are met. All other figures suppose that they are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub given: Option<f64>,
+    /// With a `given`, how many of the sampled runs met its conditions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept: Option<u64>,
     /// The seed of the sampled runs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
@@ -73,6 +81,8 @@ impl Distribution {
             unresolved: never_ends + cut,
             tallies: Tallies::default(),
             runs: None,
+            given: None,
+            kept: None,
             seed: None,
             stopped: false,
             notes: Vec::new(),

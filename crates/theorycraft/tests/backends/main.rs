@@ -6,6 +6,7 @@
 mod common;
 mod generate;
 mod plays;
+mod pools;
 mod rare_exits;
 mod shapes;
 

@@ -82,6 +82,21 @@ pub fn enumerate_within(
     Ok(None)
 }
 
+/// The number of successes, where `chance` takes the tries and the successes so far.
+fn one_by_one(tries: i64, chance: impl Fn(i64, i64) -> BigRatio) -> Vec<(i64, BigRatio)> {
+    let mut shares = vec![BigRatio::ONE];
+    for tried in 0..tries {
+        let mut next = vec![BigRatio::ZERO; shares.len() + 1];
+        for (found, share) in shares.iter().enumerate() {
+            let p = chance(tried, found as i64);
+            next[found] += share * (BigRatio::ONE - &p);
+            next[found + 1] += share * p;
+        }
+        shares = next;
+    }
+    (0..).zip(shares).filter(|(_, share)| *share != BigRatio::ZERO).collect()
+}
+
 fn outcomes(roll: &Roll<Num>) -> Vec<(i64, BigRatio)> {
     let weighted: Vec<(i64, BigRatio)> = match roll {
         Roll::Uniform { low, high } => (low.as_int()..=high.as_int()).map(|value| (value, BigRatio::ONE)).collect(),
@@ -94,6 +109,14 @@ fn outcomes(roll: &Roll<Num>) -> Vec<(i64, BigRatio)> {
             let p = (odds.to_big() / BigRatio::from(*out_of)).clamp(BigRatio::ZERO, BigRatio::ONE);
             vec![(0, BigRatio::ONE - &p), (1, p)]
         }
+        Roll::Binomial { count, odds } => {
+            let p = odds.to_big().clamp(BigRatio::ZERO, BigRatio::ONE);
+            one_by_one(count.as_int(), |_, _| p.clone())
+        }
+        Roll::Hypergeometric { count, copies, size } => one_by_one(count.as_int(), |dealt, found| {
+            BigRatio::from((copies.as_int() - found).clamp(0, size.as_int() - dealt))
+                / BigRatio::from(size.as_int() - dealt)
+        }),
         Roll::Weighted(weights) => (0..).zip(weights.iter().map(|weight| weight.to_big())).collect(),
     };
     let total = weighted.iter().fold(BigRatio::ZERO, |total, outcome| total + &outcome.1);
