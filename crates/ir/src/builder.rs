@@ -156,7 +156,7 @@ impl Builder {
     /// Rolls the count of the face with this number, from 0 for the highest.
     pub fn roll_in_pass(&mut self, pass: usize, face: usize, roll: Roll<Operand>, span: Span) -> Operand {
         let to = self.slot(Kind::Int);
-        self.face_order.put((pass, 1 + face), to, Instr::Roll { to, roll, span });
+        self.face_order.put(self.face_order.place_of_roll(pass, face), to, Instr::Roll { to, roll, span });
         to.into()
     }
 

@@ -27,7 +27,7 @@ impl Rng {
         const SPLITMIX_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
         let origin = SplitMix64::seed_from_u64(seed).next_u64();
         let mut words = SplitMix64::seed_from_u64(origin.wrapping_add(run.wrapping_mul(4).wrapping_mul(SPLITMIX_STEP)));
-        std::array::from_fn(|_| words.next_u64())
+        [words.next_u64(), words.next_u64(), words.next_u64(), words.next_u64()]
     }
 
     #[inline]

@@ -30,10 +30,10 @@ impl Code for NativeCode {
         &self,
         frame: &'f mut Vec<i64>,
         args: &[Num],
-        rng_state: [u64; 4],
+        seed_and_run: (u64, u64),
         context: RunContext<'_, '_>,
     ) -> Result<Option<RunOutput<'f>>, Box<Diagnostic>> {
-        Host::new(&self.routine, context).run(frame, args, rng_state)
+        Host::new(&self.routine, context).run(frame, args, seed_and_run)
     }
 }
 

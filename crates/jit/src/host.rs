@@ -3,7 +3,7 @@
 use crate::frame::{FAILED, FUEL, HOST, Layout, OFFER_COUNT, RNG_STATE};
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use theorycraft_ir::{Control, Diagnostic, Instr, Num, Oracle};
+use theorycraft_ir::{Control, Diagnostic, Instr, Num, Oracle, Rng};
 use theorycraft_sampler::{Player, RunContext, RunOutput};
 
 const STEPS_BETWEEN_POLLS: u64 = 1 << 16;
@@ -53,7 +53,7 @@ impl<'a, 'b> Host<'a, 'b> {
         mut self,
         frame: &'f mut Vec<i64>,
         args: &[Num],
-        rng: [u64; 4],
+        (seed, run): (u64, u64),
     ) -> Result<Option<RunOutput<'f>>, Box<Diagnostic>> {
         let code = self.code;
         if frame.len() < code.layout.size {
@@ -61,7 +61,7 @@ impl<'a, 'b> Host<'a, 'b> {
         }
         code.layout.exchanged(frame, code.layout.arg_count).iter_mut().zip(args).for_each(|(to, &arg)| *to = arg);
         code.layout.clear_tallies(frame);
-        frame[RNG_STATE..][..4].copy_from_slice(&rng.map(|word| word as i64));
+        frame[RNG_STATE..][..4].copy_from_slice(&Rng::state_for_run(seed, run).map(|word| word as i64));
         (frame[FAILED], frame[OFFER_COUNT], frame[FUEL]) = (0, 0, self.take_fuel());
         frame[HOST] = (&raw mut self).expose_provenance() as i64;
         // SAFETY: the code keeps within a frame of its layout, and the host outlives the call.

@@ -26,7 +26,7 @@ pub trait Code: Send + Sync {
         &self,
         frame: &'f mut Vec<i64>,
         args: &[Num],
-        rng_state: [u64; 4],
+        seed_and_run: (u64, u64),
         context: RunContext<'_, '_>,
     ) -> Result<Option<RunOutput<'f>>, Box<Diagnostic>>;
 }

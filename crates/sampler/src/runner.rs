@@ -53,7 +53,7 @@ impl<'a> Runner<'a> {
     #[inline]
     pub fn run(&mut self, args: &[Num], seed: u64, run: u64) -> Result<RunOutput<'_>, Diagnostic> {
         let in_use = self.advised.get_or_insert_with(|| TierInUse::new(self.sampler.advised()));
-        self.fallback.run(&mut self.frame, in_use, None, args, Rng::state_for_run(seed, run))
+        self.fallback.run(&mut self.frame, in_use, None, args, (seed, run))
     }
 
     /// `chooser` is called once for each choice. If it gives none of the keys, the advised one is taken.
@@ -67,7 +67,7 @@ impl<'a> Runner<'a> {
         let start = || (TierInUse::new(self.sampler.watched()), ChoiceBuffers::new(self.sampler.all_visible()));
         let (in_use, buffers) = self.watched.get_or_insert_with(start);
         let player = &mut Player::new(chooser, buffers);
-        self.fallback.run(&mut self.frame, in_use, Some(player), args, Rng::state_for_run(seed, run))
+        self.fallback.run(&mut self.frame, in_use, Some(player), args, (seed, run))
     }
 
     /// Returns how many runs generated code did not finish.
@@ -84,16 +84,16 @@ impl Fallback<'_> {
         in_use: &mut TierInUse<'_>,
         mut player: Option<&mut Player<'_>>,
         args: &[Num],
-        rng_state: [u64; 4],
+        seed_and_run: (u64, u64),
     ) -> Result<RunOutput<'f>, Diagnostic> {
         in_use.runs += 1;
         if let Some(code) = &in_use.tier.code {
             let context = RunContext { oracle: self.oracle, control: self.control, player: player.as_deref_mut() };
-            if let Some(output) = code.run(frame, args, rng_state, context).map_err(|error| *error)? {
+            if let Some(output) = code.run(frame, args, seed_and_run, context).map_err(|error| *error)? {
                 return Ok(output);
             }
         }
-        self.replay(in_use, player, args, rng_state)
+        self.replay(in_use, player, args, seed_and_run)
     }
 
     #[cold]
@@ -102,14 +102,14 @@ impl Fallback<'_> {
         in_use: &mut TierInUse<'_>,
         mut player: Option<&mut Player<'_>>,
         args: &[Num],
-        rng_state: [u64; 4],
+        seed_and_run: (u64, u64),
     ) -> Result<RunOutput<'_>, Diagnostic> {
         self.runs += 1;
-        self.output = self.interpret(in_use.program, player.as_deref_mut(), args, rng_state)?;
+        self.output = self.interpret(in_use.program, player.as_deref_mut(), args, seed_and_run)?;
         in_use.bailouts += 1;
         if in_use.bailouts >= LEAST_BAILOUTS && in_use.bailouts * RUNS_PER_BAILOUT > in_use.runs {
             let fails_at = |scaled: &Program, args: &[Num]| {
-                self.interpret(scaled, player.as_deref_mut(), args, rng_state).err()?.span
+                self.interpret(scaled, player.as_deref_mut(), args, seed_and_run).err()?.span
             };
             let tier = in_use.tier.deoptimised(in_use.program, self.backend, args, fails_at);
             *in_use = TierInUse { tier, runs: 0, bailouts: 0, ..*in_use };
@@ -122,9 +122,9 @@ impl Fallback<'_> {
         program: &Program,
         mut player: Option<&mut Player<'_>>,
         args: &[Num],
-        rng_state: [u64; 4],
+        seed_and_run: (u64, u64),
     ) -> Result<(Vec<Num>, Vec<f64>), Diagnostic> {
-        let (mut machine, mut rng) = (Machine::new(program, args), Rng::from_state(rng_state));
+        let (mut machine, mut rng) = (Machine::new(program, args), Rng::for_run(seed_and_run.0, seed_and_run.1));
         player.iter_mut().for_each(|player| player.rewind());
         loop {
             match (machine.advance(program, self.oracle, self.control)?, &mut player) {

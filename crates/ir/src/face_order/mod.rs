@@ -10,8 +10,10 @@ mod early_end;
 use crate::{BlockId, Instr, Operand, Program, Slot};
 use std::collections::{BTreeMap, HashMap};
 
-/// A pass, and a step of it. Step 0 comes before any face.
+/// A pass, and a step of it. Step 0 comes before any face, and then each face has a step for each pool.
 type Place = (usize, usize);
+
+const MOST_POOLS_OF_A_PASS: usize = 1 << 10;
 
 #[derive(Debug, Default)]
 pub struct FaceOrder {
@@ -27,6 +29,7 @@ struct Pass {
     position: (BlockId, usize),
     /// Slots from here on were made after it began.
     first_slot: Slot,
+    pools: usize,
     steps: BTreeMap<usize, Vec<Instr>>,
     /// For each quota, the slots that take the least of it and a count, each with what is left of it by then.
     quotas: Vec<Vec<(Slot, Operand)>>,
@@ -39,21 +42,30 @@ impl FaceOrder {
         let can_join = |&last: &usize| {
             let (own, start) = self.passes[last].position;
             own == block
+                && self.passes[last].pools < MOST_POOLS_OF_A_PASS
                 && instrs[start..]
                     .iter()
                     .all(|it| !matches!(it, Instr::Choose { .. } | Instr::Offer { .. } | Instr::Emit { .. }))
                 && operands.iter().all(|&operand| self.step_of(program, operand, last) == Some(0))
         };
-        self.passes.len().checked_sub(1).filter(can_join).unwrap_or_else(|| {
+        let pass = self.passes.len().checked_sub(1).filter(can_join).unwrap_or_else(|| {
             let first_slot = Slot(program.slots.len() as u32);
             self.passes.push(Pass {
                 position: (block, instrs.len()),
                 first_slot,
+                pools: 0,
                 steps: BTreeMap::new(),
                 quotas: Vec::new(),
             });
             self.passes.len() - 1
-        })
+        });
+        self.passes[pass].pools += 1;
+        pass
+    }
+
+    /// Where the newest pool of a pass rolls the face with this number.
+    pub(crate) fn place_of_roll(&self, pass: usize, face: usize) -> Place {
+        (pass, face * MOST_POOLS_OF_A_PASS + self.passes[pass].pools)
     }
 
     /// The pass that an operand is worked out in.
