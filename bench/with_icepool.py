@@ -9,6 +9,7 @@ from functools import cache
 
 import icepool
 from icepool import Die, d
+
 from pools_in_icepool import POOL_CASES
 
 
