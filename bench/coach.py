@@ -54,7 +54,7 @@ def coach(binary: str) -> None:
                 for it in [play, *named]
             ]
             print_row(name, f"{means[0]:.1%}", f"{max(means[1:]):.1%}", times(learning))
-    print_heading("`dragonfable beat`", "Class", "Chance to win", "Wall (CPU)")
+    print_heading("`dragonfable beat --preset endgame`", "Class", "Chance to win", "Wall (CPU)")
     for name in CLASSES:
-        beat: Run = run([binary, "dragonfable", "beat", "--class", name, "--json"])
+        beat: Run = run([binary, "dragonfable", "beat", "--class", name, "--preset", "endgame", "--json"])
         print_row(name, f"{beat.answer()['figures']['chance_to_win']:.1%}", times(beat))
