@@ -22,6 +22,11 @@ class Input(Record):
     group: str | None
     kind: Literal["integer", "number", "flag", "name", "text", "amounts"]
     choices: list[str]
+    choice_labels: list[str]
+    nicknames: dict[str, str]
+    label: str
+    group_label: str | None
+    first: int | None
     limits: list[Value]
     optional: bool
     required: bool

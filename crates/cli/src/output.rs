@@ -15,6 +15,9 @@ pub struct Output {
     /// Also write the answer as one self-contained page, with its charts and inputs
     #[arg(long, value_name = "FILE", value_parser = html::path, help_heading = "Output")]
     pub html: Option<PathBuf>,
+    /// Only a calculator's answer is brief.
+    #[arg(skip)]
+    pub is_brief: bool,
 }
 
 impl Output {
@@ -33,6 +36,7 @@ impl Output {
     pub fn show(&self, answer: &Response) -> Result<Status> {
         match self.json {
             true => delivered(answer.write_json(&mut io::stdout().lock()))?,
+            false if self.is_brief => print(&draw::brief_report(answer.report()))?,
             false => print(&draw::report(&answer.report()))?,
         }
         answer.errors().into_iter().for_each(|error| complain(&error.diagnostics));

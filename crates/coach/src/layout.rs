@@ -72,7 +72,7 @@ impl Layout {
 
     /// The program with a site for each point, at which the whole state is in view.
     pub fn put_in_view(&self, mut program: Program) -> Program {
-        let scope: Vec<_> = self.variables.iter().map(|it| (it.name.clone(), shape_of(it.kind))).collect();
+        let scope: Vec<_> = self.variables.iter().map(|it| (it.name.as_str().into(), shape_of(it.kind))).collect();
         let sites = std::mem::take(&mut program.sites);
         for instr in program.blocks.iter_mut().flat_map(|block| &mut block.instrs) {
             if let Instr::Choose { site, view, .. } = instr {

@@ -170,7 +170,7 @@ fn step_program(program: &Program, blocks: Vec<Block>, layout: &Layout) -> Progr
         step.params.push(Slot(step.slots.len() as u32));
         step.slots.push(SlotInfo { kind, name: None });
     }
-    let shape = |kind: Kind| (String::new(), shape_of(kind));
+    let shape = |kind: Kind| ("".into(), shape_of(kind));
     let kinds = [Kind::Int, Kind::Num, Kind::Int].into_iter().chain(layout.variables.iter().map(|it| it.kind));
     step.result = Shape::Struct(kinds.map(shape).collect());
     let params = step.params.clone();

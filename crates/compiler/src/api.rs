@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use theorycraft_ir::strategy::Strategy;
-use theorycraft_ir::{Diagnostic, Num, Program, Shape, Span, Value};
+use theorycraft_ir::{Diagnostic, Label, Num, Program, Shape, Span, Value};
 use theorycraft_syntax::Sources;
 
 /// Where rules and tables come from: the disk, a served folder, a task's own copies, or the binary.
@@ -83,7 +83,7 @@ pub struct Compiled {
 /// A varied name and its values, each as scalars.
 #[derive(Clone, Debug)]
 pub struct Axis {
-    pub name: String,
+    pub name: Label,
     pub shape: Shape,
     pub values: Vec<Vec<Num>>,
     /// It is a constant of the rules, and not a new name.
@@ -138,13 +138,17 @@ pub struct Claim {
 }
 
 /// A calculator's input is one flag on the command line, or one field of a form.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Input {
     /// The name is in snake case, with its struct's prefix if it needs one.
     pub name: String,
+    /// The player's name for it, without that of its struct.
+    pub label: String,
     pub doc: String,
     /// The struct parameter that it is a field of.
-    pub group: Option<String>,
+    pub group: Option<Label>,
+    /// Its place among the inputs that matter most.
+    pub first: Option<usize>,
     /// A scalar, an optional scalar, or an array of numbers with keys.
     pub shape: Shape,
     /// Both ends are included.
@@ -161,6 +165,8 @@ pub struct Input {
 pub struct Calculation {
     /// Every input's value, given or default. Empty if one could not be read.
     pub inputs: Vec<(String, Value)>,
+    /// The inputs that matter most or were given. If the calculator names none as first, these are all of them.
+    pub main_inputs: Vec<String>,
     /// `parts` is empty if there are any faults.
     pub faults: Vec<InputFault>,
     pub parts: Vec<Part>,
@@ -178,9 +184,9 @@ pub struct InputFault {
 pub enum Part {
     Note(String),
     Single(Cell),
-    /// A column is a label, in order of first appearance; a row may lack some.
+    /// A column is a heading, in order of first appearance; a row may lack some.
     Table {
-        label: String,
+        heading: Heading,
         curve: bool,
         rank: Option<Goal>,
         top: Option<usize>,
@@ -188,9 +194,28 @@ pub enum Part {
     },
 }
 
+/// What a figure, a table or a column is called.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Heading {
+    /// Without one, it is left out of reports.
+    pub label: Option<String>,
+    /// The text from which its key in JSON is made.
+    pub key: String,
+}
+
+impl Heading {
+    pub fn is_called(&self, name: &str) -> bool {
+        self.label.as_deref() == Some(name) || self.key == name
+    }
+
+    pub fn text(&self) -> &str {
+        self.label.as_ref().unwrap_or(&self.key)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Cell {
-    pub label: String,
+    pub heading: Heading,
     pub format: Format,
     pub content: Content,
 }
@@ -201,6 +226,8 @@ pub enum Format {
     Plain,
     Percent,
     Whole,
+    /// A number of seconds.
+    Duration,
 }
 
 #[derive(Clone, Debug)]
@@ -254,6 +281,8 @@ pub struct Job {
     /// Its choices are open for [`Verb::Solve`] and [`Verb::Coach`], and if its guide is a play.
     pub program: Arc<Program>,
     pub guide: Guide,
+    /// The builds of a search share one play, which is learnt beginning with the guide.
+    pub learns: bool,
     pub args: Vec<Num>,
     pub axes: Vec<Axis>,
     /// Gives a `Bool` from the axes' scalars alone.

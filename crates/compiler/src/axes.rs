@@ -58,8 +58,12 @@ impl Context {
         let program = Lowerer::new(self, Mode::default()).with_params(&cases, &[])?.program;
         let listed = self.accept(self.list_values(&program, span))?;
         let values: Vec<_> = listed.into_iter().map(|value| found.widen(value, &ty)).collect();
-        let axis =
-            Axis { name: name.text.to_string(), shape: ty.shape(&self.texts), values, is_constant: constant.is_some() };
+        let axis = Axis {
+            name: self.decls.label(&name),
+            shape: ty.shape(&self.texts),
+            values,
+            is_constant: constant.is_some(),
+        };
         Some((Varied { constant, ty }, axis))
     }
 

@@ -24,7 +24,7 @@ impl Context {
         let (params, axes): (Vec<Varied>, Vec<Axis>) = self.axes(request, &users)?.into_iter().unzip();
         let new_names = params.iter().zip(&axes).filter(|(param, _)| param.constant.is_none());
         let new_names: Vec<(Arc<str>, Type)> =
-            new_names.map(|(param, axis)| (axis.name.as_str().into(), param.ty.clone())).collect();
+            new_names.map(|(param, axis)| ((*axis.name).into(), param.ty.clone())).collect();
         let scope = self.decls.command_scope();
 
         let body = Checker::new(self, scope.clone()).given(new_names.clone()).returning_body(&expression);

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Index;
 use std::path::PathBuf;
 use std::sync::Arc;
-use theorycraft_ir::{Diagnostic, Span};
+use theorycraft_ir::{Diagnostic, Label, Num, Span};
 use theorycraft_syntax::ast::{self, Item, Name};
 use theorycraft_syntax::{FileId, decode, did_you_mean, parse_file};
 
@@ -115,6 +115,24 @@ pub struct Declarations {
     pub has_unreadable_file: bool,
     /// The words near syntax errors. Any of them may name a declaration that the parser lost.
     pub unparsed_words: FxHashSet<String>,
+    /// The players' names that `##` lines give, by the place of the declaration. Nicknames follow, each after a `|`.
+    pub labels: FxHashMap<Span, String>,
+    /// The values that a calculator's inputs give to constants, for that one answer.
+    pub given_constants: FxHashMap<DeclId, Arc<[Num]>>,
+    /// The same for cells, by table, row and field.
+    pub given_cells: FxHashMap<(DeclId, usize, usize), Arc<[Num]>>,
+}
+
+impl Declarations {
+    /// The label of a name, at the place where it is declared.
+    pub fn label(&self, name: &ast::Name) -> Label {
+        let given = self.labels.get(&name.span).and_then(|names| names.split('|').next());
+        given.map_or_else(|| Label::of_identifier(&name.text), |words| Label::new(name.text.clone(), words.trim()))
+    }
+
+    pub fn nicknames(&self, name: &ast::Name) -> impl Iterator<Item = &str> {
+        self.labels.get(&name.span).into_iter().flat_map(|names| names.split('|').skip(1).map(str::trim))
+    }
 }
 
 impl Index<DeclId> for Declarations {
@@ -136,6 +154,9 @@ impl Declarations {
             settings: FxHashMap::default(),
             extra_tables: Vec::new(),
             has_unreadable_file: false,
+            labels: FxHashMap::default(),
+            given_constants: FxHashMap::default(),
+            given_cells: FxHashMap::default(),
             unparsed_words: FxHashSet::default(),
         }
     }

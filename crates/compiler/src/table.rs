@@ -8,6 +8,7 @@ use theorycraft_syntax::sheet::Sheet;
 
 pub struct Rows {
     pub ty: Arc<NamedType>,
+    pub key_fields: Vec<usize>,
     pub key_types: Vec<Type>,
     /// Each row's key, with a text as the index of its lower case. A key's position is its row's.
     pub keys: IndexMap<Vec<i64>, Vec<Origin>>,

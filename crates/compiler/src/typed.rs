@@ -9,7 +9,7 @@ use crate::types::{NamedType, Type};
 use crate::{Format, Goal, Verb};
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use theorycraft_ir::{BinaryOp, Kind, Num, QuestionKind, Span, UnaryOp, with_stack};
+use theorycraft_ir::{BinaryOp, Kind, Label, Num, QuestionKind, Span, UnaryOp, with_stack};
 
 /// A variable of one [`Body`]. Parameters come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,6 +19,7 @@ pub struct LocalId(pub usize);
 pub struct Local {
     pub id: LocalId,
     pub name: Arc<str>,
+    pub label: Label,
     pub ty: Type,
     pub mutable: bool,
 }
@@ -65,7 +66,7 @@ pub struct Effects {
 /// A tally, and the type of its keys.
 #[derive(Clone, Debug)]
 pub struct Counter {
-    pub name: Arc<str>,
+    pub name: Label,
     pub keys: Option<Arc<NamedType>>,
     pub span: Span,
 }
@@ -296,12 +297,18 @@ pub enum Output {
     Fault(Text, Option<Arc<str>>),
     Show(Cell),
     Row(Vec<Cell>),
-    Table { label: Text, curve: bool, rank: Option<Goal>, top: Option<Expr>, body: Expr },
+    Table { heading: Heading, curve: bool, rank: Option<Goal>, top: Option<Expr>, body: Expr },
+}
+
+#[derive(Debug)]
+pub struct Heading {
+    pub label: Option<Text>,
+    pub key: Option<Text>,
 }
 
 #[derive(Debug)]
 pub struct Cell {
-    pub label: Text,
+    pub heading: Heading,
     pub format: Format,
     pub content: Content,
 }
@@ -318,6 +325,7 @@ pub struct Job {
     pub verb: Verb,
     pub inner: Subprogram,
     pub guide: crate::Guide,
+    pub learns: bool,
     pub axes: Vec<Iteration>,
     pub filter: Option<Subprogram>,
     pub goal: Option<Goal>,
@@ -372,7 +380,7 @@ impl Effects {
     }
 
     pub fn count(&mut self, counter: Counter) {
-        if !self.counters.iter().any(|known| known.name == counter.name && known.keys == counter.keys) {
+        if !self.counters.iter().any(|known| *known.name == *counter.name && known.keys == counter.keys) {
             self.counters.push(counter);
         }
     }

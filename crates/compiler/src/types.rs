@@ -6,7 +6,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 use theorycraft_ir::strategy::Term;
-use theorycraft_ir::{Diagnostic, Kind, Names, Num, POOL_FACES, Shape, Texts};
+use theorycraft_ir::{Diagnostic, Kind, Label, Names, Num, POOL_FACES, Shape, Texts};
 use theorycraft_syntax::{did_you_mean, loose_name};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -51,7 +51,7 @@ pub struct NamedType {
 pub struct StructType {
     pub decl: DeclId,
     pub name: Arc<str>,
-    pub fields: Vec<(Arc<str>, Type)>,
+    pub fields: Vec<(Label, Type)>,
     width: usize,
     padded_width: usize,
 }
@@ -86,7 +86,8 @@ impl NamedType {
         self.names.names.iter().position(|name| name == exact)
     }
 
-    /// Returns the name that `text` means, whatever its case and spacing; the closest spelling wins.
+    /// Returns the name that `text` means, whatever its case and spacing; the closest spelling wins. Failing that, it is
+    /// the one that has `text` as its label or nickname.
     pub fn find(&self, text: &str) -> Option<usize> {
         const SPELLINGS: [fn(&str) -> String; 3] = [str::to_owned, str::to_lowercase, loose_name];
         let index = |spell: fn(&str) -> String| {
@@ -97,7 +98,16 @@ impl NamedType {
             positions
         };
         let indexes = self.spellings.get_or_init(|| SPELLINGS.map(index));
-        SPELLINGS.iter().zip(indexes).find_map(|(spell, positions)| *positions.get(&spell(text))?)
+        SPELLINGS.iter().zip(indexes).find_map(|(spell, positions)| *positions.get(&spell(text))?).or_else(|| {
+            let typed = loose_name(text);
+            let mut meant = self.other_names().filter(|(name, _)| loose_name(name) == typed).map(|other| other.1);
+            meant.next().filter(|&first| meant.all(|other| other == first))
+        })
+    }
+
+    fn other_names(&self) -> impl Iterator<Item = (&str, usize)> {
+        let Names { labels, nicknames, .. } = &*self.names;
+        labels.iter().map(Label::words).zip(0..).chain(nicknames.iter().map(|(name, position)| (&**name, *position)))
     }
 
     /// Returns the variant or the row at `index` as the rules write it.
@@ -110,13 +120,13 @@ impl NamedType {
     pub fn suggest(&self, text: &str) -> Option<String> {
         const FEW: usize = 12;
         let names: &[String] = &self.names.names;
-        did_you_mean(text, names.iter().map(String::as_str))
+        did_you_mean(text, names.iter().chain(self.names.nicknames.iter().map(|it| &it.0)).map(String::as_str))
             .or_else(|| (1..=FEW).contains(&names.len()).then(|| format!("it is one of: {}", names.join(", "))))
     }
 }
 
 impl StructType {
-    pub fn new(decl: DeclId, name: Arc<str>, fields: Vec<(Arc<str>, Type)>) -> StructType {
+    pub fn new(decl: DeclId, name: Arc<str>, fields: Vec<(Label, Type)>) -> StructType {
         let total = |measure: fn(&Type) -> usize| fields.iter().map(|field| measure(&field.1)).sum::<usize>();
         StructType { decl, name, width: total(Type::width), padded_width: total(Type::padded_width).max(1), fields }
     }
@@ -192,7 +202,7 @@ impl Type {
             Type::Text => Shape::Text(texts.clone()),
             Type::Named(named) => Shape::Named(named.names.clone()),
             Type::Struct(layout) => {
-                Shape::Struct(layout.fields.iter().map(|(name, ty)| (name.to_string(), ty.shape(texts))).collect())
+                Shape::Struct(layout.fields.iter().map(|(name, ty)| (name.clone(), ty.shape(texts))).collect())
             }
             Type::Array(element, size) => Shape::Array {
                 element: Arc::new(element.shape(texts)),

@@ -24,7 +24,8 @@ pub fn projected(program: &Program, scalars: Range<usize>) -> Program {
         }
     }
     let leaves = program.result.leaves("");
-    program.result = Shape::Struct(Arc::from(leaves.get(scalars).unwrap_or_default()));
+    let kept = leaves.get(scalars).unwrap_or_default().iter();
+    program.result = Shape::Struct(kept.map(|(path, shape)| (path.as_str().into(), shape.clone())).collect());
     optimize_projection(&program)
 }
 

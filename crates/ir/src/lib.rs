@@ -6,6 +6,7 @@
 mod builder;
 mod conditions;
 mod face_order;
+mod label;
 mod machine;
 mod num;
 mod ops;
@@ -21,6 +22,7 @@ mod visit;
 
 pub use builder::Builder;
 pub use face_order::FaceOrder;
+pub use label::Label;
 pub use machine::{Machine, Offer, Pause};
 pub use num::{BigRatio, Num};
 pub use ops::{ArithmeticError, BinaryOp, Kind, UnaryOp};

@@ -2,7 +2,7 @@
 //!
 //! Slots may be assigned many times, and each is assigned before it is read on every path that a run can take.
 
-use crate::{BinaryOp, Kind, Num, Question, Roll, Shape, Span, Template, UnaryOp};
+use crate::{BinaryOp, Kind, Label, Num, Question, Roll, Shape, Span, Template, UnaryOp};
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -43,17 +43,19 @@ pub struct SlotInfo {
 /// A cell is one counter. A keyed tally has a cell for each key, one after another.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TallyCell {
-    pub name: String,
-    pub key: Option<String>,
+    pub name: Label,
+    pub key: Option<Label>,
 }
 
 /// A `choose` in the rules. Inlining may make several instructions of one site.
 #[derive(Clone, Debug)]
 pub struct ChoiceSite {
     pub name: crate::strategy::ChoiceName,
+    /// The variable that is chosen.
+    pub label: Label,
     pub option: Shape,
     /// The variables in scope, whose scalars make up the `view`.
-    pub scope: Vec<(String, Shape)>,
+    pub scope: Vec<(Label, Shape)>,
     pub span: Span,
 }
 

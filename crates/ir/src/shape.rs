@@ -1,6 +1,6 @@
 //! How a row of scalars reads as a value of the language.
 
-use crate::{Kind, Num, Value};
+use crate::{Kind, Label, Num, Value};
 use indexmap::IndexSet;
 use std::fmt;
 use std::sync::{Arc, PoisonError, RwLock};
@@ -11,11 +11,15 @@ pub struct Names {
     pub type_name: String,
     pub is_table: bool,
     pub names: Vec<String>,
+    /// There is one for each name.
+    pub labels: Vec<Label>,
+    /// Other names that a player may type, each with the position of what it stands for.
+    pub nicknames: Vec<(String, usize)>,
 }
 
 impl Names {
     /// Shows the name at `index` in an answer. A key is not escaped here; [`crate::strategy::Term`] prints it as rules.
-    pub fn label(&self, index: usize) -> String {
+    pub fn quoted(&self, index: usize) -> String {
         if self.is_table { format!("\"{}\"", self.names[index]) } else { self.names[index].clone() }
     }
 }
@@ -61,7 +65,7 @@ pub enum Shape {
     Text(Texts),
     /// It is a variant or a table's row.
     Named(Arc<Names>),
-    Struct(Arc<[(String, Shape)]>),
+    Struct(Arc<[(Label, Shape)]>),
     /// `keys` names the indexes where the size is an enum or a table.
     Array {
         element: Arc<Shape>,
@@ -110,7 +114,7 @@ impl Shape {
                 fields.iter().flat_map(|(name, field)| field.leaves(&format!("{path}{dot}{name}"))).collect()
             }
             Shape::Array { element, len, keys } => (0..*len)
-                .map(|index| keys.as_ref().map_or_else(|| index.to_string(), |keys| keys.label(index)))
+                .map(|index| keys.as_ref().map_or_else(|| index.to_string(), |keys| keys.quoted(index)))
                 .flat_map(|key| element.leaves(&format!("{path}[{key}]")))
                 .collect(),
             Shape::Optional(inner) => [(format!("({path} != none)"), Shape::Bool)]
@@ -138,14 +142,14 @@ impl Shape {
             Shape::Unit => Value::None,
             Shape::Int | Shape::Num => Value::Number(next()),
             Shape::Bool => Value::Bool(next().as_int() != 0),
-            Shape::Text(texts) => Value::Name(texts.get(next().as_int())),
-            Shape::Named(names) => names.names.get(next().as_int() as usize).cloned().map_or(Value::None, Value::Name),
+            Shape::Text(texts) => Value::Name(texts.get(next().as_int()).into()),
+            Shape::Named(names) => names.labels.get(next().as_int() as usize).cloned().map_or(Value::None, Value::Name),
             Shape::Struct(fields) => {
                 Value::Record(fields.iter().map(|(name, field)| (name.clone(), field.take(rest))).collect())
             }
             Shape::Array { element, len, keys: None } => Value::List((0..*len).map(|_| element.take(rest)).collect()),
             Shape::Array { element, keys: Some(keys), .. } => {
-                Value::Record(keys.names.iter().map(|key| (key.clone(), element.take(rest))).collect())
+                Value::Record(keys.labels.iter().map(|key| (key.clone(), element.take(rest))).collect())
             }
             Shape::Pool(face) => {
                 next();
@@ -177,11 +181,20 @@ impl Template {
         Template(vec![TemplatePart::Literal(text.into())])
     }
 
-    /// `scalars` holds the values one after another.
-    pub fn render(&self, mut scalars: &[Num]) -> String {
+    /// The text as a player reads it. `scalars` holds the values one after another.
+    pub fn render(&self, scalars: &[Num]) -> String {
+        self.spelled(scalars, Value::words)
+    }
+
+    /// Its name has the values as the rules write them, so that it stays the same when their words change.
+    pub fn label(&self, scalars: &[Num]) -> Label {
+        Label::new(self.spelled(scalars, Value::to_string), self.render(scalars))
+    }
+
+    fn spelled(&self, mut scalars: &[Num], spell: fn(&Value) -> String) -> String {
         let render_part = |part: &TemplatePart| match part {
             TemplatePart::Literal(text) => text.clone(),
-            TemplatePart::Value(shape) => shape.take(&mut scalars).to_string(),
+            TemplatePart::Value(shape) => spell(&shape.take(&mut scalars)),
         };
         self.0.iter().map(render_part).collect()
     }

@@ -1,6 +1,6 @@
 //! A value of the language, as answers show it.
 
-use crate::Num;
+use crate::{Label, Num};
 use serde::{Serialize, Serializer};
 use std::fmt;
 
@@ -11,10 +11,10 @@ pub enum Value {
     Number(Num),
     Bool(bool),
     /// Holds a text, a variant or a row's key.
-    Name(String),
+    Name(Label),
     List(Vec<Value>),
     /// Holds a struct, or an array over an enum or a table.
-    Record(Vec<(String, Value)>),
+    Record(Vec<(Label, Value)>),
 }
 
 impl Value {
@@ -26,23 +26,32 @@ impl Value {
             _ => None,
         }
     }
+
+    /// The value as a player reads it.
+    pub fn words(&self) -> String {
+        self.spelled(Label::words)
+    }
+
+    fn spelled(&self, spell: fn(&Label) -> &str) -> String {
+        match self {
+            Value::None => "none".into(),
+            Value::Number(number) => number.to_string(),
+            Value::Bool(flag) => flag.to_string(),
+            Value::Name(name) => spell(name).into(),
+            Value::List(items) => {
+                format!("[{}]", items.iter().map(|item| item.spelled(spell)).collect::<Vec<_>>().join(", "))
+            }
+            Value::Record(fields) => {
+                let field = |(name, value): &(Label, Value)| format!("{}: {}", spell(name), value.spelled(spell));
+                format!("({})", fields.iter().map(field).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
 }
 
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Value::None => out.write_str("none"),
-            Value::Number(number) => number.fmt(out),
-            Value::Bool(flag) => flag.fmt(out),
-            Value::Name(name) => out.write_str(name),
-            Value::List(items) => {
-                write!(out, "[{}]", items.iter().map(Value::to_string).collect::<Vec<_>>().join(", "))
-            }
-            Value::Record(fields) => {
-                let fields: Vec<String> = fields.iter().map(|(name, value)| format!("{name}: {value}")).collect();
-                write!(out, "({})", fields.join(", "))
-            }
-        }
+        out.write_str(&self.spelled(|label| label))
     }
 }
 
@@ -55,7 +64,7 @@ impl Serialize for Value {
             Value::Bool(flag) => out.serialize_bool(*flag),
             Value::Name(name) => out.serialize_str(name),
             Value::List(items) => out.collect_seq(items),
-            Value::Record(fields) => out.collect_map(fields.iter().map(|(name, value)| (name, value))),
+            Value::Record(fields) => out.collect_map(fields.iter().map(|(name, value)| (&**name, value))),
         }
     }
 }

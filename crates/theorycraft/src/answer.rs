@@ -63,6 +63,11 @@ impl Value {
         if let ir::Value::Bool(flag) = self.0 { Some(flag) } else { None }
     }
 
+    /// The value as a player reads it, such as "Power Strike" for the variant `PowerStrike`.
+    pub fn words(&self) -> String {
+        self.0.words()
+    }
+
     /// A text, a variant or a row's key.
     pub fn as_name(&self) -> Option<&str> {
         if let ir::Value::Name(name) = &self.0 { Some(name) } else { None }

@@ -88,7 +88,7 @@ pub(crate) fn measures(program: &Program) -> Vec<(String, Measure)> {
     let scalar = |part: Part| -> Option<(String, Measure)> {
         let name: String = match part.path.chars().next() {
             None | Some('[') => format!("result{}", part.path),
-            _ => part.path,
+            _ => part.path.to_string(),
         };
         match part.shape {
             Shape::Bool => Some((name, Measure::Chance(part.start))),
@@ -98,8 +98,8 @@ pub(crate) fn measures(program: &Program) -> Vec<(String, Measure)> {
     };
     let mut found: Vec<(String, Measure)> = parts(&program.result).into_iter().filter_map(scalar).collect();
     let (fields, mut start) = (found.len(), 0);
-    for cells in program.tallies.chunk_by(|a, b| a.name == b.name) {
-        found.push((cells[0].name.clone(), Measure::Tally(start..start + cells.len())));
+    for cells in program.tallies.chunk_by(|a, b| *a.name == *b.name) {
+        found.push((cells[0].name.to_string(), Measure::Tally(start..start + cells.len())));
         start += cells.len();
     }
     found.extend(program.tallies.iter().enumerate().filter_map(|(index, cell)| {

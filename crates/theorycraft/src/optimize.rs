@@ -5,6 +5,7 @@ use crate::study::{Columns, Prepared, Subject};
 use crate::{Answer, Builds, Caveats, Control, Goal, Query, Result, Row, Rules};
 use serde::Serialize;
 use theorycraft_compiler::Job;
+use theorycraft_ir::Diagnostic;
 use theorycraft_trials::{self as trials, Plan, Scored, Study, Work};
 
 const DEFAULT_RUNS: u64 = 100_000;
@@ -39,6 +40,9 @@ pub struct Optimum {
     pub caveats: Caveats,
     #[serde(skip)]
     columns: Columns,
+    /// The builds were ranked under one learned play.
+    #[serde(skip)]
+    is_learned: bool,
 }
 
 impl Rules {
@@ -53,10 +57,17 @@ impl Rules {
 
     /// A calculator's `optimize`, on the current threads.
     pub(crate) fn optimize_job(&self, job: &Job, control: &Control) -> Result<Optimum> {
-        let (study, goal, plan) = self.study_of_job(job, CALCULATOR_RUNS)?;
-        let found =
-            Work { study: &study, workers: None, control }.optimize(&plan).map_err(|found| self.error(found))?;
-        Ok(Optimum::new(&found, &study, goal, plan.seed))
+        let (mut study, goal, plan) = self.study_of_job(job, CALCULATOR_RUNS)?;
+        let fault = |found: Diagnostic| self.error(Diagnostic { span: found.span.or(Some(job.span)), ..found });
+        let shared = self.guide_study(job, &mut study, control).map_err(fault)?;
+        let found = Work { study: &study, workers: None, control }.optimize(&plan).map_err(fault)?;
+        let found = match &shared {
+            Some(shared) if !found.stopped => {
+                self.refine(job, (&mut study, &plan), found, shared, control).map_err(fault)?
+            }
+            _ => found,
+        };
+        Ok(Optimum { is_learned: shared.is_some(), ..Optimum::new(&found, &study, goal, plan.seed) })
     }
 }
 
@@ -77,6 +88,7 @@ impl Optimum {
             seed,
             caveats: Caveats::default(),
             columns,
+            is_learned: false,
         }
     }
 
@@ -88,6 +100,11 @@ impl Optimum {
                 "There are too many builds to list, so this is the best of {tried} that a search tried; a better one may exist."
             ),
         }];
+        if self.is_learned {
+            notes.push(
+                "The coach learnt one play for all the builds, and then fitted it to each of the best few.".into(),
+            );
+        }
         if self.stopped {
             notes.push("Stopped early: this is the best so far.".into());
         } else if self.best.runs.is_some() {
@@ -102,7 +119,10 @@ impl Answer for Optimum {
     fn report(&self) -> Report {
         let extreme: &str = if self.goal.maximise { "Highest" } else { "Lowest" };
         let input = |(name, value)| Figure::new(name, Cell::value(value, Format::Plain));
-        let build = Block::titled("Best build", Content::Figures(self.best.inputs.iter().map(input).collect()));
+        let build = Block::titled(
+            "Best build",
+            Content::Figures(self.columns.1.iter().zip(self.best.inputs.values()).map(input).collect()),
+        );
         let table = |title: String, rows: &[Row]| -> Option<Block> {
             let rows: Vec<&Row> = rows.iter().take(TIES_SHOWN).collect();
             (!rows.is_empty()).then(|| Block::titled(title, Content::Table(self.columns.table(&rows))))

@@ -59,7 +59,7 @@ impl<'a> Run<'a> {
     pub fn choose(&mut self, site: usize, key: i64) {
         let site = &self.program.sites[site];
         if let Some(offer) = self.machine.offers().iter().find(|offer| offer.key == key) {
-            let text: String = format!("{}: {}", site.name.variable, site.option.decode(&offer.value));
+            let text: String = format!("{}: {}", site.label.words(), site.option.decode(&offer.value).words());
             self.log.push(LogKind::Choice, text, Some(site.span));
         }
         self.machine.resume(key);

@@ -120,7 +120,7 @@ fn distribution(sample: &Sample, program: &Program, seed: u64) -> Distribution {
     let mut answer: Distribution = of(&program.result, sample.outcomes.as_deref().unwrap_or_default());
     for part in parts(&program.result) {
         let summary: Option<&mut Summary> =
-            if part.path.is_empty() { Some(&mut answer.result) } else { answer.fields.get_mut(&part.path) };
+            if part.path.is_empty() { Some(&mut answer.result) } else { answer.fields.get_mut(&*part.path) };
         let Some(summary) = summary else { continue };
         if sample.outcomes.is_none() {
             *summary = of(&part.shape, &counts_of(&part, &sample.histograms)).result;

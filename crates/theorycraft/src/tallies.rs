@@ -25,6 +25,8 @@ pub struct Tally {
     pub fraction: Option<String>,
     /// Where a cut tail could change the mean: a lower and an upper bound, either of which may be infinite.
     pub bounds: Option<[f64; 2]>,
+    /// The player's names for the tally, and for its key or else the tally again.
+    labels: [String; 2],
 }
 
 /// An answer's tallies. In JSON they are its fields `tallies`, `tally_stderrs`, `tally_fractions` and
@@ -35,7 +37,9 @@ pub struct Tallies(pub(crate) Vec<Tally>);
 impl Tallies {
     pub(crate) fn new(cells: &[TallyCell], means: impl IntoIterator<Item = f64>) -> Tallies {
         let tally = |(cell, mean): (&TallyCell, f64)| -> Tally {
-            Tally { name: cell.name.clone(), key: cell.key.clone(), mean, stderr: None, fraction: None, bounds: None }
+            let labels = [&cell.name, cell.key.as_ref().unwrap_or(&cell.name)].map(|label| label.words().into());
+            let (name, key) = (cell.name.to_string(), cell.key.as_deref().map(str::to_owned));
+            Tally { name, key, mean, stderr: None, fraction: None, bounds: None, labels }
         };
         Tallies(cells.iter().zip(means).map(tally).collect())
     }
@@ -84,13 +88,13 @@ impl Tallies {
                 Some(bounds) => Cell::within(bounds, Format::Plain),
                 None => Cell::estimate(tally.mean, tally.stderr, Format::Plain),
             };
-            Figure::new(tally.key.as_ref().unwrap_or(&tally.name), cell.with_fraction(tally.fraction.as_deref()))
+            Figure::new(&tally.labels[1], cell.with_fraction(tally.fraction.as_deref()))
         };
         let plain: Vec<Figure> = self.0.iter().filter(|tally| tally.key.is_none()).map(figure).collect();
         let breakdown = |keys: &[Tally]| -> Option<Block> {
             let mut used: Vec<&Tally> = keys.iter().filter(|tally| tally.key.is_some() && tally.mean != 0.0).collect();
             used.sort_by(|a, b| b.mean.total_cmp(&a.mean));
-            let title: String = format!("{}{suffix}", used.first()?.name);
+            let title: String = format!("{}{suffix}", used.first()?.labels[0]);
             Some(Block::titled(title, Content::Bars(used.into_iter().map(figure).collect())))
         };
         let totals = (!plain.is_empty()).then(|| Block::titled(format!("Tallies{suffix}"), Content::Figures(plain)));

@@ -65,7 +65,8 @@ impl Rules {
 
     /// A calculator's `weights`, on the current threads.
     pub(crate) fn weights_job(&self, job: &Job, control: &Control) -> Result<Weights> {
-        let (study, goal, plan) = self.study_of_job(job, CALCULATOR_RUNS)?;
+        let (mut study, goal, plan) = self.study_of_job(job, CALCULATOR_RUNS)?;
+        self.guide_study(job, &mut study, control).map_err(|found| self.error(found.at(job.span)))?;
         let found = Work { study: &study, workers: None, control }.weights(&plan).map_err(|found| self.error(found))?;
         Ok(Weights::new(&found, &study, goal.name, &plan))
     }
@@ -95,14 +96,14 @@ impl Weights {
 
 impl Answer for Weights {
     fn report(&self) -> Report {
-        let mut ranked: Vec<&Weight> = self.weights.iter().collect();
+        let mut ranked: Vec<_> = self.weights.iter().zip(&self.columns.1).collect();
         let sign: f64 = if self.maximise { -1.0 } else { 1.0 };
-        ranked.sort_by(|a, b| (sign * a.per_point).total_cmp(&(sign * b.per_point)));
+        ranked.sort_by(|a, b| (sign * a.0.per_point).total_cmp(&(sign * b.0.per_point)));
         let mut table = Table::new(["name", "per point", "from", "to", &format!("{} there", self.columns.noun(0))]);
-        let row = |weight: &&Weight| -> Vec<Cell> {
+        let row = |(weight, label): &(&Weight, &String)| -> Vec<Cell> {
             let worth = Cell::estimate(weight.per_point, self.base.runs.map(|_| weight.stderr), self.columns.0[0].1);
             let [from, to] = [&weight.from, &weight.to].map(|value| Cell::value(value, Format::Plain));
-            vec![Cell::text(&weight.name), worth, from, to, self.columns.cell(&weight.moved, 0)]
+            vec![Cell::text(*label), worth, from, to, self.columns.cell(&weight.moved, 0)]
         };
         table.rows = ranked.iter().map(row).collect();
         let report = Report {

@@ -68,6 +68,12 @@ impl Work<'_> {
         unreachable!("sampling ranks any builds")
     }
 
+    /// Finds the best of these builds by sampling.
+    pub fn best_among(&self, plan: &Plan, builds: Vec<Build>) -> Result<Optimum, Diagnostic> {
+        let tried = builds.len() as u64;
+        self.conclude(plan, self.race(plan, builds, final_budget(plan))?, tried, true)
+    }
+
     /// Gives `None` if the scoring is exact and a build is too large for it.
     fn rank(
         &self,

@@ -1,10 +1,10 @@
 //! Turns values and variables into terms, which print as rules text.
 
 use theorycraft_ir::strategy::{Comparison, Term};
-use theorycraft_ir::{Names, Num, Shape};
+use theorycraft_ir::{Label, Names, Num, Shape};
 
 /// The variables in scope where a term will stand. One of them may hide a variant of the same name.
-type Scope = [(String, Shape)];
+type Scope = [(Label, Shape)];
 
 /// Returns an expression for a value, to stand where its type is expected and no variable is in scope.
 pub fn source(shape: &Shape, scalars: &[Num]) -> Option<String> {
@@ -36,7 +36,7 @@ fn variant_or_row(names: &Names, index: usize, scope: &Scope) -> Term {
     let name = names.names[index].clone();
     if names.is_table {
         Term::Text(name)
-    } else if scope.iter().any(|(variable, _)| *variable == name) {
+    } else if scope.iter().any(|(variable, _)| **variable == name) {
         Term::Field(Box::new(Term::Name(names.type_name.clone())), name)
     } else {
         Term::Name(name)
@@ -46,7 +46,7 @@ fn variant_or_row(names: &Names, index: usize, scope: &Scope) -> Term {
 /// Lists the term that reads each scalar in scope, in the order of [`Shape::leaves`].
 /// A scalar inside an optional has none, since it may be absent.
 pub(crate) fn readers(scope: &Scope) -> Vec<Option<Term>> {
-    scope.iter().flat_map(|(name, shape)| readers_of(Term::Name(name.clone()), shape, scope)).collect()
+    scope.iter().flat_map(|(name, shape)| readers_of(Term::Name(name.to_string()), shape, scope)).collect()
 }
 
 fn readers_of(whole: Term, shape: &Shape, scope: &Scope) -> Vec<Option<Term>> {
@@ -55,7 +55,7 @@ fn readers_of(whole: Term, shape: &Shape, scope: &Scope) -> Vec<Option<Term>> {
         Shape::Unit => Vec::new(),
         Shape::Struct(fields) => fields
             .iter()
-            .flat_map(|(name, field)| readers_of(Term::Field(base(), name.clone()), field, scope))
+            .flat_map(|(name, field)| readers_of(Term::Field(base(), name.to_string()), field, scope))
             .collect(),
         Shape::Array { element, len, keys } => {
             let key = |index: usize| match keys {

@@ -1,7 +1,7 @@
 //! The builds that a sweep or a search ranges over.
 
 use crate::Trial;
-use theorycraft_ir::{Control, Diagnostic, Num, Shape, Value};
+use theorycraft_ir::{Control, Diagnostic, Label, Num, Shape, Value};
 use theorycraft_sampler::Runner;
 
 /// A build has the index of a value for each axis.
@@ -10,7 +10,7 @@ pub type Build = Vec<u32>;
 /// Holds a varied name and its values, each as scalars. It has at least one.
 #[derive(Clone, Debug)]
 pub struct Dimension {
-    pub name: String,
+    pub name: Label,
     pub shape: Shape,
     pub values: Vec<Vec<Num>>,
 }
@@ -49,8 +49,9 @@ impl Space {
     }
 
     pub fn inputs(&self, build: &[u32]) -> Vec<(String, Value)> {
-        let input =
-            |(axis, &index): (&Dimension, &u32)| (axis.name.clone(), axis.shape.decode(&axis.values[index as usize]));
+        let input = |(axis, &index): (&Dimension, &u32)| {
+            (axis.name.to_string(), axis.shape.decode(&axis.values[index as usize]))
+        };
         self.axes.iter().zip(build).map(input).collect()
     }
 
@@ -77,7 +78,7 @@ impl Space {
 
     /// Returns the builds that pass the filter, the last axis varying fastest; or `None` if there are over `most` of
     /// them, or too many to filter.
-    pub(crate) fn list(&self, most: usize, control: &Control) -> Result<Option<Vec<Build>>, Diagnostic> {
+    pub fn list(&self, most: usize, control: &Control) -> Result<Option<Vec<Build>>, Diagnostic> {
         const SLICE: u64 = 1 << 16;
         let reach = if self.filter.is_some() { Space::MOST_FILTERED } else { most as u64 };
         let Some(size) = self.size().filter(|&size| size <= reach) else { return Ok(None) };

@@ -63,6 +63,18 @@ pub fn report(report: &Report) -> String {
     titled_report(None, report)
 }
 
+/// Lists only the main inputs, and only the names of the assumptions.
+pub fn brief_report(mut report: Report) -> String {
+    let (all_inputs, settings) = (report.inputs.len(), std::mem::take(&mut report.assumptions));
+    report.inputs.retain(|input| report.main_inputs.contains(&input.label));
+    let names: Vec<_> = settings.iter().map(|setting| setting.name.replace('_', " ")).collect();
+    let assumed = (!names.is_empty()).then(|| format!("Assumed, as no source gives them: {}.", names.join(", ")));
+    let has_more = assumed.is_some() || report.inputs.len() < all_inputs;
+    let more = has_more.then(|| "--details lists every input and assumption.".to_owned());
+    let footer: String = assumed.iter().chain(&more).map(|text| aside(text)).collect();
+    titled_report(None, &report) + if footer.is_empty() { "" } else { "\n" } + &footer
+}
+
 /// The method stands beside the headline, or else beside the first title.
 fn titled_report(title: Option<&String>, report: &Report) -> String {
     let method: String = report.method.as_ref().map(|method| paint(DIM, &format!("({method})"))).unwrap_or_default();

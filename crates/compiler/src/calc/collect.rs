@@ -4,15 +4,15 @@ use crate::axes::{add_axis_value, empty_domain};
 use crate::context::Context;
 use crate::limits::MAX_CELLS;
 use crate::lower::{CellPlan, ContentPlan, Event, JobPlan, Lowered};
-use crate::{Axis, Cell, Content, InputFault, Job, Part};
-use theorycraft_ir::{Diagnostic, Machine, Num, Pause, Severity, Shape, Span, Value};
+use crate::{Axis, Cell, Content, Heading, InputFault, Job, Part};
+use theorycraft_ir::{Diagnostic, Label, Machine, Num, Pause, Severity, Shape, Span, Value};
 use theorycraft_syntax::did_you_mean;
 
 #[derive(Default)]
 struct Collector {
     parts: Vec<Part>,
     faults: Vec<InputFault>,
-    label: String,
+    heading: Heading,
     /// The table being filled, and its place among the parts.
     table: Option<(usize, Span)>,
     row: Option<Vec<Cell>>,
@@ -30,7 +30,7 @@ pub fn run(
     loop {
         let has_faults = !collector.faults.is_empty();
         match machine.advance(program, &*context.oracle, &context.control) {
-            Ok(Pause::Emit { event, .. }) if has_faults && matches!(events[event], Event::Label(_)) => break,
+            Ok(Pause::Emit { event, .. }) if has_faults && matches!(events[event], Event::Heading(..)) => break,
             Ok(Pause::Emit { event, args }) => collector.take(&events[event], args)?,
             // What goes wrong after a fault in the input is most likely that fault's doing.
             Err(error) if !has_faults || error.severity == Severity::Cancelled => return Err(error),
@@ -43,7 +43,7 @@ pub fn run(
 
 impl Collector {
     fn take(&mut self, event: &Event, args: Vec<Num>) -> Result<(), Diagnostic> {
-        self.shown += usize::from(matches!(event, Event::Label(_) | Event::Note(_) | Event::Fault(..)));
+        self.shown += usize::from(matches!(event, Event::Heading(..) | Event::Note(_) | Event::Fault(..)));
         if self.shown > MAX_CELLS {
             let error = Diagnostic::limit(format!("this calculator shows too much: the limit is {MAX_CELLS} figures"));
             return Err(Diagnostic { span: self.table.map(|table| table.1), ..error });
@@ -56,13 +56,17 @@ impl Collector {
                     self.faults.push(fault);
                 }
             }
-            Event::Label(label) => self.label = label.render(&args),
+            Event::Heading(label, width, key) => {
+                let label = label.as_ref().map(|label| label.label(&args));
+                let key = key.as_ref().map(|key| key.label(&args[*width..])).or(label.clone()).unwrap_or_default();
+                self.heading = Heading { label: label.map(|label| label.words().into()), key: key.to_string() };
+            }
             Event::TableStart { curve, rank, span } => {
                 if self.table.replace((self.parts.len(), *span)).is_some() {
                     return Err(Diagnostic::error(*span, "a table cannot stand inside another"));
                 }
-                let (label, top) = (self.label.clone(), args.first().map(|top| top.as_int().max(0) as usize));
-                self.parts.push(Part::Table { label, curve: *curve, rank: rank.clone(), top, rows: Vec::new() });
+                let (heading, top) = (self.heading.clone(), args.first().map(|top| top.as_int().max(0) as usize));
+                self.parts.push(Part::Table { heading, curve: *curve, rank: rank.clone(), top, rows: Vec::new() });
             }
             Event::TableEnd => self.end_table()?,
             Event::RowStart(span) if self.table.is_none() => {
@@ -94,27 +98,27 @@ impl Collector {
     fn end_table(&mut self) -> Result<(), Diagnostic> {
         let Some((place, span)) = self.table.take() else { return Ok(()) };
         let Part::Table { rank: Some(rank), rows, .. } = &self.parts[place] else { return Ok(()) };
-        let labels = || rows.iter().flatten().map(|cell| cell.label.as_str());
-        if rows.is_empty() || labels().any(|label| label == rank.name) {
+        let headings = || rows.iter().flatten().map(|cell| &cell.heading);
+        if rows.is_empty() || headings().any(|heading| heading.is_called(&rank.name)) {
             return Ok(());
         }
         Err(Diagnostic::error(span, format!("this table has no column \"{}\" to rank by", rank.name))
-            .maybe_hint(did_you_mean(&rank.name, labels())))
+            .maybe_hint(did_you_mean(&rank.name, headings().map(Heading::text))))
     }
 
     fn cell(&mut self, CellPlan { format, content }: &CellPlan, args: &[Num]) -> Result<Cell, Diagnostic> {
         let content = match content {
             ContentPlan::Value(shape) => Content::Value(shape.decode(args)),
-            ContentPlan::Text(text) => Content::Value(Value::Name(text.render(args))),
+            ContentPlan::Text(text) => Content::Value(Value::Name(text.label(args))),
             ContentPlan::Job(plan) => Content::Job(Box::new(self.job(plan, args)?)),
         };
-        Ok(Cell { label: self.label.clone(), format: *format, content })
+        Ok(Cell { heading: self.heading.clone(), format: *format, content })
     }
 
     fn job(&mut self, plan: &JobPlan, values: &[Num]) -> Result<Job, Diagnostic> {
         let (args, rest) = values.split_at(plan.args);
         let (filter_args, runs) = rest.split_at(plan.filter.as_ref().map_or(0, |filter| filter.1));
-        let axis = |((name, shape), values): (&(String, Shape), Vec<Vec<Num>>)| Axis {
+        let axis = |((name, shape), values): (&(Label, Shape), Vec<Vec<Num>>)| Axis {
             name: name.clone(),
             shape: shape.clone(),
             values,
@@ -131,6 +135,7 @@ impl Collector {
             verb: plan.verb,
             program: plan.program.clone(),
             guide: plan.guide.clone(),
+            learns: plan.learns,
             args: args.to_vec(),
             axes,
             filter: plan.filter.as_ref().map(|filter| filter.0.bind(filter_args)),

@@ -1,6 +1,7 @@
 //! Lays a calculator's parameters out as inputs, and fills them from what was given and from the defaults.
 
-use super::input::{is_input_type, read_input};
+use super::edits::Edits;
+use super::input::{Limits, is_input_type, read_input};
 use crate::check::Checker;
 use crate::context::Context;
 use crate::symbols::DeclId;
@@ -9,7 +10,7 @@ use crate::types::Type;
 use crate::{Input, InputFault};
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use theorycraft_ir::{Diagnostic, Num};
+use theorycraft_ir::{Diagnostic, Label, Num, Texts};
 use theorycraft_syntax::ast::{self, ExprKind};
 use theorycraft_syntax::{did_you_mean, loose_name};
 
@@ -31,6 +32,7 @@ enum Preset {
     Value(Filled),
 }
 
+#[derive(Default)]
 pub struct Form {
     /// Each one's `default` is its value in this filling.
     pub inputs: Vec<Input>,
@@ -38,6 +40,7 @@ pub struct Form {
     pub args: Option<Vec<Arc<[Num]>>>,
     pub faults: Vec<InputFault>,
     pub uses: BTreeSet<DeclId>,
+    pub edits: Edits,
     /// These values were given, and no input has taken them yet.
     given: Vec<(String, String)>,
 }
@@ -76,11 +79,19 @@ impl FormNode {
 
 impl Form {
     pub fn fill(context: &mut Context, calculator: DeclId, given: &[(String, String)]) -> Option<Form> {
-        let entries = FormNode::list(context, calculator)?;
-        let mut form =
-            Form { inputs: Vec::new(), args: None, faults: Vec::new(), uses: BTreeSet::new(), given: given.to_vec() };
+        let mut entries = FormNode::list(context, calculator)?;
+        let mut form = Form { given: given.to_vec(), ..Form::default() };
+        let own: Vec<_> = entries.iter_mut().flat_map(FormNode::leaves).map(|name| name.clone()).collect();
+        form.fill_constants(context, &own)?;
+        if form.edits.has_constants() {
+            return Some(form);
+        }
+        let constants = form.inputs.len();
         let presets: Vec<_> = entries.iter().map(|_| Preset::Nothing).collect();
         let values = form.fill_all(context, calculator, &entries, presets, None)?;
+        form.inputs.rotate_left(constants);
+        form.faults.extend(form.edits.shared_row());
+        form.mark_first(context, calculator)?;
         form.uses = values.iter().flatten().flat_map(|value| value.uses.iter().copied()).collect();
         form.args = values.into_iter().map(|value| Some(value?.scalars)).collect();
         for (name, _) in std::mem::take(&mut form.given) {
@@ -97,13 +108,27 @@ impl Form {
         Some(form)
     }
 
+    fn mark_first(&mut self, context: &mut Context, calculator: DeclId) -> Option<()> {
+        let decl = context.decls.get(calculator);
+        let ast::Item::Calculator(declared) = &decl.item else { return None };
+        for (place, name) in declared.first.iter().enumerate() {
+            let Some(input) = self.inputs.iter_mut().find(|input| input.name == *name.text) else {
+                let error = Diagnostic::error(name.span, format!("this calculator has no input `{}`", name.text));
+                let known = self.inputs.iter().map(|input| input.name.as_str());
+                return context.accept(Err(error.maybe_hint(did_you_mean(&name.text, known))));
+            };
+            input.first = Some(place);
+        }
+        Some(())
+    }
+
     fn fill_all(
         &mut self,
         context: &mut Context,
         owner: DeclId,
         entries: &[FormNode],
         presets: Vec<Preset>,
-        group: Option<&str>,
+        group: Option<&Label>,
     ) -> Option<Vec<Filled>> {
         let decl = context.decls.get(owner);
         let mut values: Vec<Filled> = Vec::new();
@@ -112,7 +137,8 @@ impl Form {
             let value: Filled = match &entry.inside {
                 Some((layout, fields)) => {
                     let presets = earlier.presets(context, param, preset, (*layout, fields))?;
-                    let parts = self.fill_all(context, *layout, fields, presets, Some(&param.name.text))?;
+                    let group = context.decls.label(&param.name);
+                    let parts = self.fill_all(context, *layout, fields, presets, Some(&group))?;
                     parts.into_iter().collect::<Option<Vec<Evaluated>>>().map(|parts| Evaluated {
                         scalars: parts.iter().flat_map(|part| part.scalars.iter().copied()).collect(),
                         uses: parts.into_iter().flat_map(|part| part.uses).collect(),
@@ -132,28 +158,19 @@ impl Form {
         param: &ast::Param,
         preset: Preset,
         earlier: &Earlier<'_>,
-        group: Option<&str>,
+        group: Option<&Label>,
     ) -> Option<Filled> {
         let FormNode { name, ty, .. } = entry;
         let may_be_empty = matches!(ty, Type::Optional(_) | Type::Array(..));
         let required =
             matches!(preset, Preset::Nothing) && param.default.is_none() && !(may_be_empty && is_input_type(ty));
-        let limits =
-            param.limits.as_ref().map_or(Some(None), |limits| limits_of(context, earlier.owner, limits).map(Some))?;
-        let place = self.given.iter().position(|given| is_input_type(ty) && loose_name(&given.0) == loose_name(name));
-        let text = place.map(|place| self.given.remove(place).1).filter(|text| !text.trim().is_empty());
-        let mut fault = |message: String| self.faults.push(InputFault { input: Some(name.clone()), message });
-        let value: Filled = match (text, preset, &param.default) {
-            (Some(text), ..) => {
-                let read = read_input(text.trim(), ty, limits, &context.texts);
-                read.map_err(|cause| fault(format!("{name}: {cause}")))
-                    .ok()
-                    .map(|scalars| Evaluated { scalars: scalars.into(), ..Evaluated::default() })
-            }
+        let limits = limits_of(context, earlier.owner, param)?;
+        let value: Filled = match (self.read(name, ty, limits, &context.texts), preset, &param.default) {
+            (Some(given), ..) => given,
             (None, Preset::Value(value), _) => value,
             (None, Preset::Nothing, Some(default)) => earlier.evaluate(context, default, ty)?,
             (None, ..) if required => {
-                fault(format!("{name} has no default, so it must be given"));
+                self.fault(name, format!("{name} has no default, so it must be given"));
                 None
             }
             (None, ..) => Some(Evaluated { scalars: vec![Num::ZERO; ty.width()].into(), ..Evaluated::default() }),
@@ -162,13 +179,31 @@ impl Form {
             let shape = ty.shape(&context.texts);
             let default = value.as_ref().map(|value| shape.decode(&value.scalars));
             let assumed = value.iter().flat_map(|value| &value.uses).any(|&id| context.decls.is_assumed(id));
-            let (name, doc, group) = (name.clone(), param.doc.clone(), group.map(str::to_owned));
-            self.inputs.push(Input { name, doc, group, shape, limits, required, default, assumed });
+            let (name, doc, group) = (name.clone(), param.doc.clone(), group.cloned());
+            let label = context.decls.label(&param.name).words().to_owned();
+            self.inputs.push(Input { name, label, doc, group, first: None, shape, limits, required, default, assumed });
         } else if required {
             let error = Diagnostic::error(param.name.span, format!("a player cannot type in {ty}"));
             return context.accept(Err(error.hint("give it a default, or make it a struct or an array over an enum")));
         }
+        self.fill_cells(context, (name, ty), param, value.as_ref())?;
         Some(value)
+    }
+
+    /// Takes what was given for an input, if anything was.
+    pub(super) fn read(&mut self, name: &str, ty: &Type, limits: Limits, texts: &Texts) -> Option<Filled> {
+        let place =
+            self.given.iter().position(|given| is_input_type(ty) && loose_name(&given.0) == loose_name(name))?;
+        // An empty list is a value, where an empty number or name is only a field that was left blank.
+        let text =
+            Some(self.given.remove(place).1).filter(|text| !text.trim().is_empty() || matches!(ty, Type::Array(..)))?;
+        let read =
+            read_input(text.trim(), ty, limits, texts).map_err(|cause| self.fault(name, format!("{name}: {cause}")));
+        Some(read.ok().map(|scalars| Evaluated { scalars: scalars.into(), ..Evaluated::default() }))
+    }
+
+    pub(super) fn fault(&mut self, input: &str, message: String) {
+        self.faults.push(InputFault { input: Some(input.into()), message });
     }
 }
 
@@ -242,10 +277,11 @@ impl Earlier<'_> {
     }
 }
 
-fn limits_of(context: &mut Context, owner: DeclId, limits: &ast::Expr) -> Option<(Num, Num)> {
+pub(super) fn limits_of(context: &mut Context, owner: DeclId, param: &ast::Param) -> Option<Limits> {
+    let Some(limits) = &param.limits else { return Some(None) };
     let ExprKind::Range { low, high, inclusive: true, step: None } = &limits.kind else {
         return context.accept(Err(Diagnostic::error(limits.span, "limits are written `in low..high`")));
     };
     let mut checker = Checker::for_item(context, owner);
-    Some((checker.constant_of(low, &Type::Num)?[0], checker.constant_of(high, &Type::Num)?[0]))
+    Some(Some((checker.constant_of(low, &Type::Num)?[0], checker.constant_of(high, &Type::Num)?[0])))
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use theorycraft_ir::{Num, Texts};
 use theorycraft_syntax::sheet::typed_number;
 
-type Limits = Option<(Num, Num)>;
+pub type Limits = Option<(Num, Num)>;
 
 pub fn is_input_type(ty: &Type) -> bool {
     match ty {

@@ -1,6 +1,7 @@
 //! Finds a calculator, fills in its inputs, and runs its body in the interpreter.
 
 mod collect;
+mod edits;
 mod form;
 mod input;
 
@@ -65,8 +66,15 @@ impl Context {
 
     pub fn calculate(&mut self, name: &str, given: &[(String, String)]) -> Option<Calculation> {
         let id = self.calculator(name)?;
+        let mut form = Form::fill(self, id, given)?;
+        if form.edits.apply(self) {
+            let edited = self.calculate(name, given);
+            // Other queries must not see results from the edited rules.
+            self.cache.forget_results();
+            return edited;
+        }
         let body = self.calculator_body(id)?;
-        let Form { inputs, args, faults, mut uses, .. } = Form::fill(self, id, given)?;
+        let Form { inputs, args, faults, mut uses, .. } = form;
         let Some(args) = args.filter(|_| faults.is_empty()) else {
             return Some(Calculation { faults, ..Calculation::default() });
         };
@@ -76,8 +84,12 @@ impl Context {
         for InputFault { input, .. } in &mut faults {
             *input = input.take().and_then(|blamed| input_named(&inputs, &blamed));
         }
+        let has_first = inputs.iter().any(|input| input.first.is_some());
+        let is_given = |input: &Input| given.iter().any(|(name, _)| loose_name(name) == loose_name(&input.name));
+        let main = inputs.iter().filter(|input| !has_first || input.first.is_some() || is_given(input));
+        let main_inputs = main.map(|input| input.name.clone()).collect();
         let values = inputs.into_iter().filter_map(|input| Some((input.name, input.default?)));
-        Some(Calculation { inputs: values.collect(), faults, parts, assumptions: self.assumptions(&uses) })
+        Some(Calculation { inputs: values.collect(), main_inputs, faults, parts, assumptions: self.assumptions(&uses) })
     }
 }
 

@@ -204,7 +204,8 @@ impl<'w> Checker<'w> {
     }
 
     fn declare(&mut self, name: &Name, ty: Type, mutable: bool, role: Role) -> Local {
-        let local = Local { id: LocalId(self.variables.len()), name: name.text.clone(), ty, mutable };
+        let label = self.context.decls.label(name);
+        let local = Local { id: LocalId(self.variables.len()), name: name.text.clone(), label, ty, mutable };
         if self.visible.len() < MAX_VARIABLES {
             self.visible.push(local.id);
         } else {

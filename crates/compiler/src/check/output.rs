@@ -3,7 +3,7 @@
 use super::Checker;
 use crate::strategy::ActiveStrategy;
 use crate::symbols::Namespace;
-use crate::typed::{Cell, Content, Expr, Job, Output, Subprogram};
+use crate::typed::{Cell, Content, Expr, Heading, Job, Output, Subprogram};
 use crate::types::Type;
 use crate::{Format, Goal, Guide, Verb};
 use std::sync::Arc;
@@ -15,8 +15,8 @@ const VERBS: [(&str, Verb, &[&str]); 6] = [
     ("sim", Verb::Sim, &["e", "strategy", "runs", "max", "min"]),
     ("solve", Verb::Solve, &["e", "max", "min", "strategy"]),
     ("coach", Verb::Coach, &["e", "max", "min", "strategy"]),
-    ("optimize", Verb::Optimize, &["e", "max", "min", "strategy", "runs"]),
-    ("weights", Verb::Weights, &["e", "max", "min", "strategy", "runs"]),
+    ("optimize", Verb::Optimize, &["e", "max", "min", "strategy", "runs", "start"]),
+    ("weights", Verb::Weights, &["e", "max", "min", "strategy", "runs", "start"]),
 ];
 
 impl Checker<'_> {
@@ -31,7 +31,7 @@ impl Checker<'_> {
                 let cells: Vec<_> = cells.iter().map(|cell| self.cell(cell)).collect();
                 Output::Row(cells.into_iter().collect::<Option<_>>()?)
             }
-            ExprKind::ShowTable { label, curve, options, body } => {
+            ExprKind::ShowTable { heading, curve, options, body } => {
                 let (mut rank, mut top) = (None, None);
                 for ast::Argument { name, value } in options {
                     match name.as_ref().map(|name| &*name.text) {
@@ -43,10 +43,10 @@ impl Checker<'_> {
                         }
                     }
                 }
-                let label = self.message(label, "a label");
+                let heading = self.heading(heading);
                 let (body, region) = self.region("a table", |checker| checker.infer(body, None));
                 self.effects.absorb(&region.effects, None);
-                Output::Table { label, curve: *curve, rank, top, body }
+                Output::Table { heading, curve: *curve, rank, top, body }
             }
             _ => return None,
         })
@@ -68,19 +68,25 @@ impl Checker<'_> {
         Some(Goal { name, maximise: end == "max" })
     }
 
+    fn heading(&mut self, ast::Heading { label, key }: &ast::Heading) -> Heading {
+        let [label, key] = [label, key].map(|text| text.as_ref().map(|text| self.message(text, "a label")));
+        Heading { label, key }
+    }
+
     fn cell(&mut self, cell: &ast::Cell) -> Option<Cell> {
-        let label = self.message(&cell.label, "a label");
+        let heading = self.heading(&cell.heading);
         let content = self.content(cell)?;
         let format = match &cell.format {
             None => Format::Plain,
             Some(name) if &*name.text == "percent" => Format::Percent,
             Some(name) if &*name.text == "whole" => Format::Whole,
+            Some(name) if &*name.text == "duration" => Format::Duration,
             Some(name) => {
                 let error = Diagnostic::error(name.span, format!("unknown format `{}`", name.text));
-                return self.refuse(error.hint("write `as percent` or `as whole`"));
+                return self.refuse(error.hint("write `as percent`, `as whole` or `as duration`"));
             }
         };
-        Some(Cell { label, format, content })
+        Some(Cell { heading, format, content })
     }
 
     fn content(&mut self, cell: &ast::Cell) -> Option<Content> {
@@ -119,6 +125,7 @@ impl Checker<'_> {
                     verb: Verb::Auto,
                     inner,
                     guide: Guide::None,
+                    learns: false,
                     axes: Vec::new(),
                     filter: None,
                     goal: None,
@@ -140,7 +147,11 @@ impl Checker<'_> {
             (None, None) => None,
         };
         let runs = option("runs").map(|runs| self.expect(runs, &Type::Int));
-        let (strategy, guide) = self.guide(option("strategy"))?;
+        let learns = params.contains(&"start") && self.is_best(option("strategy"));
+        if let Some(start) = option("start").filter(|_| !learns) {
+            return self.refuse(Diagnostic::error(start.span, "`start:` goes with `strategy: best`"));
+        }
+        let (strategy, guide) = self.guide(option("start").or(option("strategy")))?;
         let axes: Vec<_> = over
             .bindings
             .iter()
@@ -154,7 +165,7 @@ impl Checker<'_> {
                 checker.fixed("`where`", |checker| checker.expect(filter, &Type::Bool))
             })
         });
-        Some(Content::Job(Box::new(Job { verb, inner, guide, axes, filter, goal, runs })))
+        Some(Content::Job(Box::new(Job { verb, inner, guide, learns, axes, filter, goal, runs })))
     }
 
     /// A command's `strategy:` may also be `best`, or the file of a saved play.

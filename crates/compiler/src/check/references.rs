@@ -106,7 +106,7 @@ impl Checker<'_> {
             expected.filter(|named| named.names.is_table).and_then(|table| Some(table.source(table.find(text)?)))
         {
             return plain.hint(format!("a row's key goes in quotes: {row}"));
-        } else if self.effects.counters.iter().any(|counter| counter.name == *text) {
+        } else if self.effects.counters.iter().any(|counter| *counter.name == **text) {
             return plain.hint("a tally cannot be read; keep the count in a `var` as well");
         }
         let variants = expected.filter(|named| !named.names.is_table).into_iter().flat_map(|named| &named.names.names);
@@ -140,7 +140,7 @@ impl Checker<'_> {
                 Some((offset, ty)) => {
                     return Some(Expr::new(Node::Field(Box::new(base), offset), ty.clone(), name.span));
                 }
-                None => layout.fields.iter().map(|field| field.0.clone()).collect(),
+                None => layout.fields.iter().map(|field| Arc::from(&*field.0)).collect(),
             },
             Type::Named(named) if named.names.is_table => {
                 let table = self.context.table(named.decl, name.span)?;

@@ -97,7 +97,7 @@ impl Checker<'_> {
                 return self.refuse(error.hint("declare an enum with the cases to count"));
             }
         };
-        let counter = Counter { name: name.text.clone(), keys, span: name.span };
+        let counter = Counter { name: self.context.decls.label(name), keys, span: name.span };
         self.effects.count(counter.clone());
         Some(Node::Tally(counter, key.map(Box::new), Box::new(amount)))
     }

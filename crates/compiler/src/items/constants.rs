@@ -37,7 +37,10 @@ impl Context {
                         format!("the constants are too large together: the limit is {MAX_CONSTANT_SIZE} values");
                     return context.accept(Err(Diagnostic::error(used_at, message)));
                 }
-                let evaluated = context.evaluate(&body, &[])?;
+                let evaluated = match context.decls.given_constants.get(&id) {
+                    Some(given) => Evaluated { scalars: given.clone(), ..Evaluated::default() },
+                    None => context.evaluate(&body, &[])?,
+                };
                 Some(Arc::new(Constant { decl: id, body, evaluated }))
             },
         )

@@ -57,8 +57,10 @@ impl Context {
                     names.extend(origins.is_empty().then(|| shown.join(", ")));
                     origins.push(origin);
                 }
-                let ty = NamedType::new(id, Names { type_name: table.name.text.to_string(), is_table: true, names });
-                Some(Arc::new(Rows { ty, key_types, keys, sheets }))
+                let (type_name, nicknames) = (table.name.text.to_string(), nicknames(table, &keys, &sheets));
+                let labels = names.iter().map(|name| name.as_str().into()).collect();
+                let ty = NamedType::new(id, Names { type_name, is_table: true, names, labels, nicknames });
+                Some(Arc::new(Rows { ty, key_fields, key_types, keys, sheets }))
             },
         )
     }
@@ -133,7 +135,7 @@ impl Context {
                 }
                 let mut reader =
                     RowReader { context, id, table, rows: &rows, types: &types, defaults: FxHashMap::default() };
-                let filled = rows.keys.values().map(|origins| reader.row(origins));
+                let filled = rows.keys.values().enumerate().map(|(row, origins)| reader.row(row, origins));
                 let mut faults: usize = 0;
                 let values: Vec<_> = filled
                     .map_while(|row| {
@@ -156,6 +158,20 @@ impl Context {
             },
         )
     }
+}
+
+/// Reads the field `nicknames`, whose cells have a `|` between names.
+fn nicknames(
+    table: &ast::Table,
+    keys: &IndexMap<Vec<i64>, Vec<Origin>>,
+    sheets: &[(String, Sheet)],
+) -> Vec<(String, usize)> {
+    let Some(field) = table.fields.iter().position(|field| &*field.name.text == "nicknames") else { return Vec::new() };
+    let of_row = |(position, origins): (usize, &Vec<Origin>)| -> Vec<_> {
+        let names = origins.iter().flat_map(|origin| sheets[origin.sheet].1.rows[origin.row].cells[field].split('|'));
+        names.map(str::trim).filter(|name| !name.is_empty()).map(|name| (name.to_owned(), position)).collect()
+    };
+    keys.values().enumerate().flat_map(of_row).collect()
 }
 
 fn key_fields(table: &ast::Table) -> Result<Vec<usize>, Diagnostic> {
@@ -183,9 +199,13 @@ struct RowReader<'a> {
 }
 
 impl RowReader<'_> {
-    fn row(&mut self, origins: &[Origin]) -> Option<Vec<Arc<[Num]>>> {
+    fn row(&mut self, row: usize, origins: &[Origin]) -> Option<Vec<Arc<[Num]>>> {
         let mut values: Vec<Arc<[Num]>> = Vec::new();
         for (field, ty) in self.types.iter().enumerate() {
+            if let Some(given) = self.context.decls.given_cells.get(&(self.id, row, field)) {
+                values.push(given.clone());
+                continue;
+            }
             let sheets: &[(String, Sheet)] = &self.rows.sheets;
             let newest = origins.iter().rev().find(|origin| sheets[origin.sheet].1.present[field]).or(origins.last());
             let cell = CellPlace { sheets, origin: *newest?, field, table: self.table };

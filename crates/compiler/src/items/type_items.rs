@@ -26,15 +26,21 @@ impl Context {
                 Item::Enum(declared) => {
                     context.require_distinct(&declared.variants)?;
                     let names: Vec<_> = declared.variants.iter().map(|variant| variant.text.to_string()).collect();
+                    let labels = declared.variants.iter().map(|variant| context.decls.label(variant)).collect();
+                    let nicknames = declared.variants.iter().enumerate().flat_map(|(position, variant)| {
+                        context.decls.nicknames(variant).map(move |nickname| (nickname.to_owned(), position))
+                    });
+                    let (type_name, nicknames) = (decl.name.text.to_string(), nicknames.collect());
                     Some(Type::Named(NamedType::new(
                         id,
-                        Names { type_name: decl.name.text.to_string(), is_table: false, names },
+                        Names { type_name, is_table: false, names, labels, nicknames },
                     )))
                 }
                 _ => {
                     context.require_distinct(decl.params().iter().map(|field| &field.name))?;
                     let types = context.settled_types(id)?;
-                    let fields = decl.params().iter().map(|field| field.name.text.clone()).zip(types).collect();
+                    let fields =
+                        decl.params().iter().map(|field| context.decls.label(&field.name)).zip(types).collect();
                     let layout = StructType::new(id, decl.name.text.clone(), fields);
                     context.accept(within_size(Type::Struct(Arc::new(layout)), decl.name.span))
                 }

@@ -72,7 +72,7 @@ impl Context {
     }
 
     /// No query has started yet, so the declarations are not shared and this copies nothing.
-    fn decls_mut(&mut self) -> &mut Declarations {
+    pub fn decls_mut(&mut self) -> &mut Declarations {
         Arc::make_mut(&mut self.decls)
     }
 
@@ -153,6 +153,7 @@ impl Loader<'_> {
     fn read_text(&mut self, unit: UnitId, path: &Path, text: &str, gives_doc: bool) {
         let id = self.context.add_source(&path.to_string_lossy(), text);
         let (file, faults) = parse_file(id, text);
+        self.context.decls_mut().labels.extend(file.labels);
         let errors_at: Vec<_> =
             faults.iter().filter(|fault| fault.is_error()).filter_map(|fault| Some(fault.span?.start)).collect();
         let starts: Vec<_> = file.items.iter().map(|item| item.name().span.start).collect();

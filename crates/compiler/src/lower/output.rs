@@ -2,17 +2,17 @@
 
 use super::subprograms::LoweredSubprogram;
 use super::{Flow, Lowerer, Mode, Scalars};
-use crate::typed::{Cell, Content, Iteration, Job, Output, Text};
+use crate::typed::{Cell, Content, Heading, Iteration, Job, Output, Text};
 use crate::{Format, Goal, Guide, Verb};
 use std::sync::Arc;
-use theorycraft_ir::{Diagnostic, Instr, Operand, Program, Shape, Span, Template};
+use theorycraft_ir::{Diagnostic, Instr, Label, Operand, Program, Shape, Span, Template};
 
 /// Where an event has a text, its values are those of that text.
 pub enum Event {
     Note(Template),
     Fault(Template, Option<Arc<str>>),
-    /// The label of the next cell or table.
-    Label(Template),
+    /// The label and the key of the next cell or table. Its values are this many for the label, and then the key's.
+    Heading(Option<Template>, usize, Option<Template>),
     /// The event's argument, if it has one, is the table's `top`.
     TableStart {
         curve: bool,
@@ -43,9 +43,10 @@ pub struct JobPlan {
     pub verb: Verb,
     pub program: Arc<Program>,
     pub guide: Guide,
+    pub learns: bool,
     pub args: usize,
     pub filter: Option<(Program, usize)>,
-    pub axes: Vec<(String, Shape)>,
+    pub axes: Vec<(Label, Shape)>,
     pub goal: Option<Goal>,
     pub unguided_choices: Vec<String>,
     pub span: Span,
@@ -68,9 +69,9 @@ impl Lowerer<'_> {
                 self.emit(Event::RowEnd, Vec::new());
                 Ok(())
             }
-            Output::Table { label, curve, rank, top, body } => {
+            Output::Table { heading, curve, rank, top, body } => {
                 let top = self.lower_all(top)?.concat();
-                self.emit_text(label, Event::Label)?;
+                self.heading(heading)?;
                 self.emit(Event::TableStart { curve: *curve, rank: rank.clone(), span }, top);
                 self.lower(body)?;
                 self.emit(Event::TableEnd, Vec::new());
@@ -90,8 +91,16 @@ impl Lowerer<'_> {
         Ok(())
     }
 
+    fn heading(&mut self, Heading { label, key }: &Heading) -> Flow<()> {
+        let (label, first) = label.as_ref().map(|text| self.text(text)).transpose()?.unzip();
+        let (key, second) = key.as_ref().map(|text| self.text(text)).transpose()?.unzip();
+        let event = Event::Heading(label, first.as_ref().map_or(0, Vec::len), key);
+        self.emit(event, first.into_iter().chain(second).flatten().collect());
+        Ok(())
+    }
+
     fn cell(&mut self, cell: &Cell, span: Span) -> Flow<()> {
-        self.emit_text(&cell.label, Event::Label)?;
+        self.heading(&cell.heading)?;
         let (content, args) = match &cell.content {
             Content::Value(value) => (ContentPlan::Value(value.ty.shape(&self.context.texts)), self.lower(value)?),
             Content::Text(text) => self.text(text).map(|(template, args)| (ContentPlan::Text(template), args))?,
@@ -107,7 +116,7 @@ impl Lowerer<'_> {
         }
         let names: Vec<_> = job.axes.iter().map(|axis| &axis.variable).collect();
         let runs = self.lower_all(&job.runs)?.concat();
-        let open_choices = matches!(job.verb, Verb::Solve | Verb::Coach) || job.guide.is_play();
+        let open_choices = matches!(job.verb, Verb::Solve | Verb::Coach) || job.guide.is_play() || job.learns;
         let mode = Mode { open_choices, strategy: job.inner.strategy.clone(), ..Mode::default() };
         let LoweredSubprogram { program, args, unguided_choices } = self.subprogram(&job.inner, &names, mode, true)?;
         let filter =
@@ -118,9 +127,10 @@ impl Lowerer<'_> {
             verb: job.verb,
             program: Arc::new(program),
             guide: job.guide.clone(),
+            learns: job.learns,
             args: args.len(),
             filter: filter.map(|filter| (filter.program, filter.args.len())),
-            axes: names.iter().map(|name| (name.name.to_string(), name.ty.shape(&self.context.texts))).collect(),
+            axes: names.iter().map(|name| (name.label.clone(), name.ty.shape(&self.context.texts))).collect(),
             goal: job.goal.clone(),
             unguided_choices: if open_choices { Vec::new() } else { unguided_choices },
             span,

@@ -110,7 +110,7 @@ impl Lowerer<'_> {
     /// Every tally that the rules could reach gets its cells, so the answer's form does not depend on the arguments.
     fn add_counter(&mut self, counter: &Counter) -> Flow<()> {
         let clashes = |(other, _): &&(Counter, usize)| {
-            other.name == counter.name && other.keys.is_some() != counter.keys.is_some()
+            *other.name == *counter.name && other.keys.is_some() != counter.keys.is_some()
         };
         if let Some((other, _)) = self.out.counters.iter().find(clashes) {
             let error = Diagnostic::error(
@@ -121,9 +121,9 @@ impl Lowerer<'_> {
         }
         let cells = &mut self.out.builder.program.tallies;
         self.out.counters.push((counter.clone(), cells.len()));
-        let keys: Vec<Option<String>> =
-            counter.keys.as_ref().map_or(vec![None], |keys| keys.names.names.iter().cloned().map(Some).collect());
-        cells.extend(keys.into_iter().map(|key| TallyCell { name: counter.name.to_string(), key }));
+        let keys =
+            counter.keys.as_ref().map_or(vec![None], |keys| keys.names.labels.iter().cloned().map(Some).collect());
+        cells.extend(keys.into_iter().map(|key| TallyCell { name: counter.name.clone(), key }));
         Ok(())
     }
 

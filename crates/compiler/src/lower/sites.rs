@@ -37,8 +37,9 @@ impl Lowerer<'_> {
         entry.or_insert_with(|| {
             self.out.builder.program.sites.push(ChoiceSite {
                 name: self.context.decls.plain_name(choice),
+                label: variable.label.clone(),
                 option: variable.ty.shape(texts),
-                scope: choice.visible.iter().map(|local| (local.name.to_string(), local.ty.shape(texts))).collect(),
+                scope: choice.visible.iter().map(|local| (local.label.clone(), local.ty.shape(texts))).collect(),
                 span: choice.options.span,
             });
             Site { choice: choice.clone(), item }

@@ -149,7 +149,7 @@ pub enum ExprKind {
     Show(Box<Cell>),
     /// `show "label": table(options) { … }`, or `curve`.
     ShowTable {
-        label: Vec<TextPart>,
+        heading: Heading,
         curve: bool,
         options: Vec<Argument>,
         body: Box<Expr>,
@@ -171,10 +171,23 @@ pub struct Comprehension {
     pub is_array: bool,
 }
 
-/// `"label": value for … where … as format`. Only `show` takes the `for` part.
+/// `"label" key "text"`, which has at least one of its two parts.
+#[derive(Clone, Debug)]
+pub struct Heading {
+    pub label: Option<Vec<TextPart>>,
+    pub key: Option<Vec<TextPart>>,
+}
+
+impl Heading {
+    pub fn texts(&self) -> impl Iterator<Item = &Vec<TextPart>> {
+        self.label.iter().chain(&self.key)
+    }
+}
+
+/// `heading: value for … where … as format`. Only `show` takes the `for` part.
 #[derive(Clone, Debug)]
 pub struct Cell {
-    pub label: Vec<TextPart>,
+    pub heading: Heading,
     pub value: Expr,
     pub over: Over,
     pub format: Option<Name>,

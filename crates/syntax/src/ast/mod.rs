@@ -19,6 +19,8 @@ pub struct File {
     /// The `##` lines at the very top, where a blank line or a `use` follows them.
     pub doc: String,
     pub items: Vec<Item>,
+    /// The players' names that `##` lines give, by the place at which each thing is declared.
+    pub labels: Vec<(Span, String)>,
 }
 
 #[derive(Clone, Debug)]
@@ -66,6 +68,8 @@ pub struct Constant {
     pub name: Name,
     pub overrides: bool,
     pub assumed: bool,
+    /// Every calculator offers it as an input.
+    pub is_input: bool,
     pub ty: Option<Type>,
     pub value: Expr,
 }
@@ -77,6 +81,8 @@ pub struct Function {
     pub overrides: bool,
     pub params: Vec<Param>,
     pub result: Option<Type>,
+    /// The inputs of a calculator that matter most.
+    pub first: Vec<Name>,
     pub body: Expr,
 }
 
@@ -90,6 +96,8 @@ pub struct Param {
     /// An [`ExprKind::Range`].
     pub limits: Option<Expr>,
     pub default: Option<Expr>,
+    /// The fields after `with`, whose cells a player may replace in the row that this input names.
+    pub cells: Vec<Name>,
 }
 
 #[derive(Clone, Debug)]

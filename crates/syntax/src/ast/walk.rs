@@ -73,9 +73,12 @@ impl Expr {
             ExprKind::Let { ty, value, .. } => ty.iter().flat_map(|ty| sizes(ty)).chain([&**value]).collect(),
             ExprKind::Tally { key, amount, .. } => key.as_deref().into_iter().chain([&**amount]).collect(),
             ExprKind::Require { condition, message } => [&**condition].into_iter().chain(values(message)).collect(),
-            ExprKind::ShowTable { label, options, body, .. } => {
-                values(label).chain(options.iter().map(|option| &option.value)).chain([&**body]).collect()
-            }
+            ExprKind::ShowTable { heading, options, body, .. } => heading
+                .texts()
+                .flat_map(|text| values(text))
+                .chain(options.iter().map(|option| &option.value))
+                .chain([&**body])
+                .collect(),
             ExprKind::If { binding, condition, then, otherwise } => {
                 let otherwise = otherwise.as_deref().map(unbound);
                 return [unbound(condition), (then, binding.iter().collect())].into_iter().chain(otherwise).collect();
@@ -114,9 +117,10 @@ fn sizes(ty: &Type) -> Vec<&Expr> {
     }
 }
 
-fn cell_children(Cell { label, value, over, .. }: &Cell) -> Vec<Child<'_>> {
+fn cell_children(Cell { heading, value, over, .. }: &Cell) -> Vec<Child<'_>> {
     let names: Vec<_> = over.bindings.iter().map(|(name, _)| name).collect();
     let domains = over.bindings.iter().map(|(_, domain)| unbound(domain));
     let filter = over.filter.as_deref().map(|filter| (filter, names.clone()));
-    values(label).map(unbound).chain([(value, names.clone())]).chain(domains).chain(filter).collect()
+    let texts = heading.texts().flat_map(|text| values(text));
+    texts.map(unbound).chain([(value, names.clone())]).chain(domains).chain(filter).collect()
 }

@@ -1,6 +1,7 @@
 //! Finds the `##` doc comments in the gaps between tokens.
 
-use super::Parser;
+use super::{Parsed, Parser};
+use crate::ast::Name;
 use crate::pasted::as_seen;
 use crate::token::Kind;
 
@@ -14,7 +15,29 @@ fn join(lines: &[String]) -> String {
     lines.iter().filter_map(|line| doc_line(line)).collect::<Vec<&str>>().join("\n")
 }
 
+/// Parts a doc into the player's name that its first line gives, if that is a short phrase, and the rest.
+fn split_label(doc: &str) -> Option<(&str, &str)> {
+    const LONGEST: usize = 40;
+    let (first, rest) = doc.split_once('\n').unwrap_or((doc, ""));
+    let is_short = first.split('|').all(|name| (1..=LONGEST).contains(&name.trim().chars().count()));
+    let is_sentence = first.ends_with(['.', ',', ':', ';', '?', '!']) || rest.starts_with(char::is_lowercase);
+    (is_short && !is_sentence).then_some((first, rest))
+}
+
 impl Parser<'_> {
+    /// Records the label that `doc` gives to `name`, and returns what is left as its help.
+    pub(super) fn take_label(&mut self, name: &Name, doc: String) -> String {
+        let Some((label, rest)) = split_label(&doc) else { return doc };
+        self.labels.push((name.span, label.into()));
+        if rest.is_empty() { doc } else { rest.into() }
+    }
+
+    /// Reads a name that is being declared, with the label that the lines above it give.
+    pub(super) fn labelled_name(&mut self) -> Parsed<Name> {
+        let doc = self.doc();
+        self.name().inspect(|name| _ = self.take_label(name, doc))
+    }
+
     /// Returns the whole lines between the last token and the next, trimmed.
     fn lines_above(&self) -> Vec<String> {
         let start = if self.at == 0 { 0 } else { self.previous().end };

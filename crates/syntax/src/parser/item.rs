@@ -9,12 +9,12 @@ use crate::token::{Kind, Token};
 
 impl Parser<'_> {
     pub(super) fn file(&mut self) -> File {
-        let mut file = File { doc: self.file_doc(), items: Vec::new() };
+        let mut file = File { doc: self.file_doc(), ..File::default() };
         loop {
             while self.eat(Kind::Semicolon) {}
             let (first, mark): (Token, Mark) = (self.peek(), self.mark());
             if first.kind == Kind::End {
-                return file;
+                return File { labels: std::mem::take(&mut self.labels), ..file };
             }
             // Indented lines and a `}` after a faulty item are what is left of its body.
             let is_remnant = self.damaged && (first.indent > 0 || first.kind.closes()) && !self.at_item();
@@ -63,12 +63,14 @@ impl Parser<'_> {
 
     fn item(&mut self) -> Parsed<Item> {
         let doc = self.doc();
+        let is_input = self.ahead(1).kind == Kind::Let && self.eat_word("input");
         let assumed = self.eat_word("assumed");
         let overrides = self.eat_word("override");
         let assumed = assumed || self.eat_word("assumed");
         if self.is(Kind::Let) {
             let (name, ty, value) = self.binding()?;
-            return Ok(Item::Constant(Constant { doc, name, overrides, assumed, ty, value }));
+            let doc = if is_input { self.take_label(&name, doc) } else { doc };
+            return Ok(Item::Constant(Constant { doc, name, overrides, assumed, is_input, ty, value }));
         }
         match &*spelling(self.slice(self.peek())) {
             _ if assumed => Err(self.unexpected("`let`")),
@@ -76,7 +78,9 @@ impl Parser<'_> {
             _ if overrides => Err(self.unexpected("`fn` or `let`")),
             "calc" => self.function(doc, false).map(Item::Calculator),
             "struct" => Ok(Item::Struct(Struct { doc, name: self.item_name()?, fields: self.entries(Self::param)? })),
-            "enum" => Ok(Item::Enum(Enum { doc, name: self.item_name()?, variants: self.entries(Self::name)? })),
+            "enum" => {
+                Ok(Item::Enum(Enum { doc, name: self.item_name()?, variants: self.entries(Self::labelled_name)? }))
+            }
             "table" => self.table(doc).map(Item::Table),
             "strategy" => self.strategy(doc).map(Item::Strategy),
             "claim" | "erratum" => self.claim().map(Item::Claim),
@@ -105,34 +109,53 @@ impl Parser<'_> {
     fn function(&mut self, doc: String, overrides: bool) -> Parsed<Function> {
         let (keyword, mark): (Token, Mark) = (self.peek(), self.mark());
         let name = self.item_name()?;
-        let (params, result): (Vec<Param>, Option<Type>) =
+        let (params, result, first) =
             self.signature().or_else(|Reported| self.skip_to_block(mark).map(|()| Default::default()))?;
         if let Some(result) = result.as_ref().filter(|_| keyword.kind != Kind::Fn) {
             let error = Diagnostic::error(result.span, "a calculator has no result type");
             self.report(error.hint("give its answers with `show \"label\": value`"));
         }
-        Ok(Function { doc, name, overrides, params, result, body: self.block()? })
+        if let Some(input) = first.first().filter(|_| keyword.kind == Kind::Fn) {
+            self.report(Diagnostic::error(input.span, "only a calculator has inputs that come first"));
+        }
+        Ok(Function { doc, name, overrides, params, result, first, body: self.block()? })
     }
 
-    fn signature(&mut self) -> Parsed<(Vec<Param>, Option<Type>)> {
+    fn signature(&mut self) -> Parsed<(Vec<Param>, Option<Type>, Vec<Name>)> {
         if !self.is(Kind::OpenParen) {
             return Err(self.unexpected("`(`"));
         }
-        let signature = (self.parenthesized(Self::param)?, self.type_after(Kind::Arrow)?);
-        if self.is(Kind::OpenBrace) { Ok(signature) } else { Err(self.unexpected(Expected::Body)) }
+        let (params, result, mut first) = (self.parenthesized(Self::param)?, self.type_after(Kind::Arrow)?, Vec::new());
+        while if first.is_empty() { self.eat_word("first") } else { self.eat(Kind::Comma) } {
+            first.push(self.name()?);
+        }
+        if self.is(Kind::OpenBrace) { Ok((params, result, first)) } else { Err(self.unexpected(Expected::Body)) }
     }
 
     fn param(&mut self) -> Parsed<Param> {
         let doc = self.doc();
         let mutable = self.ahead(1).kind != Kind::Colon && self.eat(Kind::Mut);
         let name = self.name()?;
+        let doc = self.take_label(&name, doc);
         let ty = self.type_after(Kind::Colon)?;
         let limits = self.eat_on_line(Kind::In).then(|| self.expression()).transpose()?;
         if let Some(limits) = limits.as_ref().filter(|limits| !matches!(limits.kind, ExprKind::Range { .. })) {
             return Err(self.fail(Diagnostic::error(limits.span, "limits are a range").hint("write them like `1..20`")));
         }
         let default = self.eat_on_line(Kind::Assign).then(|| self.expression()).transpose()?;
-        Ok(Param { doc, name, mutable, ty, limits, default })
+        Ok(Param { doc, name, mutable, ty, limits, default, cells: self.editable_cells()? })
+    }
+
+    /// `with a, b`. The list ends before a name with a type or a default, which is the next input.
+    fn editable_cells(&mut self) -> Parsed<Vec<Name>> {
+        let mut cells = Vec::new();
+        let mut goes_on = self.line_goes_on() && self.eat_word("with");
+        while goes_on {
+            cells.push(self.name()?);
+            let is_cell = self.ahead(1).kind == Kind::Name && !matches!(self.ahead(2).kind, Kind::Colon | Kind::Assign);
+            goes_on = is_cell && self.eat(Kind::Comma);
+        }
+        Ok(cells)
     }
 
     /// Returns the type after `sign`, if that comes next.

@@ -10,6 +10,7 @@ mod item;
 mod list;
 mod number;
 mod operand;
+mod output;
 mod recovery;
 mod statement;
 mod strategy;
@@ -85,5 +86,6 @@ struct Parser<'a> {
     /// The token at which the last error was found.
     failed_at: Option<usize>,
     errors: usize,
+    labels: Vec<(Span, String)>,
     diagnostics: Vec<Diagnostic>,
 }

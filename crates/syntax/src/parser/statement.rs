@@ -1,8 +1,8 @@
-//! Parses blocks and statements, those of calculators included.
+//! Parses blocks and statements.
 
 use super::{Expected, Parsed, Parser};
 use crate::Diagnostic;
-use crate::ast::{BinaryOp, Cell, Expr, ExprKind, Name, Over, TextPart, Type, UnaryOp};
+use crate::ast::{BinaryOp, Expr, ExprKind, Name, Over, TextPart, Type, UnaryOp};
 use crate::lexer::spelling;
 use crate::token::{Kind, Token};
 
@@ -54,6 +54,8 @@ impl Parser<'_> {
             Kind::Require => self.requirement()?,
             _ if self.at_item() => return Err(self.misplaced_item()),
             Kind::Name if self.spells(first, "given") && !next.starts_line => return self.given(),
+            Kind::Name if self.spells(first, "show") && self.at_key(1) && !next.starts_line => self.show()?,
+            Kind::Name if self.spells(first, "row") && self.at_key(1) && !next.starts_line => self.row()?,
             Kind::Name if next.kind == Kind::OpenText && !next.starts_line => match &*spelling(self.slice(first)) {
                 "show" => self.show()?,
                 "row" => self.row()?,
@@ -105,7 +107,9 @@ impl Parser<'_> {
 
     fn variable(&mut self) -> Parsed<ExprKind> {
         let mutable = self.is(Kind::Var) || self.ahead(1).kind == Kind::Mut;
+        let doc = self.doc();
         let (name, ty, value) = self.binding()?;
+        self.take_label(&name, doc);
         Ok(ExprKind::Let { name, mutable, ty: ty.map(Box::new), value: Box::new(value) })
     }
 
@@ -146,7 +150,7 @@ impl Parser<'_> {
 
     /// `name in`
     pub(super) fn bound_name(&mut self) -> Parsed<Name> {
-        let name = self.name()?;
+        let name = self.labelled_name()?;
         self.expect(Kind::In, "`in`")?;
         Ok(name)
     }
@@ -165,13 +169,18 @@ impl Parser<'_> {
     }
 
     fn choice(&mut self) -> Parsed<ExprKind> {
+        let doc = self.doc();
         self.bump();
-        Ok(ExprKind::Choose { name: self.bound_name()?, domain: Box::new(self.expression()?), filter: self.filter()? })
+        let name = self.bound_name()?;
+        self.take_label(&name, doc);
+        Ok(ExprKind::Choose { name, domain: Box::new(self.expression()?), filter: self.filter()? })
     }
 
     fn tally(&mut self) -> Parsed<ExprKind> {
+        let doc = self.doc();
         self.bump();
         let name = self.name()?;
+        self.take_label(&name, doc);
         let has_key = self.is(Kind::OpenBracket);
         let key = has_key.then(|| self.bracketed(Kind::CloseBracket, Self::expression)).transpose()?;
         let subtracts = self.eat(Kind::MinusAssign);
@@ -196,50 +205,8 @@ impl Parser<'_> {
     }
 
     /// Passes over one token, and reads the text after it.
-    fn keyword_and_text(&mut self) -> Parsed<Vec<TextPart>> {
+    pub(super) fn keyword_and_text(&mut self) -> Parsed<Vec<TextPart>> {
         self.bump();
         self.text_parts()
-    }
-
-    fn fault(&mut self) -> Parsed<ExprKind> {
-        let message = self.keyword_and_text()?;
-        Ok(ExprKind::Fault { message, input: self.name_after("at")? })
-    }
-
-    fn name_after(&mut self, word: &str) -> Parsed<Option<Name>> {
-        (self.line_goes_on() && self.eat_word(word)).then(|| self.name()).transpose()
-    }
-
-    fn show(&mut self) -> Parsed<ExprKind> {
-        let label = self.keyword_and_text()?;
-        let form = self.ahead(1);
-        let value = self.after_colon()?;
-        let curve = self.spells(form, "curve");
-        if (curve || self.spells(form, "table")) && self.is(Kind::OpenBrace) {
-            let options = match value.kind {
-                ExprKind::Name(_) => Vec::new(),
-                ExprKind::Call(call) if !call.is_method && call.base.is_none() => call.args,
-                _ => return Err(self.unexpected("a new line")),
-            };
-            return Ok(ExprKind::ShowTable { label, curve, options, body: Box::new(self.block()?) });
-        }
-        let over = if self.at_search() && self.eat(Kind::For) { self.over()? } else { Over::default() };
-        Ok(ExprKind::Show(Box::new(Cell { label, value, over, format: self.name_after("as")? })))
-    }
-
-    /// Tells whether a `for` that comes next would belong to the `show` before it, and not start a loop.
-    fn at_search(&self) -> bool {
-        let mut rest_of_line = self.tokens[self.at..].iter().skip(1).take_while(|token| !token.starts_line);
-        let hangs = self.is(Kind::For) && self.peek().indent > self.previous().indent;
-        self.line_goes_on() || (hangs && rest_of_line.all(|token| token.kind != Kind::OpenBrace))
-    }
-
-    fn row(&mut self) -> Parsed<ExprKind> {
-        let mut cells: Vec<Cell> = Vec::new();
-        while cells.is_empty() || self.after_comma_and_text() == Some(Kind::Colon) {
-            let (label, value): (Vec<TextPart>, Expr) = (self.keyword_and_text()?, self.after_colon()?);
-            cells.push(Cell { label, value, over: Over::default(), format: self.name_after("as")? });
-        }
-        Ok(ExprKind::Row(cells))
     }
 }

@@ -43,7 +43,7 @@ impl Parser<'_> {
     }
 
     /// How many tokens make up the text that starts `offset` tokens ahead; 0 if none starts there.
-    fn text_length(&self, offset: usize) -> usize {
+    pub(super) fn text_length(&self, offset: usize) -> usize {
         let mut open: usize = 0;
         for length in 0.. {
             match self.ahead(offset + length).kind {

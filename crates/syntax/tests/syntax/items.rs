@@ -9,7 +9,7 @@ fn each_item_is_read() {
     for (text, part) in [
         ("use monks", r#"text: "monks" }, is_path: false"#),
         (r#"use "my rules/é.rules""#, r#"text: "my rules/é.rules" }, is_path: true"#),
-        ("override let a: Num = 1", "overrides: true, assumed: false, ty: Some"),
+        ("override let a: Num = 1", "overrides: true, assumed: false, is_input: false, ty: Some"),
         ("assumed let a = 1", "overrides: false, assumed: true"),
         ("override assumed let a = 1", "overrides: true, assumed: true"),
         ("override fn f(a, mut b: T,\n c: Int in 1..9 = 2,\n) -> Int? { }", "limits: Some"),

@@ -1,6 +1,7 @@
 //! A calculator's inputs, from which its flags and its form are made.
 
 use crate::{Control, Entry, Error, Result, Rules, Value};
+use indexmap::IndexMap;
 use serde::Serialize;
 use theorycraft_compiler as compiler;
 use theorycraft_ir::{self as ir, Num, Shape};
@@ -24,14 +25,24 @@ pub struct Calculator {
 pub struct Input {
     /// In snake case.
     pub name: String,
+    /// The player's name for it.
+    pub label: String,
     /// Its `##` text.
     pub doc: String,
     /// The struct parameter that it is a field of.
     pub group: Option<String>,
+    /// The player's name for that.
+    pub group_label: Option<String>,
+    /// Its place, from 0, among the few inputs that the calculator names as coming first.
+    pub first: Option<usize>,
     /// What it takes.
     pub kind: InputKind,
     /// The names that a [`InputKind::Name`] or the keys of an [`InputKind::Amounts`] may be.
     pub choices: Vec<String>,
+    /// The player's name for each of the choices.
+    pub choice_labels: Vec<String>,
+    /// Other names that may be typed, each with the choice that it stands for.
+    pub nicknames: IndexMap<String, String>,
     /// The least and the greatest number allowed.
     pub limits: Option<(Value, Value)>,
     /// It also takes `none`.
@@ -88,23 +99,44 @@ impl Rules {
 
 impl Input {
     fn new(input: compiler::Input) -> Input {
-        let compiler::Input { name, doc, group, shape, limits, required, default, assumed } = input;
+        let compiler::Input { name, label, doc, group, first, shape, limits, required, default, assumed } = input;
         let (shape, optional): (&Shape, bool) = match &shape {
             Shape::Optional(inner) => (inner, true),
             plain => (plain, false),
         };
-        let (kind, choices): (InputKind, Vec<String>) = match shape {
-            Shape::Int => (InputKind::Integer, Vec::new()),
-            Shape::Num => (InputKind::Number, Vec::new()),
-            Shape::Bool => (InputKind::Flag, Vec::new()),
-            Shape::Named(names) => (InputKind::Name, names.names.clone()),
-            Shape::Array { keys: Some(keys), .. } => (InputKind::Amounts, keys.names.clone()),
-            _ => (InputKind::Text, Vec::new()),
+        let (kind, names) = match shape {
+            Shape::Int => (InputKind::Integer, None),
+            Shape::Num => (InputKind::Number, None),
+            Shape::Bool => (InputKind::Flag, None),
+            Shape::Named(names) => (InputKind::Name, Some(names)),
+            Shape::Array { keys: Some(keys), .. } => (InputKind::Amounts, Some(keys)),
+            _ => (InputKind::Text, None),
         };
+        let spellings = |label: &ir::Label| (label.to_string(), label.words().to_owned());
+        let (choices, choice_labels): (Vec<_>, _) = names.iter().flat_map(|names| &names.labels).map(spellings).unzip();
+        let nicknames = names.iter().flat_map(|names| &names.nicknames);
+        let nicknames = nicknames.map(|(nickname, position)| (nickname.clone(), choices[*position].clone())).collect();
+        let (group, group_label) = group.as_ref().map(spellings).unzip();
         let number = |number: Num| Value(ir::Value::Number(number));
         let limits: Option<(Value, Value)> = limits.map(|(low, high)| (number(low), number(high)));
         let default: Option<String> = default.as_ref().map(typed);
-        Input { name, doc, group, kind, choices, limits, optional, required, default, assumed }
+        Input {
+            name,
+            label,
+            doc,
+            group,
+            group_label,
+            first,
+            kind,
+            choices,
+            choice_labels,
+            nicknames,
+            limits,
+            optional,
+            required,
+            default,
+            assumed,
+        }
     }
 }
 

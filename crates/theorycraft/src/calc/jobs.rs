@@ -70,7 +70,7 @@ pub(super) fn work_out(
 }
 
 fn needs_coach(job: &Job) -> bool {
-    job.verb == Verb::Coach || job.guide.is_play()
+    job.verb == Verb::Coach || job.guide.is_play() || job.learns
 }
 
 fn with_coach(rules: &Rules, job: &Job, control: &Control) -> Result<Worked> {
@@ -88,7 +88,7 @@ fn with_coach(rules: &Rules, job: &Job, control: &Control) -> Result<Worked> {
         }
         Verb::Optimize | Verb::Weights => Ok((alone(job, control)?, None)),
         _ => {
-            let program = rules.with_play_of_job(job, &job.args, &|| None, control).map_err(fault)?;
+            let program = rules.with_play_of_job(job, &job.args, control).map_err(fault)?;
             Ok((alone(&played(program), control)?, None))
         }
     }

@@ -4,7 +4,7 @@ use super::form::typed;
 use super::sheet::{Entry, plain};
 use super::{Calculation, Calculator, Finding, Input, Sheet, Shown};
 use crate::report::{Block, Cell, Content, Figure, Format, Report, Table, count};
-use crate::{Answer, Sampling, Value};
+use crate::{Answer, Distribution, Sampling, Value};
 use theorycraft_ir as ir;
 
 impl Answer for Calculation {
@@ -15,19 +15,20 @@ impl Answer for Calculation {
         };
         let mut blocks: Vec<Block> = notes_at(0).collect();
         for (place, shown) in self.parts.iter().enumerate() {
-            match (blocks.last_mut(), block(shown)) {
+            match (blocks.last_mut(), shown.heading.label.is_some().then(|| block(shown))) {
                 (
                     Some(Block { title: None, content: Content::Figures(run) }),
-                    Block { title: None, content: Content::Figures(more) },
+                    Some(Block { title: None, content: Content::Figures(more) }),
                 ) => run.extend(more),
-                (_, next) => blocks.push(next),
+                (_, next) => blocks.extend(next),
             }
             blocks.extend(notes_at(place + 1));
         }
         let input = |(name, value): (&String, &Value)| Figure::new(name, Cell::text(typed(&value.0)));
         let inputs = self.inputs.iter().filter(|(_, value)| !value.is_none()).map(input);
         let inputs: Vec<Figure> = inputs.filter(|input| !input.cell.text.is_empty()).collect();
-        Report { blocks, inputs, ..Report::default() }.with_caveats(&self.caveats)
+        Report { blocks, inputs, main_inputs: self.main_inputs.clone(), ..Report::default() }
+            .with_caveats(&self.caveats)
     }
 }
 
@@ -41,7 +42,7 @@ fn block(Shown { label, finding, advice, format, unguided_choices, .. }: &Shown)
             Block::titled(label, Content::Figures(figures("", fields, *format)))
         }
         Finding::Value(value) => Block::new(Content::Figures(vec![Figure::new(label, plain(value, *format))])),
-        Finding::Distribution(answer) => match answer.layout(*format) {
+        Finding::Distribution(answer) => match for_players(answer, *format) {
             Report { headline: Some(only), blocks, notes, .. }
                 if blocks.is_empty() && notes.is_empty() && answer.runs.is_none() && unguided_choices.is_empty() =>
             {
@@ -56,10 +57,20 @@ fn block(Shown { label, finding, advice, format, unguided_choices, .. }: &Shown)
     }
 }
 
+/// A chance near 0 or 100% is only said to be so.
+fn for_players(answer: &Distribution, format: Format) -> Report {
+    let mut report = answer.layout(format);
+    if answer.is_chance {
+        report.blocks = answer.tallies.blocks();
+        report.headline = report.headline.map(|it| Figure::new(it.label, it.cell.without_tiny_chance()));
+    }
+    report
+}
+
 /// A struct, field by field.
-fn figures(prefix: &str, fields: &[(String, ir::Value)], format: Format) -> Vec<Figure> {
-    let of_field = |(name, value): &(String, ir::Value)| -> Vec<Figure> {
-        let label: String = format!("{prefix}{}", name.replace('_', " "));
+fn figures(prefix: &str, fields: &[(ir::Label, ir::Value)], format: Format) -> Vec<Figure> {
+    let of_field = |(name, value): &(ir::Label, ir::Value)| -> Vec<Figure> {
+        let label: String = format!("{prefix}{}", name.words());
         match value {
             ir::Value::Record(inner) => figures(&format!("{label}: "), inner, format),
             _ => vec![Figure::new(label, plain(&Value(value.clone()), format))],
@@ -77,7 +88,7 @@ fn sheet_report(sheet: &Sheet) -> Report {
     };
     let left_out = (sheet.left_out > 0).then(|| format!("{} not shown.", count(sheet.left_out as u64, "more row")));
     let is_constant = |entry: &Entry| entry.is_constant_in_sample;
-    let runs = sheet.runs.filter(|_| sheet.rows.iter().flatten().any(is_constant));
+    let runs = sheet.runs.filter(|_| sheet.shown_rows().flatten().any(is_constant));
     let never_varied = runs.map(|runs| Report::never_varied("A sampled figure without ±", runs));
     Report {
         method: sheet.runs.map(|runs| Report::sampled_method(runs, Sampling::SEED)),

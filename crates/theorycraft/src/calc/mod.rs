@@ -15,7 +15,7 @@ use crate::{
 };
 use indexmap::{IndexMap, IndexSet};
 use jobs::Worked;
-use theorycraft_compiler::{self as compiler, InputFault, Part};
+use theorycraft_compiler::{self as compiler, Heading, InputFault, Part};
 
 /// What stands in for a figure that is not ready.
 const PENDING: &str = "working…";
@@ -36,6 +36,7 @@ pub struct Calculation {
     pub caveats: Caveats,
     /// For each note, how many parts come before it.
     note_places: Vec<usize>,
+    main_inputs: Vec<String>,
 }
 
 /// What one `show` gave.
@@ -48,6 +49,7 @@ pub struct Shown {
     pub finding: Finding,
     /// For a `coach`, how to play. The finding is then the distribution under that play.
     pub advice: Option<Advice>,
+    heading: Heading,
     is_pending: bool,
     format: Format,
     unguided_choices: Vec<String>,
@@ -101,6 +103,7 @@ impl Rules {
                 changes: self.changes().to_vec(),
             },
             note_places: Vec::new(),
+            main_inputs: body.main_inputs,
         };
         let filled = |worked: Vec<Option<Worked>>| {
             let (mut answer, mut worked) = (empty.clone(), worked.into_iter());
@@ -124,13 +127,20 @@ impl Report {
 }
 
 fn in_words(words: String) -> Finding {
-    Finding::Value(Value(theorycraft_ir::Value::Name(words)))
+    Finding::Value(Value(theorycraft_ir::Value::Name(words.into())))
+}
+
+impl Shown {
+    fn new(heading: &Heading, finding: Finding) -> Shown {
+        let (label, heading, format) = (heading.text().to_owned(), heading.clone(), Format::Plain);
+        Shown { label, finding, advice: None, heading, is_pending: false, format, unguided_choices: Vec::new() }
+    }
 }
 
 impl Calculation {
-    /// What was shown under this label.
+    /// What was shown under this label, or under the text of this `key`.
     pub fn get(&self, label: &str) -> Option<&Finding> {
-        self.parts.iter().find(|part| part.label == label).map(|part| &part.finding)
+        self.parts.iter().find(|part| part.heading.is_called(label)).map(|part| &part.finding)
     }
 
     /// Takes a finding for each of the part's cells.
@@ -148,15 +158,20 @@ impl Calculation {
             Part::Single(cell) => {
                 let worked = worked.next().flatten();
                 let (is_pending, (finding, advice)) = (worked.is_none(), worked.unwrap_or_else(pending));
-                let (label, unguided_choices) = (cell.label.clone(), unguided_choices([cell]));
-                self.parts.push(Shown { label, finding, advice, is_pending, format: cell.format, unguided_choices });
+                let (format, unguided_choices) = (cell.format, unguided_choices([cell]));
+                self.parts.push(Shown {
+                    advice,
+                    is_pending,
+                    format,
+                    unguided_choices,
+                    ..Shown::new(&cell.heading, finding)
+                });
             }
-            Part::Table { label, curve, rank, top, rows } => {
+            Part::Table { heading, curve, rank, top, rows } => {
                 let findings = &mut worked.map(|worked| worked.unwrap_or_else(pending).0);
                 let sheet: Sheet = Sheet::new(rows, findings, *curve)?.ranked(rank.as_ref(), *top);
-                let (finding, unguided_choices) = (Finding::Sheet(sheet), unguided_choices(rows.iter().flatten()));
-                let (label, format) = (label.clone(), Format::Plain);
-                self.parts.push(Shown { label, finding, advice: None, is_pending: false, format, unguided_choices });
+                let unguided_choices = unguided_choices(rows.iter().flatten());
+                self.parts.push(Shown { unguided_choices, ..Shown::new(heading, Finding::Sheet(sheet)) });
             }
         }
         Ok(())

@@ -5,7 +5,7 @@ use crate::report::{Cell, Format};
 use crate::{Distribution, Goal, Value};
 use indexmap::IndexSet;
 use serde_json::{Value as Json, json};
-use theorycraft_compiler::{self as compiler, Content, Job};
+use theorycraft_compiler::{self as compiler, Content, Heading, Job};
 use theorycraft_ir::Diagnostic;
 
 /// Rows under headings. A rolled cell holds its mean.
@@ -18,6 +18,8 @@ pub struct Sheet {
     pub curve: bool,
     /// How many rows a `top` left out.
     pub left_out: usize,
+    /// These include the columns that only JSON has.
+    pub(super) headings: Vec<Heading>,
     pub(super) rows: Vec<Vec<Entry>>,
     /// The fewest runs behind a sampled cell.
     pub(super) runs: Option<u64>,
@@ -38,16 +40,17 @@ impl Sheet {
         findings: &mut impl Iterator<Item = Finding>,
         curve: bool,
     ) -> Result<Sheet, Diagnostic> {
-        let columns: IndexSet<&String> = rows.iter().flatten().map(|cell| &cell.label).collect();
-        let headings: Vec<String> = columns.iter().map(|&label| label.clone()).collect();
-        let mut sheet = Sheet { columns: headings, curve, left_out: 0, rows: Vec::new(), runs: None };
+        let columns: IndexSet<_> = rows.iter().flatten().map(|cell| &cell.heading).collect();
+        let labels = columns.iter().filter_map(|heading| heading.label.clone()).collect();
+        let headings = columns.iter().copied().cloned().collect();
+        let mut sheet = Sheet { columns: labels, headings, curve, left_out: 0, rows: Vec::new(), runs: None };
         for cells in rows {
             let mut row: Vec<Entry> = vec![Entry::default(); columns.len()];
             for (cell, finding) in cells.iter().zip(&mut *findings) {
-                if let Finding::Distribution(answer) = &finding {
+                if let (Finding::Distribution(answer), Some(_)) = (&finding, &cell.heading.label) {
                     sheet.runs = sheet.runs.into_iter().chain(answer.runs).min();
                 }
-                row[columns.get_index_of(&cell.label).unwrap_or_default()] = Entry::new(cell, &finding)?;
+                row[columns.get_index_of(&cell.heading).unwrap_or_default()] = Entry::new(cell, &finding)?;
             }
             sheet.rows.push(row);
         }
@@ -57,7 +60,7 @@ impl Sheet {
     /// Rows without a number in the ranking column come last. Ties keep their order.
     pub(super) fn ranked(mut self, rank: Option<&compiler::Goal>, top: Option<usize>) -> Sheet {
         if let Some((goal, column)) =
-            rank.and_then(|goal| Some((goal, self.columns.iter().position(|name| *name == goal.name)?)))
+            rank.and_then(|goal| Some((goal, self.headings.iter().position(|it| it.is_called(&goal.name))?)))
         {
             let sign: f64 = if goal.maximise { -1.0 } else { 1.0 };
             let place =
@@ -70,7 +73,11 @@ impl Sheet {
 
     /// Each row's cells, one for each column.
     pub fn rows(&self) -> Vec<Vec<Cell>> {
-        self.rows.iter().map(|row| row.iter().map(|entry| entry.cell.clone()).collect()).collect()
+        self.shown_rows().map(|row| row.map(|entry| entry.cell.clone().without_tiny_chance()).collect()).collect()
+    }
+
+    pub(super) fn shown_rows(&self) -> impl Iterator<Item = impl Iterator<Item = &Entry>> {
+        self.rows.iter().map(|row| row.iter().zip(&self.headings).filter(|it| it.1.label.is_some()).map(|it| it.0))
     }
 }
 
@@ -93,7 +100,7 @@ impl Entry {
 pub(super) fn plain(value: &Value, format: Format) -> Cell {
     match value.as_bool() {
         Some(_) => Cell::text(super::form::typed(&value.0)),
-        None => Cell::short(value, format),
+        None => Cell::short(value, format).without_tiny_chance(),
     }
 }
 

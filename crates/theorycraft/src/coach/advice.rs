@@ -73,6 +73,9 @@ pub struct Habit {
     pub loss: Option<f64>,
     /// The standard error of `loss`: 0 unless it is sampled.
     pub loss_stderr: f64,
+    /// The player's name for what is chosen.
+    #[serde(skip)]
+    pub(super) label: String,
 }
 
 impl Advice {

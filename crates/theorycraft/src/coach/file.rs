@@ -108,10 +108,10 @@ fn signatures(program: &Program) -> impl Iterator<Item = Signature> {
 fn signature(site: &ChoiceSite) -> Signature {
     let names = |shape: &Shape| match shape {
         Shape::Named(options) => options.names.clone(),
-        Shape::Struct(fields) => fields.iter().map(|(name, _)| name.clone()).collect(),
+        Shape::Struct(fields) => fields.iter().map(|(name, _)| name.to_string()).collect(),
         _ => Vec::new(),
     };
     let fields = |shape: &Shape| if matches!(shape, Shape::Struct(_)) { names(shape) } else { Vec::new() };
-    let scope = site.scope.iter().map(|(name, shape)| (name.clone(), fields(shape))).collect();
+    let scope = site.scope.iter().map(|(name, shape)| (name.to_string(), fields(shape))).collect();
     Signature { name: site.name.to_string(), options: names(&site.option), scope }
 }

@@ -6,6 +6,7 @@
 use super::observe::{Choice, Observed};
 use super::{Habit, Play};
 use crate::Value;
+use crate::distribution::parts;
 use std::collections::BTreeSet;
 use theorycraft_ir::{ChoiceSite, Num, Program, Shape};
 
@@ -58,6 +59,7 @@ pub(super) fn describe(program: &Program, observed: &Observed, play: &Play) -> (
                 when: if uses < LEAST_USES { "Hardly ever.".into() } else { sentence(option, &choices, &conditions) },
                 loss: None,
                 loss_stderr: 0.0,
+                label: site.label.words().into(),
             };
             used.push(Described { habit, key: keys.first().filter(|_| is_own_key).map(|&key| (index, key)) });
         }
@@ -114,9 +116,22 @@ fn conditions(site: &ChoiceSite, choices: &[&Choice], observed: &Observed) -> Ve
     };
     add("the fight opens".into(), 0.98, &|choice| choice.previous.is_none());
     for previous in choices.iter().filter_map(|choice| choice.previous).collect::<BTreeSet<_>>().into_iter().take(64) {
-        add(format!("your last move was {}", observed.option(previous)), 0.98, &|it| it.previous == Some(previous));
+        add(format!("your last move was {}", observed.option(previous).words()), 0.98, &|it| {
+            it.previous == Some(previous)
+        });
     }
-    for (scalar, (path, shape)) in site.leaves().iter().enumerate() {
+    let variables = parts(&Shape::Struct(site.scope.as_slice().into()));
+    for (scalar, (_, shape)) in site.leaves().iter().enumerate() {
+        let variable = &variables[variables.partition_point(|it| it.start <= scalar) - 1];
+        let path = match variable.shape {
+            Shape::Optional(_) if scalar == variable.start => format!("whether there is {}", variable.path.words()),
+            Shape::Pool(_) if scalar == variable.start => format!("the size of {}", variable.path.words()),
+            Shape::Pool(_) => {
+                let face = choices.iter().find_map(|choice| choice.view[scalar - 1]).unwrap_or(Num::ZERO);
+                format!("the number of {face}s in {}", variable.path.words())
+            }
+            _ => variable.path.words().to_owned(),
+        };
         let number = |choice: &Choice, scalar: usize| choice.view[scalar].map(Num::to_f64);
         let mut values: Vec<_> = choices.iter().filter_map(|choice| choice.view[scalar]).collect();
         values.sort_by(|a, b| a.compare(*b));
@@ -147,7 +162,7 @@ fn conditions(site: &ChoiceSite, choices: &[&Choice], observed: &Observed) -> Ve
             }
             _ => {
                 for &value in values.iter().take(MOST_THRESHOLDS) {
-                    let name = shape.decode(&[value]);
+                    let name = shape.decode(&[value]).words();
                     add(format!("{path} is {name}"), 1.0, &|it| it.view[scalar] == Some(value));
                     if values.len() > 2 {
                         add(format!("{path} is not {name}"), 0.95, &|it| it.view[scalar].is_some_and(|it| it != value));

@@ -52,9 +52,9 @@ impl Advice {
                 Some(loss) if self.runs.is_some() && loss <= 2.0 * habit.loss_stderr => Cell::text("nothing clear"),
                 Some(loss) => Cell::estimate(loss, self.runs.map(|_| habit.loss_stderr), self.format),
             };
-            let choice = Cell::text(if has_several_choices { &habit.choice } else { "" });
+            let choice = Cell::text(if has_several_choices { &habit.label } else { "" });
             let share = if habit.share < 0.01 { "under 1%".into() } else { format!("{:.0}%", 100.0 * habit.share) };
-            vec![choice, Cell::text(habit.option.to_string()), Cell::text(share), loss, Cell::text(&habit.when)]
+            vec![choice, Cell::text(habit.option.words()), Cell::text(share), loss, Cell::text(&habit.when)]
         };
         let mut table = Table::new(["choice", "option", "of moves", "lost without", "when to use it"]);
         table.rows = self.options.iter().map(row).collect();
@@ -105,5 +105,5 @@ impl Advice {
 }
 
 fn listed(options: &[Value]) -> String {
-    options.iter().map(Value::to_string).collect::<Vec<_>>().join(", ")
+    options.iter().map(Value::words).collect::<Vec<_>>().join(", ")
 }

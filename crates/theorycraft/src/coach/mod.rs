@@ -1,6 +1,7 @@
 //! How to play a fight of any size, and how well it can go.
 
 mod advice;
+mod builds;
 mod file;
 mod habits;
 mod job;

@@ -139,7 +139,7 @@ impl Problem<'_> {
         Ok(file)
     }
 
-    fn learn(&self, seed: u64, effort: Effort, outset: Outset<'_>) -> Result<Play, Diagnostic> {
+    pub(super) fn learn(&self, seed: u64, effort: Effort, outset: Outset<'_>) -> Result<Play, Diagnostic> {
         let teacher = matches!(outset, Outset::Teacher).then(|| self.named().first()).flatten().map(|it| &it.program);
         let outset = if matches!(outset, Outset::Teacher) && teacher.is_none() { Outset::Afresh } else { outset };
         let model = Model::new(&self.program, teacher, &self.objective, self.rules.oracle().clone(), BACKEND);

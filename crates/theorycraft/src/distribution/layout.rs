@@ -203,21 +203,20 @@ impl Distribution {
         let mut table = Table::new(["field", "mean", "5%", "median", "95%", "std dev"]);
         let mut blocks: Vec<Block> = Vec::new();
         if self.certain(&self.result).is_some() {
-            let figure =
-                |(path, field): (&String, &Summary)| Figure::new(path, Cell::value(&field.outcomes[0].value, format));
-            return vec![Block::new(Content::Figures(self.fields.iter().map(figure).collect()))];
+            let figure = |field: &Summary| Figure::new(&field.label, Cell::value(&field.outcomes[0].value, format));
+            return vec![Block::new(Content::Figures(self.fields.values().map(figure).collect()))];
         }
-        for (path, field) in &self.fields {
+        for field in self.fields.values() {
             let mean: Option<Cell> =
                 self.certain(field).map(|value| Cell::short(value, format)).or_else(|| self.mean_cell(field, format));
             if mean.is_none() && field.percentiles.is_empty() {
-                blocks.push(Block::titled(path, Content::Bars(self.likeliest(field, format))));
+                blocks.push(Block::titled(&field.label, Content::Bars(self.likeliest(field, format))));
                 continue;
             }
             let level = |level: u8| field.percentiles.get(&level).map(|value| Cell::short(value, format));
             let stddev =
                 field.stddev.filter(|_| !field.is_chance).map(|stddev| Cell::spread(stddev, field.stderr, format));
-            let cells = [Some(Cell::text(path)), mean].into_iter().chain(LEVELS.map(level)).chain([stddev]);
+            let cells = [Some(Cell::text(&field.label)), mean].into_iter().chain(LEVELS.map(level)).chain([stddev]);
             table.rows.push(cells.map(Option::unwrap_or_default).collect());
         }
         blocks
@@ -252,7 +251,7 @@ fn fractions(summary: &Summary) -> Option<Block> {
         return Some(Block::new(Content::Text(format!("The JSON answer has the fractions of all {count} outcomes."))));
     }
     let figure = |outcome: &Outcome| -> Option<Figure> {
-        Some(Figure::new(outcome.value.to_string(), Cell::text(outcome.fraction.as_ref()?)))
+        Some(Figure::new(outcome.value.words(), Cell::text(outcome.fraction.as_ref()?)))
     };
     Some(Block::titled("As fractions", Content::Figures(summary.outcomes.iter().filter_map(figure).collect())))
 }

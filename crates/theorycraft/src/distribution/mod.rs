@@ -17,7 +17,7 @@ use crate::{Caveats, Method, Tallies, Value};
 use indexmap::IndexMap;
 use serde::Serialize;
 use std::ops::Deref;
-use theorycraft_ir::{Num, Shape};
+use theorycraft_ir::{Label, Num, Shape};
 
 /// A result with more scalars than this is not reported field by field.
 const MOST_FIELDS: usize = 256;
@@ -70,7 +70,8 @@ impl Distribution {
     pub(crate) fn exact(shape: &Shape, outcomes: &[(&[Num], f64)], never_ends: f64, cut: f64) -> Distribution {
         let by_field: bool = matches!(shape, Shape::Struct(_) | Shape::Array { .. }) && shape.width() <= MOST_FIELDS;
         let field = |part: Part| -> (String, Summary) {
-            (part.path, summarise(&part.shape, &marginal(outcomes, part.start, part.shape.width()), never_ends))
+            let summary = summarise(&part.shape, &marginal(outcomes, part.start, part.shape.width()), never_ends);
+            (part.path.to_string(), Summary { label: part.path.words().into(), ..summary })
         };
         Distribution {
             method: if cut > 0.0 { Method::Bounded } else { Method::Exact },
@@ -93,7 +94,7 @@ impl Distribution {
     /// The fields, or else the whole result.
     pub(crate) fn quantities(&self) -> impl Iterator<Item = (&str, &Summary)> {
         let whole = self.fields.is_empty().then_some(("The result", &self.result));
-        self.fields.iter().map(|(path, field)| (path.as_str(), field)).chain(whole)
+        self.fields.iter().map(|(_, field)| (field.label.as_str(), field)).chain(whole)
     }
 
     /// Whether no mean, chance or tally has been lost to a cut tail, so that a sample would be a worse answer.
@@ -126,22 +127,21 @@ impl Deref for Distribution {
 
 /// A scalar or an optional inside a larger value.
 pub(crate) struct Part {
-    pub path: String,
+    pub path: Label,
     pub shape: Shape,
     /// Its first scalar.
     pub start: usize,
 }
 
 pub(crate) fn parts(shape: &Shape) -> Vec<Part> {
-    fn collect(shape: &Shape, path: String, found: &mut Vec<Part>) {
+    fn collect(shape: &Shape, path: Label, found: &mut Vec<Part>) {
         match shape {
             Shape::Struct(fields) => {
-                let dot: &str = if path.is_empty() { "" } else { "." };
-                fields.iter().for_each(|(name, field)| collect(field, format!("{path}{dot}{name}"), found));
+                fields.iter().for_each(|(name, field)| collect(field, path.field(name, fields.len() == 1), found));
             }
             Shape::Array { element, len, keys } => (0..*len)
-                .map(|index| keys.as_ref().map_or_else(|| index.to_string(), |keys| keys.names[index].clone()))
-                .for_each(|key| collect(element, format!("{path}[{key}]"), found)),
+                .map(|index| keys.as_ref().map_or_else(|| index.to_string().into(), |keys| keys.labels[index].clone()))
+                .for_each(|key| collect(element, path.element(&key), found)),
             _ => {
                 let start: usize = found.last().map_or(0, |last| last.start + last.shape.width());
                 found.push(Part { path, shape: shape.clone(), start });
@@ -149,7 +149,7 @@ pub(crate) fn parts(shape: &Shape) -> Vec<Part> {
         }
     }
     let mut found: Vec<Part> = Vec::new();
-    collect(shape, String::new(), &mut found);
+    collect(shape, Label::default(), &mut found);
     found
 }
 

@@ -55,6 +55,9 @@ pub struct Summary {
     /// What `outcomes` leaves out, if a tail was cut.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub missing: Option<Missing>,
+    /// The player's name for a field.
+    #[serde(skip)]
+    pub(crate) label: String,
     #[serde(skip)]
     pub(crate) is_chance: bool,
     #[serde(skip)]

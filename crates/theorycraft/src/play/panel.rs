@@ -3,7 +3,7 @@
 use crate::Value;
 use crate::report::{Cell, Figure, Format};
 use serde::Serialize;
-use theorycraft_ir::{Num, Shape};
+use theorycraft_ir::{Label, Num, Shape};
 
 /// A group with more plain values than this shows only its names and what has changed.
 const MOST_FACTS: usize = 6;
@@ -76,14 +76,14 @@ fn badge(name: &str, shape: &Shape, view: View) -> String {
     if matches!(shape, Shape::Bool) { name.to_owned() } else { format!("{name} {}", view.cell(shape).text) }
 }
 
-pub(super) fn groups(scope: &[(String, Shape)], view: View) -> Vec<Group> {
+pub(super) fn groups(scope: &[(Label, Shape)], view: View) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
     add_group(String::new(), scope, view, &mut groups);
     groups.retain(|group| group.gauges.len() + group.badges.len() + group.facts.len() + group.details.len() > 0);
     groups
 }
 
-fn add_group(name: String, fields: &[(String, Shape)], view: View, groups: &mut Vec<Group>) {
+fn add_group(name: String, fields: &[(Label, Shape)], view: View, groups: &mut Vec<Group>) {
     let at: usize = groups.len();
     groups.push(Group::default());
     let mut group = Group { name, ..Group::default() };
@@ -95,11 +95,11 @@ fn add_group(name: String, fields: &[(String, Shape)], view: View, groups: &mut 
 }
 
 impl Group {
-    fn add_fields(&mut self, prefix: &str, fields: &[(String, Shape)], mut view: View, groups: &mut Vec<Group>) {
+    fn add_fields(&mut self, prefix: &str, fields: &[(Label, Shape)], mut view: View, groups: &mut Vec<Group>) {
         let views: Vec<View> = fields.iter().map(|(_, shape)| view.take(shape.width())).collect();
         let number = |name: &str| -> Option<Cell> {
             let at: usize =
-                fields.iter().position(|field| field.0 == name && matches!(field.1, Shape::Int | Shape::Num))?;
+                fields.iter().position(|field| &*field.0 == name && matches!(field.1, Shape::Int | Shape::Num))?;
             Some(Cell::scalar(views[at].now[0], Format::Plain))
         };
         for ((name, shape), &view) in fields.iter().zip(&views) {

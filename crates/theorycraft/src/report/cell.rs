@@ -1,7 +1,7 @@
 //! A value with its text. Every number that a person reads is formatted here.
 
 use super::Format;
-use super::digits::{fixed, significant, supported, telling, whole};
+use super::digits::{duration, fixed, significant, supported, telling, whole};
 use crate::Value;
 use serde::Serialize;
 use theorycraft_ir::{self as ir, Num};
@@ -70,6 +70,7 @@ impl Cell {
             _ if number.is_nan() => return Cell::text("undefined"),
             Format::Percent => percentage(number),
             Format::Whole if number.is_finite() => fixed(number, 0),
+            Format::Duration if number.is_finite() => duration(number),
             _ => significant(number, DIGITS),
         };
         Cell::showing(text, number, format)
@@ -108,6 +109,10 @@ impl Cell {
             Format::Percent => supported(error * scale).max(telling(mean * scale)),
             Format::Whole => supported(error).min(0),
             Format::Plain => supported(error),
+            Format::Duration => {
+                let text = format!("{} ± {}", duration(mean), duration(error));
+                return Cell { error: stderr, ..Cell::showing(text, mean, format) };
+            }
         };
         let margin: String = fixed(error * scale, decimals.max(supported(error * scale)));
         let text: String = format!("{}{unit} ± {margin}{unit}", fixed(mean * scale, decimals));
@@ -138,7 +143,7 @@ impl Cell {
             (Format::Percent, _) if !(0.99..=1.0).contains(&number) => {
                 Cell { text: format!("{about}{}%", significant(number * 100.0, digits)), ..cell }
             }
-            (Format::Percent, _) | (_, Some((_, 1))) => cell,
+            (Format::Percent | Format::Duration, _) | (_, Some((_, 1))) => cell,
             _ => Cell { text: format!("{about}{}", significant(number, digits)), ..cell },
         }
     }
@@ -184,7 +189,7 @@ impl Cell {
                     items.iter().map(|item| Cell::value(&Value(item.clone()), format).text).collect();
                 Cell::text(format!("[{}]", items.join(", ")))
             }
-            other => Cell::text(other.to_string()),
+            other => Cell::text(other.words()),
         }
     }
 
@@ -193,10 +198,12 @@ impl Cell {
         match number.fraction() {
             // A certainty would have been the exact number 1.
             None if format == Format::Percent && cell.text == "100%" => Cell::chance(number.to_f64(), 1.0),
-            None if format != Format::Whole && !cell.text.starts_with(['<', '>']) => {
+            None if matches!(format, Format::Plain | Format::Percent) && !cell.text.starts_with(['<', '>']) => {
                 Cell { text: format!("≈{}", cell.text), ..cell }
             }
-            Some((integer, 1)) if format != Format::Percent => Cell { text: whole(integer), ..cell },
+            Some((integer, 1)) if matches!(format, Format::Plain | Format::Whole) => {
+                Cell { text: whole(integer), ..cell }
+            }
             _ => cell,
         }
     }
@@ -229,6 +236,16 @@ impl Cell {
         match fraction.filter(|fraction| fraction.contains('/')) {
             Some(fraction) => Cell { text: format!("{} = {fraction}", self.text), ..self },
             None => self,
+        }
+    }
+
+    /// A player has no use for the digits of a chance below one in a million.
+    pub(crate) fn without_tiny_chance(self) -> Cell {
+        match self.number {
+            Some(p) if self.percent && self.error.is_none() && p > 0.0 && p < NEAREST_TO_CERTAIN => {
+                Cell { text: format!("< {}", percentage(NEAREST_TO_CERTAIN)), ..self }
+            }
+            _ => self,
         }
     }
 
@@ -282,6 +299,14 @@ mod tests {
             (0.999_949, Format::Percent, "99.9949%"),
             (1.000_01, Format::Percent, "100.001%"),
             (0.000_001_2, Format::Percent, "0.00012%"),
+            (0.81, Format::Duration, "0.81 s"),
+            (16.32, Format::Duration, "16 s"),
+            (59.7, Format::Duration, "1 min"),
+            (250.0, Format::Duration, "4 min 10 s"),
+            (3_599.8, Format::Duration, "1 h"),
+            (12_010.0, Format::Duration, "3 h 20 min"),
+            (4_500_000.0, Format::Duration, "1,250 h"),
+            (-90.0, Format::Duration, "-1 min 30 s"),
         ] {
             assert_eq!(Cell::number(number, format).text, text);
         }

@@ -50,3 +50,19 @@ pub(super) fn telling(percent: f64) -> i32 {
     let gap: f64 = percent.abs().min((100.0 - percent).abs());
     if gap == 0.0 || gap > 0.5 { 0 } else { -magnitude(gap) }
 }
+
+/// A number of seconds in at most two units. Time spent playing is counted in hours, however many there are.
+pub(super) fn duration(seconds: f64) -> String {
+    let two_units = |count: f64, large: &str, small: &str| match (count.round() as u64 / 60, count.round() as u64 % 60)
+    {
+        (first, 0) => format!("{first} {large}"),
+        (first, second) => format!("{first} {large} {second} {small}"),
+    };
+    match seconds {
+        ..0.0 => format!("-{}", duration(-seconds)),
+        ..59.5 => format!("{} s", significant(seconds, 2)),
+        ..3_599.5 => two_units(seconds, "min", "s"),
+        ..360_000.0 => two_units(seconds / 60.0, "h", "min"),
+        _ => format!("{} h", fixed(seconds / 3_600.0, 0)),
+    }
+}

@@ -32,6 +32,8 @@ pub struct Report {
     pub assumptions: Vec<Setting>,
     /// A calculator's inputs, given or default.
     pub inputs: Vec<Figure>,
+    /// The labels of the inputs that a short answer lists: those that matter most, and those that were given.
+    pub main_inputs: Vec<String>,
 }
 
 /// One part of a report.

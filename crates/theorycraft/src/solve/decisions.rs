@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use theorycraft_exact::{self as exact, Evaluation, Loss, Mdp};
-use theorycraft_ir::{ChoiceSite, Num, Program, Shape};
+use theorycraft_ir::{ChoiceSite, Label, Num, Program, Shape};
 
 const MOST_DECISIONS: usize = 8;
 /// How many decisions are looked at, to find those worth showing and the variables that tell them apart.
@@ -28,6 +28,12 @@ pub struct Decision {
     pub best: Value,
     /// Each legal option, if play is perfect afterwards. A tally or a running total counts from here on.
     pub options: Vec<Worth>,
+    /// The player's name for what is chosen.
+    #[serde(skip)]
+    pub(super) label: String,
+    /// The player's name for each variable of `state`.
+    #[serde(skip)]
+    pub(super) state_labels: Vec<String>,
 }
 
 /// What an option leads to.
@@ -66,6 +72,8 @@ pub struct Usage {
     pub option: Value,
     /// Per run, on average.
     pub times: f64,
+    #[serde(skip)]
+    pub(super) label: String,
 }
 
 pub(super) struct Describer<'a> {
@@ -113,6 +121,7 @@ impl<'a> Describer<'a> {
                 at: site.name.to_string(),
                 option: Value(site.option.decode(&option)),
                 times,
+                label: site.label.words().into(),
             };
             options.sorted_by(|_, a, _, b| b.total_cmp(a)).map(usage)
         };
@@ -132,12 +141,15 @@ impl<'a> Describer<'a> {
             .map(|(offer, value)| Worth { option: Value(site.option.decode(&offer.value)), value, stderr: None })
             .collect();
         let best: Value = options[self.best.policy.0[index] as usize].option.clone();
-        Decision { at: site.name.to_string(), state: self.state(&decision), visits, best, options }
+        let (state, label) = (self.state(&decision), site.label.words().into());
+        let state_labels = state.iter().map(|(path, _)| path.words().into()).collect();
+        let state = state.into_iter().map(|(path, value)| (path.to_string(), value)).collect();
+        Decision { at: site.name.to_string(), state, visits, best, options, label, state_labels }
     }
 
-    fn state(&self, decision: &exact::Decision) -> IndexMap<String, Value> {
+    fn state(&self, decision: &exact::Decision) -> Vec<(Label, Value)> {
         let scope = Shape::Struct(self.program.sites[decision.site].scope.as_slice().into());
-        let telling = |part: Part| -> Option<(String, Value)> {
+        let telling = |part: Part| -> Option<(Label, Value)> {
             let range = part.start..part.start + part.shape.width();
             let own: &[Option<Num>] = &decision.view[range.clone()];
             let mut others = self.sample.iter().filter(|other| other.site == decision.site);

@@ -3,7 +3,7 @@
 use super::{Decision, Mistake, Solution, Usage};
 use crate::report::{Block, Cell, Content, Figure, Format, Report, Table, Tone, count};
 use crate::{Answer, Method, Value};
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 
 /// With more variables than this, a state is written out in one column.
 const MOST_COLUMNS: usize = 6;
@@ -113,30 +113,32 @@ fn option(value: &Value) -> Cell {
 
 fn usage(options: &[Usage]) -> Block {
     let bar = |usage: &Usage| Figure::new(option(&usage.option).text, Cell::brief(usage.times, Format::Plain));
-    let title: String = format!("Choices per run at {}", options[0].at);
+    let title: String = format!("Choices of {} per run", options[0].label);
     Block::titled(title, Content::Bars(options.iter().take(MOST_OPTIONS).map(bar).collect()))
 }
 
 /// Each decision's state, then its own cells under `headings`.
 fn decision_table(title: &str, headings: &[&str], rows: Vec<(&Decision, Vec<Cell>)>) -> Option<Block> {
     let first: &Decision = rows.first()?.0;
-    let names: IndexSet<&String> = rows.iter().flat_map(|(decision, _)| decision.state.keys()).collect();
+    let names: IndexMap<_, _> = rows.iter().flat_map(|(it, _)| it.state.keys().zip(&it.state_labels)).collect();
     let several_places: bool = rows.iter().any(|(decision, _)| decision.at != first.at);
     let in_columns: bool = names.len() <= MOST_COLUMNS;
     let state = |decision: &Decision| -> Vec<Cell> {
         let cell = |value: &Value| Cell::value(value, Format::Plain);
         if in_columns {
-            return names.iter().map(|name| decision.state.get(*name).map(cell).unwrap_or_default()).collect();
+            return names.keys().map(|name| decision.state.get(*name).map(cell).unwrap_or_default()).collect();
         }
         let set = decision.state.iter().filter(|(_, value)| value.as_f64() != Some(0.0) && !value.is_none());
-        vec![Cell::text(set.map(|(name, value)| format!("{name}={}", cell(value).text)).collect::<Vec<_>>().join(", "))]
+        vec![Cell::text(
+            set.map(|(name, value)| format!("{} = {}", names[name], cell(value).text)).collect::<Vec<_>>().join(", "),
+        )]
     };
     let leading: Vec<&str> =
-        if in_columns { names.iter().map(|name| name.as_str()).collect() } else { vec!["state (all else is 0)"] };
+        if in_columns { names.values().map(|name| name.as_str()).collect() } else { vec!["state (all else is 0)"] };
     let mut table =
-        Table::new(several_places.then_some("at").into_iter().chain(leading).chain(headings.iter().copied()));
+        Table::new(several_places.then_some("choice").into_iter().chain(leading).chain(headings.iter().copied()));
     for (decision, cells) in &rows {
-        let at = several_places.then(|| Cell::text(&decision.at));
+        let at = several_places.then(|| Cell::text(&decision.label));
         table.rows.push(at.into_iter().chain(state(decision)).chain(cells.iter().cloned()).collect());
     }
     Some(Block::titled(title, Content::Table(table)))

@@ -200,13 +200,12 @@ impl Rules {
         Ok(Prepared { subject, study, caveats, reloaded_axes, goal_of_builds, _sources: compiled.sources })
     }
 
-    /// The study and the plan of a calculator's search.
+    /// The study and the plan of a calculator's search. Its play, if it has one, is still to be put in.
     pub(crate) fn study_of_job(&self, job: &Job, default_runs: u64) -> Result<(Study, Goal, Plan)> {
         let goal: Goal = Goal::from_rules(job.goal.as_ref());
         self.objective(&goal, &job.program).map_err(|found| self.error(found.at(job.span)))?;
         let study = self.study(job.program.clone(), &job.axes, job.filter.clone(), std::slice::from_ref(&goal.name));
-        let mut study: Study = study.map_err(|found| self.error(found.at(job.span)))?;
-        self.guide_study(job, &mut study).map_err(|found| self.error(found.at(job.span)))?;
+        let study = study.map_err(|found| self.error(found.at(job.span)))?;
         let sampling = Sampling { runs: job.runs, ..Sampling::default() };
         let plan: Plan = Builds { goal: Some(goal.clone()), sampling, ..Builds::default() }.plan(default_runs)?;
         Ok((Study { args: job.args.clone(), ..study }, goal, plan))
@@ -277,7 +276,7 @@ impl Rules {
         for ((axis, &index), given) in axes.iter().zip(build).zip(&subject.vary) {
             let scalars: &[Num] = &axis.values[index as usize];
             if axis.is_constant {
-                settings.push((axis.name.clone(), source(&axis.shape, scalars)?));
+                settings.push((axis.name.to_string(), source(&axis.shape, scalars)?));
             } else {
                 own.vary.push(given.clone());
                 args.extend(scalars);

@@ -61,13 +61,14 @@ impl Row {
     }
 }
 
-/// The names and formats of a row's figures, the goal first.
+/// The names and formats of a row's figures, the goal first, and the player's names for its inputs.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Columns(pub Vec<(String, Format)>);
+pub(crate) struct Columns(pub Vec<(String, Format)>, pub Vec<String>);
 
 impl Columns {
     pub fn new(names: &[String], study: &Study) -> Columns {
-        Columns(names.iter().cloned().zip(study.measures.iter().map(format_of)).collect())
+        let inputs = study.space.axes.iter().map(|axis| axis.name.words().into()).collect();
+        Columns(names.iter().cloned().zip(study.measures.iter().map(format_of)).collect(), inputs)
     }
 
     pub fn row(&self, scored: &Scored, study: &Study) -> Row {
@@ -115,8 +116,7 @@ impl Columns {
 
     /// Each row's inputs and figures. There is at least one row.
     pub fn table(&self, rows: &[&Row]) -> Table {
-        let mut table =
-            Table::new(rows[0].inputs.keys().cloned().chain((0..self.0.len()).map(|column| self.noun(column))));
+        let mut table = Table::new(self.1.iter().cloned().chain((0..self.0.len()).map(|column| self.noun(column))));
         let cells =
             |row: &&Row| row.input_cells().chain((0..self.0.len()).map(|column| self.cell(row, column))).collect();
         table.rows = rows.iter().map(cells).collect();

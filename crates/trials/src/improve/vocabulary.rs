@@ -7,8 +7,8 @@ use crate::source::{literal, readers};
 use std::collections::BTreeMap;
 use theorycraft_ir::strategy::{self, ChoiceName, Comparison, Rule, Strategy, Term};
 use theorycraft_ir::{
-    BinaryOp, ChoiceSite, Control, Diagnostic, Instr, Kind, Limits, Machine, Num, Offer, Operand, Pause, Program, Rng,
-    Shape, Slot, SlotInfo, TallyCell, UnaryOp,
+    BinaryOp, ChoiceSite, Control, Diagnostic, Instr, Kind, Label, Limits, Machine, Num, Offer, Operand, Pause,
+    Program, Rng, Shape, Slot, SlotInfo, TallyCell, UnaryOp,
 };
 
 /// A `Num` in view is seen as this many times itself, rounded down.
@@ -29,7 +29,7 @@ pub(super) struct Feature {
 pub(super) struct Place {
     pub name: ChoiceName,
     /// The variables of all its sites, which may hide variants.
-    scope: Vec<(String, Shape)>,
+    scope: Vec<(Label, Shape)>,
     pub features: Vec<Feature>,
     /// The options that a line can take, each with the term that names it.
     pub picks: Vec<(Pick, Term)>,
@@ -63,7 +63,7 @@ pub(super) fn with_whole_views(program: &Program) -> Program {
     const FARTHEST: i64 = 1 << 50;
     let mut changed = program.clone();
     let (first, Program { blocks, slots, sites, tallies, .. }) = (program.tallies.len(), &mut changed);
-    tallies.push(TallyCell { name: String::new(), key: None });
+    tallies.push(TallyCell { name: "".into(), key: None });
     for block in blocks {
         for mut instr in std::mem::take(&mut block.instrs) {
             let mut after: Vec<Instr> = Vec::new();
@@ -234,7 +234,7 @@ impl Place {
 /// if that is always the same constant or the same variable.
 fn picks(
     site: &ChoiceSite,
-    scope: &[(String, Shape)],
+    scope: &[(Label, Shape)],
     scalars: &[Feature],
     features: &[Feature],
     known: &[&Observation],

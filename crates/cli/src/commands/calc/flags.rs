@@ -3,13 +3,16 @@
 use crate::draw::inert;
 use crate::names::{flag, kebab};
 use crate::options::Common;
-use clap::{Arg, Args, Command};
+use clap::{Arg, ArgAction, Args, Command};
 use clap_complete::{ArgValueCompleter, CompletionCandidate};
 use std::ffi::OsStr;
 use theorycraft::{Calculator, Input, InputKind};
 
 /// The help names this many of a longer list of choices.
 const MOST_CHOICES: usize = 12;
+
+/// This flag gives way to an input of the same name.
+pub const DETAILS: &str = "details";
 
 /// The flags that every command has.
 pub fn common() -> Command {
@@ -22,19 +25,28 @@ pub fn id(input: &Input) -> String {
 
 pub fn command(calculator: &Calculator) -> Command {
     let mut command = Command::new(flag(&calculator.name)).args_override_self(true).max_term_width(110);
-    for input in &calculator.inputs {
+    let mut inputs: Vec<_> = calculator.inputs.iter().collect();
+    inputs.sort_by_key(|input| input.first.unwrap_or(usize::MAX));
+    for input in inputs {
         let long: String = flag(&input.name);
         // Of two names that differ only in letter case, the first gets the flag.
         if command.get_arguments().all(|arg| arg.get_long() != Some(&long)) {
             command = command.arg(arg(input).long(long));
         }
     }
+    if command.get_arguments().all(|arg| arg.get_long() != Some(DETAILS)) {
+        let details = Arg::new(DETAILS).long(DETAILS).action(ArgAction::SetTrue).help_heading("Output");
+        command = command.arg(details.help("List every input, and explain each assumption"));
+    }
     Common::augment_args(command).about(one_line(&calculator.doc)).long_about(None)
 }
 
 fn arg(input: &Input) -> Arg {
-    let heading: String =
-        input.group.as_ref().map_or_else(|| "Inputs".into(), |group| format!("Inputs for {}", group.replace('_', " ")));
+    let heading = match &input.group_label {
+        _ if input.first.is_some() => "Main inputs".into(),
+        Some(group) => format!("Inputs for {group}"),
+        None => "Inputs".into(),
+    };
     let choices: Vec<String> = match input.kind {
         InputKind::Flag => vec!["yes".into(), "no".into()],
         _ => input.choices.iter().map(|choice| kebab(choice)).collect(),

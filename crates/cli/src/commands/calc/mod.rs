@@ -37,7 +37,7 @@ struct Opening {
 impl Calc {
     pub fn run(self) -> Result<Status> {
         let (opening, own) = split(&self.words);
-        let opening =
+        let mut opening =
             Opening::try_parse_from(&opening).unwrap_or_else(|error| match own.iter().any(|word| is_help(word)) {
                 true => Opening::parse_from(["calc", "--help"]),
                 false => error.exit(),
@@ -64,6 +64,7 @@ impl Calc {
         let matches: ArgMatches = command.no_binary_name(true).get_matches_from(own);
         let given = |input: &Input| Some((input.name.clone(), matches.get_one::<String>(&flags::id(input))?.clone()));
         request.inputs = calculator.inputs.iter().filter_map(given).collect();
+        opening.common.output.is_brief = matches!(matches.try_get_one(flags::DETAILS), Ok(Some(false)));
         (request.command, request.calculator) = (Some(Command::Calc), calculator.name);
         opening.common.run_on(&rules, &request)
     }

@@ -55,7 +55,7 @@ fn reload_settings(prepared: &Prepared, builds: &[Build]) -> Result<Vec<Vec<(Str
     let distinct: IndexSet<Vec<_>> = builds.iter().map(constants).collect();
     let setting = |&(axis, value): &(usize, u32)| {
         let axis = &prepared.study.space.axes[axis];
-        Ok((axis.name.clone(), source(&axis.shape, &axis.values[value as usize])?))
+        Ok((axis.name.to_string(), source(&axis.shape, &axis.values[value as usize])?))
     };
     distinct.iter().filter(|values| !values.is_empty()).map(|values| values.iter().map(setting).collect()).collect()
 }
