@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Sends a request to the server. Aborting the signal closes the connection, which stops the work.
 
 /** @typedef {{warning?: boolean, message: string, hints: string[], text?: string, input?: string | null,

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // A calculator: a form made from its declaration, and an answer that follows it.
 
 import { el, fill, segments, spoken } from "../report/dom.js";

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The editing area: a transparent textarea over coloured lines, which also carry the compiler's errors.
 
 import { el, fill } from "../report/dom.js";

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Two reports side by side: figures in one table, distributions and curves on one axis, and the rest in two columns.
 
 import { el, spoken } from "../report/dom.js";

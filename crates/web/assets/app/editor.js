@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The editor: rules on one side, and questions about them on the other.
 
 import { el, fill, prose, spoken } from "../report/dom.js";

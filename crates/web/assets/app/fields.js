@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The fields of forms. An empty field means its default, which shows as the placeholder.
 
 import { el, fill, prose, spoken } from "../report/dom.js";

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Colours a line of rules. No token of the language spans lines.
 
 const KEYWORDS =

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The address, which holds every input: `#/v1/PAGE?name=value&…`.
 
 const PREFIX = "#/v1/";

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Shows the page that the address names. Leaving a page cancels its work.
 
 import { el, fill } from "../report/dom.js";

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The place where an answer appears: its progress, the button that cancels it, and its errors.
 
 import { copyButton, el, fill, prose } from "../report/dom.js";

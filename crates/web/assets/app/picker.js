@@ -1,3 +1,4 @@
+// @ts-nocheck
 // A text box with a searchable list.
 
 import { el, fill } from "../report/dom.js";

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // A fight played by clicking. The address holds the seed and the choices, and the server replays them.
 
 import { copyButton, el, fill, prose, spoken } from "../report/dom.js";

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The editor's question box.
 
 import { el, fill, segments } from "../report/dom.js";

@@ -7,7 +7,7 @@ import { el } from "./dom.js";
  *   detail?: string[], tooltip?: string}} Cell
  * @typedef {Cell & {label: string}} Figure */
 
-/** @param {Cell} cell @returns {boolean} */
+/** @param {Cell} cell @returns {cell is Cell & {number: number}} */
 export function isNumeric(cell) {
   return Number.isFinite(cell.number);
 }
@@ -31,10 +31,10 @@ export function meter(cell, [low, high]) {
   const share = (number) => 100 * Math.min(1, Math.max(0, (number - low) / (high - low)));
   const stretch = (kind, from, to) =>
     el("span", { class: kind, style: { left: `${share(from)}%`, width: `${share(to) - share(from)}%` } });
-  const { number, error } = cell;
+  const { error = 0 } = cell;
   const marks = isNumeric(cell) && [
-    stretch("level", Math.min(0, number), Math.max(0, number)),
-    error > 0 && stretch("whisker", number - error, number + error),
+    stretch("level", Math.min(0, cell.number), Math.max(0, cell.number)),
+    error > 0 && stretch("whisker", cell.number - error, cell.number + error),
   ];
   return el("span", { class: `meter ${cell.tone ?? ""}`, "aria-hidden": "true" }, marks);
 }

@@ -12,10 +12,10 @@ const MOST_DOTS = 40;
 /** @param {Table} table @param {number[]} lines The columns to draw. @returns {HTMLElement} */
 function lineChart({ columns, rows }, lines) {
   const numeric = rows.every((row) => isNumeric(row[0]));
-  const points = rows.map((row, at) => ({ row, at: numeric ? row[0].number : at })).sort((a, b) => a.at - b.at);
+  const points = rows.map((row, at) => ({ row, at: numeric ? Number(row[0].number) : at })).sort((a, b) => a.at - b.at);
   const across = {
     low: points[0].at,
-    high: points.at(-1).at,
+    high: points[points.length - 1].at,
     label: columns[0],
     percent: rows[0][0].percent,
     whole: points.every(({ at }) => Number.isInteger(at)),
@@ -46,7 +46,7 @@ function lineChart({ columns, rows }, lines) {
 }
 
 /** It starts at 0 unless that would flatten the lines.
- * @param {import("./bars.js").Cell[]} cells @returns {import("./plot.js").Axis} */
+ * @param {(import("./bars.js").Cell & {number: number})[]} cells @returns {import("./plot.js").Axis} */
 function heightAxis(cells) {
   const low = cells.reduce((least, cell) => Math.min(least, cell.number - (cell.error ?? 0)), Infinity);
   const high = cells.reduce((most, cell) => Math.max(most, cell.number + (cell.error ?? 0)), -Infinity);
@@ -60,7 +60,7 @@ export function curve(table) {
   const sample = (line) => table.rows.map((row) => row[line]).find(isNumeric);
   // Percentages and plain numbers cannot share an axis.
   const panels = [false, true].map((percent) =>
-    lines.filter((line) => sample(line) && !!sample(line).percent === percent),
+    lines.filter((line) => sample(line) && !!sample(line)?.percent === percent),
   );
   const views = {
     Chart: () => panels.filter((panel) => panel.length > 0).map((panel) => lineChart(table, panel)),

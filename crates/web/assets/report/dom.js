@@ -2,14 +2,16 @@
 
 const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 
-/** @typedef {Node | string | number | null | undefined | false | Child[]} Child */
+/** Lists may nest to any depth.
+ * @typedef {Node | string | number | null | undefined | false | any[]} Child */
 
 /** @param {Child[]} children @returns {(Node | string)[]} */
 function present(children) {
-  return children.flat(Infinity).filter((child) => child || child === 0);
+  return /** @type {any[]} */ (children).flat(Infinity).filter((child) => child || child === 0);
 }
 
-/** @template {Element} T @param {T} node @param {Record<string, any>} attributes @param {Child[]} children @returns {T} */
+/** @template {HTMLElement | SVGElement} T
+ * @param {T} node @param {Record<string, any>} attributes @param {Child[]} children @returns {T} */
 function dressed(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value === undefined || value === null || value === false) continue;
@@ -20,7 +22,9 @@ function dressed(node, attributes, children) {
   return fill(node, children);
 }
 
-/** @param {string} tag @param {Record<string, any>} attributes @param {...Child} children @returns {HTMLElement} */
+/** @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag @param {Record<string, any>} attributes @param {...Child} children
+ * @returns {HTMLElementTagNameMap[Tag]} */
 export function el(tag, attributes = {}, ...children) {
   return dressed(document.createElement(tag), attributes, children);
 }
@@ -39,7 +43,7 @@ export function fill(node, ...children) {
 /** A row of buttons of which one is pressed.
  * @param {string[]} names @param {string} chosen @param {(name: string) => void} onChoose @returns {HTMLElement} */
 export function segments(names, chosen, onChoose) {
-  const press = (name) => buttons.forEach((button, at) => button.setAttribute("aria-pressed", names[at] === name));
+  const press = (name) => buttons.forEach((button, at) => (button.ariaPressed = String(names[at] === name)));
   const choose = (name) => {
     press(name);
     onChoose(name);

@@ -4,8 +4,8 @@ import { svg } from "./dom.js";
 import { sortableTable } from "./table.js";
 import { errorBar, legend, plot, seriesClass, withViews } from "./plot.js";
 
-/** @typedef {import("./bars.js").Cell} Cell
- * @typedef {{label: string, low: number, high: number, p: Cell, at_least: Cell}} Bar
+/** @typedef {import("./bars.js").Cell & {number: number}} Chance
+ * @typedef {{label: string, low: number, high: number, p: Chance, at_least: Chance}} Bar
  * @typedef {Bar & {from: number, to: number, middle: number}} Placed
  * @typedef {{name: string, index: number, bars: Placed[]}} Series */
 

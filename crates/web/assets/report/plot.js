@@ -45,7 +45,7 @@ function widest(marks) {
   return LETTER_WIDTH * Math.max(1, ...marks.map((mark) => mark.text.length));
 }
 
-/** @param {Axis} across @param {Axis} up @param {number} width @returns {{x: Scale, y: Scale, nodes: SVGElement[]}} */
+/** @param {Axis} across @param {Axis} up @param {number} width @returns {{x: Scale, y: Scale, nodes: any[]}} */
 function axes(across, up, width) {
   const levels = ticks(up, 5);
   const [left, right, top, bottom] = [widest(levels) + 12, width - 16, 10, PLOT_HEIGHT - (across.label ? 40 : 24)];
@@ -77,7 +77,9 @@ export function plot({ across, up, stops, label, marks }) {
     { class: "readout", "aria-live": "polite" },
     "Point at the chart, or use the arrow keys, to read it.",
   );
-  let [scale, current] = [Number, -1];
+  /** @type {Scale} */
+  let scale = Number;
+  let current = -1;
   const rest = (index) => {
     current = Math.max(0, Math.min(stops.length - 1, index));
     cursor.setAttribute("transform", `translate(${scale(stops[current].at)})`);
@@ -107,8 +109,8 @@ export function plot({ across, up, stops, label, marks }) {
 
 /** One standard error each way, if the cell has one that is large enough to see.
  * @param {number} at @param {import("./bars.js").Cell} cell @param {Scale} y @returns {SVGElement | false} */
-export function errorBar(at, { number, error }, y) {
-  const [from, to] = [y(number - error), y(number + error)];
+export function errorBar(at, { number, error = 0 }, y) {
+  const [from, to] = [y(Number(number) - error), y(Number(number) + error)];
   return from - to > 2 && svg("path", { class: "error-bar", d: `M${at - 2},${from}h4h-2V${to}h-2h4` });
 }
 

@@ -1,7 +1,7 @@
 // Draws the library's `Report`, for the workbench and for self-contained pages alike.
 
 import { copyButton, el, prose } from "./dom.js";
-import { barList, cellText, figureList, meter } from "./bars.js";
+import { barList, cellText, figureList, isNumeric, meter } from "./bars.js";
 import { heatMap, sortableTable } from "./table.js";
 import { histogram } from "./histogram.js";
 import { curve } from "./curve.js";
@@ -67,7 +67,7 @@ export function drawBlock({ title, kind, content }) {
 
 /** @param {Figure} figure @returns {HTMLElement} */
 export function headline(figure) {
-  const gauge = figure.percent && figure.number <= 1 && meter(figure, [0, 1]);
+  const gauge = figure.percent && isNumeric(figure) && figure.number <= 1 && meter(figure, [0, 1]);
   const kind = figure.text.length > 24 ? "headline long" : "headline";
   return el("div", { class: kind }, el("span", { class: "label" }, figure.label), cellText(figure), gauge);
 }
@@ -104,7 +104,7 @@ export function drawReport(report) {
     { class: "report" },
     report.headline && headline(report.headline),
     report.method && el("p", { class: "method" }, report.method),
-    report.blocks.toSorted((a, b) => isChart(b) - isChart(a)).map(drawBlock),
+    report.blocks.toSorted((a, b) => Number(isChart(b)) - Number(isChart(a))).map(drawBlock),
     report.notes.map(drawNote),
     assumptions(report.assumptions),
   );

@@ -4,7 +4,7 @@ import { el, spoken } from "./dom.js";
 import { figureList } from "./bars.js";
 import { codeBlock, drawReport, titled } from "./report.js";
 
-const { report, title, command, files, version } = JSON.parse(document.getElementById("data").textContent);
+const { report, title, command, files, version } = JSON.parse(String(document.getElementById("data")?.textContent));
 const inputs = report.inputs.map((input) => ({ ...input, label: spoken(input.label) }));
 const fileText = ([name, text]) => el("details", {}, el("summary", {}, name), codeBlock(text));
 
@@ -22,7 +22,8 @@ document.body.append(
   ),
 );
 
-if (window.frameElement) {
-  const fit = () => (window.frameElement.style.height = `${document.documentElement.offsetHeight + 1}px`);
+const frame = /** @type {HTMLElement | null} */ (window.frameElement);
+if (frame) {
+  const fit = () => (frame.style.height = `${document.documentElement.offsetHeight + 1}px`);
   new ResizeObserver(() => requestAnimationFrame(fit)).observe(document.documentElement);
 }

@@ -11,13 +11,14 @@ const collator = new Intl.Collator("en", { numeric: true });
 /** Numbers before texts, and empty cells last, whichever way it runs. @param {Cell} a @param {Cell} b @param {number} sign */
 function order(a, b, sign) {
   const rank = (cell) => (isNumeric(cell) ? 0 : cell.text ? 1 : 2);
-  return rank(a) - rank(b) || sign * (isNumeric(a) ? a.number - b.number : collator.compare(a.text, b.text));
+  const gap = isNumeric(a) && isNumeric(b) ? a.number - b.number : collator.compare(a.text, b.text);
+  return rank(a) - rank(b) || sign * gap;
 }
 
 /** @param {Cell[]} cells @returns {{numeric: boolean, range: [number, number] | false}} */
 function columnFacts(cells) {
   const numbers = cells.filter(isNumeric);
-  const sampled = numbers.length > 1 && numbers.some((cell) => cell.error > 0);
+  const sampled = numbers.length > 1 && numbers.some((cell) => cell.error);
   // Bars would mislead where the rows are in different units.
   const alike = numbers.every((cell) => cell.percent === numbers[0].percent);
   return {
@@ -78,7 +79,7 @@ export function heatMap(table) {
     .flatMap((row) => row.slice(1))
     .filter(isNumeric)
     .sort((a, b) => a.number - b.number);
-  const [least, most] = [cells[0], cells.at(-1)];
+  const [least, most] = [cells[0], cells[cells.length - 1]];
   const shade = (cell, column) => {
     if (column === 0 || !isNumeric(cell)) return {};
     const heat = (cell.number - least.number) / (most.number - least.number || 1);
