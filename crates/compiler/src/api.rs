@@ -234,7 +234,12 @@ pub enum Format {
 pub enum Content {
     Value(Value),
     Job(Box<Job>),
+    /// One mean from the [`Estimator`], by the number of that call and the field.
+    Mean(usize, String),
 }
+
+/// Does a job whose answer the calculator reads, and gives the mean of each field. The result itself is the field "".
+pub type Estimator<'a> = &'a mut dyn FnMut(&Job, &[String]) -> Result<Vec<Option<f64>>, Diagnostic>;
 
 /// A goal is written `max: name` or `min: name`.
 #[derive(Clone, Debug)]

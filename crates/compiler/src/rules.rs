@@ -4,7 +4,8 @@ use crate::cache::Cache;
 use crate::context::Context;
 use crate::symbols::Declarations;
 use crate::{
-    Calculation, Claim, Compiled, Diagnostics, Errors, Files, Input, ItemSummary, Outline, Request, Setup, UnitFiles,
+    Calculation, Claim, Compiled, Diagnostics, Errors, Estimator, Files, Input, ItemSummary, Outline, Request, Setup,
+    UnitFiles,
 };
 use indexmap::IndexSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -126,9 +127,10 @@ impl Rules {
         &self,
         calculator: &str,
         given: &[(String, String)],
+        estimator: Estimator<'_>,
         control: &Control,
     ) -> Result<Calculation, Errors> {
-        self.query(control, |context| context.calculate(calculator, given))
+        self.query(control, |context| context.calculate(calculator, given, estimator))
     }
 
     fn query<T>(&self, control: &Control, work: impl FnOnce(&mut Context) -> Option<T>) -> Result<T, Errors> {

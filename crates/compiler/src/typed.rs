@@ -130,6 +130,8 @@ pub enum Node {
     /// Hands these variables to whoever runs the program.
     Yield(Vec<LocalId>),
     Output(Box<Output>),
+    /// The means that a calculator's `odds` or `sim` gives as a value.
+    Means(Box<Job>),
 }
 
 #[derive(Debug)]

@@ -52,15 +52,17 @@ pub struct StructType {
     pub decl: DeclId,
     pub name: Arc<str>,
     pub fields: Vec<(Label, Type)>,
+    /// It holds the means of the declared struct's fields.
+    is_means: bool,
     width: usize,
     padded_width: usize,
 }
 
-macro_rules! identified_by_declaration {
-    ($($name:ty),*) => {$(
+macro_rules! identified_by {
+    ($name:ty: $($field:ident),*) => {
         impl PartialEq for $name {
             fn eq(&self, other: &Self) -> bool {
-                self.decl == other.decl
+                $(self.$field == other.$field)&&*
             }
         }
         impl Eq for $name {}
@@ -69,9 +71,10 @@ macro_rules! identified_by_declaration {
                 self.decl.hash(state);
             }
         }
-    )*};
+    };
 }
-identified_by_declaration!(NamedType, StructType);
+identified_by!(NamedType: decl);
+identified_by!(StructType: decl, is_means);
 
 impl NamedType {
     pub fn new(decl: DeclId, names: Names) -> Arc<NamedType> {
@@ -128,7 +131,8 @@ impl NamedType {
 impl StructType {
     pub fn new(decl: DeclId, name: Arc<str>, fields: Vec<(Label, Type)>) -> StructType {
         let total = |measure: fn(&Type) -> usize| fields.iter().map(|field| measure(&field.1)).sum::<usize>();
-        StructType { decl, name, width: total(Type::width), padded_width: total(Type::padded_width).max(1), fields }
+        let (width, padded_width) = (total(Type::width), total(Type::padded_width).max(1));
+        StructType { decl, name, is_means: false, width, padded_width, fields }
     }
 
     /// A field's first scalar and its type.
@@ -221,6 +225,21 @@ impl Type {
     /// Returns the type without its `?`.
     pub fn present(&self) -> &Type {
         if let Type::Optional(inner) = self { inner } else { self }
+    }
+
+    /// The type of the mean of such a value. A struct has the means of those fields that are numbers or `Bool`s.
+    pub fn mean(&self) -> Option<Type> {
+        match self {
+            Type::Int | Type::Num | Type::Bool => Some(Type::Num),
+            Type::Optional(inner) if inner.is_number() => Some(Type::Optional(Arc::new(Type::Num))),
+            Type::Struct(layout) => {
+                let flat = layout.fields.iter().filter(|(_, ty)| !matches!(ty, Type::Struct(_)));
+                let fields = flat.filter_map(|(name, ty)| Some((name.clone(), ty.mean()?))).collect();
+                let means = StructType::new(layout.decl, format!("the means of {}", layout.name).into(), fields);
+                Some(Type::Struct(Arc::new(StructType { is_means: true, ..means })))
+            }
+            _ => None,
+        }
     }
 
     pub fn is_number(&self) -> bool {

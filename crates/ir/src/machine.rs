@@ -76,9 +76,14 @@ impl Machine {
         view[scalar]?.slot()
     }
 
+    /// Gives a slot a value that was worked out during a pause.
+    pub fn set(&mut self, slot: Slot, value: Num) {
+        self.slots[slot.index()] = value;
+    }
+
     /// Changes a slot, and goes back to an earlier place in order to work out the offers again.
     pub fn edit(&mut self, slot: Slot, value: Num, place: (BlockId, usize)) {
-        self.slots[slot.index()] = value;
+        self.set(slot, value);
         ((self.block, self.next), self.waiting) = (place, None);
         self.offers.clear();
     }

@@ -1,5 +1,6 @@
 //! The best build.
 
+use crate::coach::PlayFile;
 use crate::report::{Block, Cell, Content, Figure, Format, Report, count, whole};
 use crate::study::{Columns, Prepared, Subject};
 use crate::{Answer, Builds, Caveats, Control, Goal, Query, Result, Row, Rules};
@@ -56,10 +57,10 @@ impl Rules {
     }
 
     /// A calculator's `optimize`, on the current threads.
-    pub(crate) fn optimize_job(&self, job: &Job, control: &Control) -> Result<Optimum> {
+    pub(crate) fn optimize_job(&self, job: &Job, learned: Option<&PlayFile>, control: &Control) -> Result<Optimum> {
         let (mut study, goal, plan) = self.study_of_job(job, CALCULATOR_RUNS)?;
         let fault = |found: Diagnostic| self.error(Diagnostic { span: found.span.or(Some(job.span)), ..found });
-        let shared = self.guide_study(job, &mut study, control).map_err(fault)?;
+        let shared = self.guide_study(job, &mut study, learned, control).map_err(fault)?;
         let found = Work { study: &study, workers: None, control }.optimize(&plan).map_err(fault)?;
         let found = match &shared {
             Some(shared) if !found.stopped => {

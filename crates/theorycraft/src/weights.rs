@@ -1,5 +1,6 @@
 //! What one point of each stat is worth.
 
+use crate::coach::PlayFile;
 use crate::report::{Block, Cell, Content, Figure, Format, Report, Table};
 use crate::study::{Columns, Prepared, Subject};
 use crate::{Answer, Builds, Caveats, Control, Error, Query, Result, Row, Rules, Value};
@@ -64,9 +65,9 @@ impl Rules {
     }
 
     /// A calculator's `weights`, on the current threads.
-    pub(crate) fn weights_job(&self, job: &Job, control: &Control) -> Result<Weights> {
+    pub(crate) fn weights_job(&self, job: &Job, learned: Option<&PlayFile>, control: &Control) -> Result<Weights> {
         let (mut study, goal, plan) = self.study_of_job(job, CALCULATOR_RUNS)?;
-        self.guide_study(job, &mut study, control).map_err(|found| self.error(found.at(job.span)))?;
+        self.guide_study(job, &mut study, learned, control).map_err(|found| self.error(found.at(job.span)))?;
         let found = Work { study: &study, workers: None, control }.weights(&plan).map_err(|found| self.error(found))?;
         Ok(Weights::new(&found, &study, goal.name, &plan))
     }

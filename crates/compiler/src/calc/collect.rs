@@ -3,9 +3,10 @@
 use crate::axes::{add_axis_value, empty_domain};
 use crate::context::Context;
 use crate::limits::MAX_CELLS;
-use crate::lower::{CellPlan, ContentPlan, Event, JobPlan, Lowered};
-use crate::{Axis, Cell, Content, Heading, InputFault, Job, Part};
-use theorycraft_ir::{Diagnostic, Label, Machine, Num, Pause, Severity, Shape, Span, Value};
+use crate::lower::{CellPlan, ContentPlan, Event, JobPlan, Lowered, MeanPlan};
+use crate::{Axis, Cell, Content, Estimator, Heading, InputFault, Job, Part};
+use rustc_hash::FxHashMap;
+use theorycraft_ir::{Diagnostic, Label, Machine, Num, Pause, Severity, Shape, Slot, Span, Value};
 use theorycraft_syntax::did_you_mean;
 
 #[derive(Default)]
@@ -18,19 +19,32 @@ struct Collector {
     row: Option<Vec<Cell>>,
     axes: Vec<Vec<Vec<Num>>>,
     shown: usize,
+    estimates: usize,
+    /// The estimate and the field whose mean each slot holds.
+    means: FxHashMap<Slot, (usize, String)>,
 }
 
 /// Returns the parts to show, or else the faults in the input.
 pub fn run(
     Lowered { program, events, .. }: &Lowered,
     context: &Context,
+    estimator: Estimator<'_>,
 ) -> Result<(Vec<Part>, Vec<InputFault>), Diagnostic> {
     let mut machine = Machine::new(program, &[]);
     let mut collector = Collector::default();
     loop {
         let has_faults = !collector.faults.is_empty();
         match machine.advance(program, &*context.oracle, &context.control) {
-            Ok(Pause::Emit { event, .. }) if has_faults && matches!(events[event], Event::Heading(..)) => break,
+            Ok(Pause::Emit { event, .. })
+                if has_faults && matches!(events[event], Event::Heading(..) | Event::Means(..)) =>
+            {
+                break;
+            }
+            Ok(Pause::Emit { event, args }) if let Event::Means(plan, means) = &events[event] => {
+                let fields: Vec<_> = means.iter().map(|mean| mean.field.clone()).collect();
+                let found = estimator(&collector.job(plan, &args)?, &fields)?;
+                collector.take_means(means, found, &mut machine).map_err(|error| error.at(plan.span))?;
+            }
             Ok(Pause::Emit { event, args }) => collector.take(&events[event], args)?,
             // What goes wrong after a fault in the input is most likely that fault's doing.
             Err(error) if !has_faults || error.severity == Severity::Cancelled => return Err(error),
@@ -68,6 +82,7 @@ impl Collector {
                 let (heading, top) = (self.heading.clone(), args.first().map(|top| top.as_int().max(0) as usize));
                 self.parts.push(Part::Table { heading, curve: *curve, rank: rank.clone(), top, rows: Vec::new() });
             }
+            Event::Means(..) => unreachable!("`run` has the estimator for these"),
             Event::TableEnd => self.end_table()?,
             Event::RowStart(span) if self.table.is_none() => {
                 return Err(
@@ -95,6 +110,28 @@ impl Collector {
         Ok(())
     }
 
+    fn take_means(
+        &mut self,
+        means: &[MeanPlan],
+        found: Vec<Option<f64>>,
+        machine: &mut Machine,
+    ) -> Result<(), Diagnostic> {
+        for (MeanPlan { field, slot, is_present }, mean) in means.iter().zip(found) {
+            let mean = mean.and_then(|mean| Num::double(mean).ok());
+            if mean.is_none() && is_present.is_none() {
+                return Err(Diagnostic::new(
+                    Severity::Error,
+                    "this has no mean, as some runs are too long or never end",
+                ));
+            }
+            is_present.iter().for_each(|&flag| machine.set(flag, mean.is_some().into()));
+            machine.set(*slot, mean.unwrap_or(Num::ZERO));
+            self.means.insert(*slot, (self.estimates, field.clone()));
+        }
+        self.estimates += 1;
+        Ok(())
+    }
+
     fn end_table(&mut self) -> Result<(), Diagnostic> {
         let Some((place, span)) = self.table.take() else { return Ok(()) };
         let Part::Table { rank: Some(rank), rows, .. } = &self.parts[place] else { return Ok(()) };
@@ -108,7 +145,10 @@ impl Collector {
 
     fn cell(&mut self, CellPlan { format, content }: &CellPlan, args: &[Num]) -> Result<Cell, Diagnostic> {
         let content = match content {
-            ContentPlan::Value(shape) => Content::Value(shape.decode(args)),
+            ContentPlan::Value(shape, slot) => match (shape.decode(args), slot.and_then(|it| self.means.get(&it))) {
+                (Value::Number(_), Some((estimate, field))) => Content::Mean(*estimate, field.clone()),
+                (value, _) => Content::Value(value),
+            },
             ContentPlan::Text(text) => Content::Value(Value::Name(text.label(args))),
             ContentPlan::Job(plan) => Content::Job(Box::new(self.job(plan, args)?)),
         };

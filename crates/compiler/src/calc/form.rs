@@ -1,7 +1,8 @@
-//! Lays a calculator's parameters out as inputs, and fills them from what was given and from the defaults.
+//! Fills a calculator's inputs from what was given and from the defaults.
 
 use super::edits::Edits;
 use super::input::{Limits, is_input_type, read_input};
+use super::layout::FormNode;
 use crate::check::Checker;
 use crate::context::Context;
 use crate::symbols::DeclId;
@@ -16,15 +17,6 @@ use theorycraft_syntax::{did_you_mean, loose_name};
 
 /// A value, or `None` where it rests on an input that is missing or faulty.
 type Filled = Option<Evaluated>;
-
-/// A parameter or a field, with the inputs inside it.
-struct FormNode {
-    /// The input's name, with its prefixes.
-    name: String,
-    ty: Type,
-    /// A struct has its declaration and its fields here.
-    inside: Option<(DeclId, Vec<FormNode>)>,
-}
 
 /// The struct around a field may give it a value in place of the field's own default.
 enum Preset {
@@ -45,43 +37,11 @@ pub struct Form {
     given: Vec<(String, String)>,
 }
 
-impl FormNode {
-    fn list(context: &mut Context, id: DeclId) -> Option<Vec<FormNode>> {
-        let decl = context.decls.get(id);
-        let mut entries: Vec<FormNode> = Vec::new();
-        for (param, ty) in decl.params().iter().zip(context.settled_types(id)?) {
-            let inside = if let Type::Struct(layout) = &ty {
-                Some((layout.decl, FormNode::list(context, layout.decl)?))
-            } else {
-                None
-            };
-            entries.push(FormNode { name: param.name.text.to_string(), ty, inside });
-        }
-        let names: Vec<Vec<_>> =
-            entries.iter_mut().map(|entry| entry.leaves().into_iter().map(|name| name.clone()).collect()).collect();
-        for (index, entry) in entries.iter_mut().enumerate().filter(|(_, entry)| entry.inside.is_some()) {
-            let mut others = names.iter().enumerate().filter(|other| other.0 != index).flat_map(|other| other.1);
-            if others.any(|other| names[index].contains(other)) {
-                let prefix = entry.name.clone();
-                entry.leaves().into_iter().for_each(|name| *name = format!("{prefix}_{name}"));
-            }
-        }
-        Some(entries)
-    }
-
-    fn leaves(&mut self) -> Vec<&mut String> {
-        match &mut self.inside {
-            Some((_, fields)) => fields.iter_mut().flat_map(FormNode::leaves).collect(),
-            None => vec![&mut self.name],
-        }
-    }
-}
-
 impl Form {
     pub fn fill(context: &mut Context, calculator: DeclId, given: &[(String, String)]) -> Option<Form> {
-        let mut entries = FormNode::list(context, calculator)?;
+        let entries = FormNode::list(context, calculator)?;
         let mut form = Form { given: given.to_vec(), ..Form::default() };
-        let own: Vec<_> = entries.iter_mut().flat_map(FormNode::leaves).map(|name| name.clone()).collect();
+        let own: Vec<_> = entries.iter().flat_map(FormNode::leaves).map(|leaf| leaf.name.clone()).collect();
         form.fill_constants(context, &own)?;
         if form.edits.has_constants() {
             return Some(form);
@@ -131,9 +91,13 @@ impl Form {
         group: Option<&Label>,
     ) -> Option<Vec<Filled>> {
         let decl = context.decls.get(owner);
+        let text_of = |leaf: &FormNode| {
+            self.given.iter().find(|it| loose_name(&it.0) == loose_name(&leaf.name)).map(|it| it.1.trim().to_owned())
+        };
+        let typed: Vec<_> = entries.iter().flat_map(FormNode::leaves).map(text_of).collect();
         let mut values: Vec<Filled> = Vec::new();
         for ((entry, param), preset) in entries.iter().zip(decl.params()).zip(presets) {
-            let earlier = Earlier { owner, entries, values: &values };
+            let earlier = Earlier { owner, entries, values: &values, typed: &typed };
             let value: Filled = match &entry.inside {
                 Some((layout, fields)) => {
                     let presets = earlier.presets(context, param, preset, (*layout, fields))?;
@@ -195,8 +159,8 @@ impl Form {
         let place =
             self.given.iter().position(|given| is_input_type(ty) && loose_name(&given.0) == loose_name(name))?;
         // An empty list is a value, where an empty number or name is only a field that was left blank.
-        let text =
-            Some(self.given.remove(place).1).filter(|text| !text.trim().is_empty() || matches!(ty, Type::Array(..)))?;
+        let text = Some(self.given.remove(place).1)
+            .filter(|text| !text.trim().is_empty() || matches!(ty.present(), Type::Array(..)))?;
         let read =
             read_input(text.trim(), ty, limits, texts).map_err(|cause| self.fault(name, format!("{name}: {cause}")));
         Some(read.ok().map(|scalars| Evaluated { scalars: scalars.into(), ..Evaluated::default() }))
@@ -212,6 +176,8 @@ struct Earlier<'a> {
     owner: DeclId,
     entries: &'a [FormNode],
     values: &'a [Filled],
+    /// What was typed for each of the owner's inputs, the later ones too.
+    typed: &'a [Option<String>],
 }
 
 impl Earlier<'_> {
@@ -219,11 +185,10 @@ impl Earlier<'_> {
         let decl = context.decls.get(self.owner);
         let params =
             decl.params().iter().zip(self.entries).map(|(param, entry)| (param.name.text.clone(), entry.ty.clone()));
-        let body = Checker::for_item(context, self.owner).given(params.take(self.values.len())).fixed_body(
-            expr,
-            Some(ty),
-            "an input's default",
-        );
+        let body = Checker::for_item(context, self.owner)
+            .in_form(self.typed.to_vec())
+            .given(params.take(self.values.len()))
+            .fixed_body(expr, Some(ty), "an input's default");
         let used =
             || self.values.iter().enumerate().filter(|(index, _)| body.reads_param[*index]).map(|(_, value)| value);
         if used().any(Option::is_none) {

@@ -9,9 +9,9 @@ use theorycraft_syntax::sheet::typed_number;
 pub type Limits = Option<(Num, Num)>;
 
 pub fn is_input_type(ty: &Type) -> bool {
-    match ty {
+    match ty.present() {
         Type::Array(element, Size::Keyed(_)) => element.is_number(),
-        other => other.present().is_scalar(),
+        other => other.is_scalar(),
     }
 }
 
@@ -20,10 +20,10 @@ pub fn read_input(text: &str, ty: &Type, limits: Limits, texts: &Texts) -> Resul
     match ty {
         Type::Array(..) if means_nothing => Ok(vec![Num::ZERO; ty.width()]),
         Type::Array(element, Size::Keyed(keys)) => read_list(text, keys, element, limits, texts),
-        Type::Optional(inner) => match read_one(text, inner, limits, texts) {
-            Ok(value) if !(means_nothing && **inner == Type::Text) => Ok(vec![Num::ONE, value]),
+        Type::Optional(inner) => match read_input(text, inner, limits, texts) {
+            Ok(value) if !(means_nothing && **inner == Type::Text) => Ok([vec![Num::ONE], value].concat()),
             Err(cause) if !means_nothing => Err(cause),
-            _ => Ok(vec![Num::ZERO; 2]),
+            _ => Ok(vec![Num::ZERO; ty.width()]),
         },
         _ => read_one(text, ty, limits, texts).map(|value| vec![value]),
     }

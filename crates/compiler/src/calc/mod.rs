@@ -4,12 +4,16 @@ mod collect;
 mod edits;
 mod form;
 mod input;
+mod layout;
+
+pub use input::read_input;
+pub use layout::inputs_of;
 
 use crate::context::Context;
 use crate::lower::{Lowerer, Mode};
 use crate::symbols::{DeclId, Declarations, Namespace};
 use crate::typed::Body;
-use crate::{Calculation, Input, InputFault};
+use crate::{Calculation, Estimator, Input, InputFault};
 use form::Form;
 use std::sync::Arc;
 use theorycraft_ir::Diagnostic;
@@ -64,11 +68,16 @@ impl Context {
         Some(Form::fill(self, id, &[])?.inputs)
     }
 
-    pub fn calculate(&mut self, name: &str, given: &[(String, String)]) -> Option<Calculation> {
+    pub fn calculate(
+        &mut self,
+        name: &str,
+        given: &[(String, String)],
+        estimator: Estimator<'_>,
+    ) -> Option<Calculation> {
         let id = self.calculator(name)?;
         let mut form = Form::fill(self, id, given)?;
         if form.edits.apply(self) {
-            let edited = self.calculate(name, given);
+            let edited = self.calculate(name, given, estimator);
             // Other queries must not see results from the edited rules.
             self.cache.forget_results();
             return edited;
@@ -80,7 +89,7 @@ impl Context {
         };
         let lowered = Lowerer::new(self, Mode { calculator: true, ..Mode::default() }).with_values(&body, &args)?;
         uses.extend(&lowered.uses);
-        let (parts, mut faults) = self.accept(collect::run(&lowered, self))?;
+        let (parts, mut faults) = self.accept(collect::run(&lowered, self, estimator))?;
         for InputFault { input, .. } in &mut faults {
             *input = input.take().and_then(|blamed| input_named(&inputs, &blamed));
         }

@@ -19,6 +19,7 @@ mod pools;
 mod references;
 mod regions;
 mod statements;
+mod typed_inputs;
 mod written_types;
 
 use crate::context::Context;
@@ -46,6 +47,8 @@ pub struct Checker<'w> {
     writes: Vec<(LocalId, Span)>,
     size: usize,
     exits: Exits,
+    /// In a form, what the player typed for each input of the item.
+    typed: Vec<Option<String>>,
 }
 
 struct Variable {
@@ -90,6 +93,7 @@ impl<'w> Checker<'w> {
             writes: Vec::new(),
             size: 0,
             exits: Exits::default(),
+            typed: Vec::new(),
         }
     }
 

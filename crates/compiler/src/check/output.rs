@@ -3,11 +3,11 @@
 use super::Checker;
 use crate::strategy::ActiveStrategy;
 use crate::symbols::Namespace;
-use crate::typed::{Cell, Content, Expr, Heading, Job, Output, Subprogram};
+use crate::typed::{Cell, Content, Expr, Heading, Job, Node, Output, Subprogram};
 use crate::types::Type;
 use crate::{Format, Goal, Guide, Verb};
 use std::sync::Arc;
-use theorycraft_ir::Diagnostic;
+use theorycraft_ir::{Diagnostic, Span};
 use theorycraft_syntax::ast::{self, ExprKind, TextPart};
 
 const VERBS: [(&str, Verb, &[&str]); 6] = [
@@ -108,7 +108,9 @@ impl Checker<'_> {
             return self.refuse(error);
         }
         match (command, &cell.value.kind) {
-            (Some((call, (_, verb, params))), _) => self.nested(|checker| checker.job(call, *verb, params, &cell.over)),
+            (Some((call, (_, verb, params))), _) => {
+                self.nested(|checker| checker.job(call, *verb, params, &cell.over)).map(Content::Job)
+            }
             (None, ExprKind::Text(parts)) => Some(Content::Text(self.message(parts, "a text"))),
             (None, _) => {
                 let (expr, region) = self.region("`show`", |checker| checker.value(&cell.value, None));
@@ -135,7 +137,19 @@ impl Checker<'_> {
         }
     }
 
-    fn job(&mut self, call: &ast::Call, verb: Verb, params: &[&str], over: &ast::Over) -> Option<Content> {
+    /// Checks an `odds` or a `sim` that is used as a value.
+    pub(super) fn means(&mut self, call: &ast::Call, span: Span) -> Option<Expr> {
+        let (_, verb, params) = VERBS.iter().find(|verb| verb.0 == &*call.name.text)?;
+        let job = self.nested(|checker| checker.job(call, *verb, params, &ast::Over::default()))?;
+        let rolled = Some(&job.inner.expr.ty).filter(|ty| **ty != Type::Error)?;
+        let Some(ty) = rolled.mean() else {
+            let error = Diagnostic::error(job.inner.expr.span, format!("{rolled} has no mean"));
+            return self.refuse(error.hint("give a number, a Bool or a struct of them"));
+        };
+        Some(Expr::new(Node::Means(job), ty, span))
+    }
+
+    fn job(&mut self, call: &ast::Call, verb: Verb, params: &[&str], over: &ast::Over) -> Option<Box<Job>> {
         let given = self.given_arguments(call, params, 1)?;
         let option = |name: &str| given.iter().find(|arg| params[arg.0] == name).map(|arg| arg.1);
         let goal = match (option("max"), option("min")) {
@@ -165,7 +179,7 @@ impl Checker<'_> {
                 checker.fixed("`where`", |checker| checker.expect(filter, &Type::Bool))
             })
         });
-        Some(Content::Job(Box::new(Job { verb, inner, guide, learns, axes, filter, goal, runs })))
+        Some(Box::new(Job { verb, inner, guide, learns, axes, filter, goal, runs }))
     }
 
     /// A command's `strategy:` may also be `best`, or the file of a saved play.

@@ -27,6 +27,12 @@ impl Checker<'_> {
         } else if self.is_later_built_in(call) {
             return self.later_built_in(call, span);
         }
+        match &*name.text {
+            _ if call.is_method || self.has_function(&name.text) => {}
+            "odds" | "sim" => return self.means(call, span),
+            "typed" => return self.typed_input(call, span),
+            _ => {}
+        }
         let original =
             self.item.filter(|_| &*name.text == "original").and_then(|item| self.context.decls.original(item));
         if let Some(original) = original.filter(|id| matches!(self.context.decls[*id].item, Item::Function(_))) {
@@ -47,6 +53,13 @@ impl Checker<'_> {
             _ => self.pick_overload(call, &visible, &overloads)?,
         };
         self.call_function(self.context.decls.latest(function), call, first, span)
+    }
+
+    /// Whether a call of this name would find a struct, or a function in any loaded file.
+    fn has_function(&self, name: &std::sync::Arc<str>) -> bool {
+        let decls = &self.context.decls;
+        let is_in = |space| !decls.visible(&decls.widened(&self.scope), space, name).is_empty();
+        is_in(Namespace::Function) || is_in(Namespace::Type)
     }
 
     /// The function, and its first argument with that argument's place in the call, which is checked on the way.

@@ -90,10 +90,11 @@ impl Context {
         let earlier_errors = self.errors.len();
         let list = self.first_well_typed(&candidates);
         if let (None, Some(name)) = (&list, &nearest.bundled) {
-            self.errors.truncate(earlier_errors);
+            let cause = self.errors.drain(earlier_errors..).next().map(|cause| cause.message);
             let options = &choice.options.variable.ty;
             let message = format!("`{}` is not written for this choice, whose options are {options}", name.text);
-            return self.accept(Err(Diagnostic::error(name.span, message).hint("name another strategy")));
+            let error = Diagnostic::error(name.span, message).maybe_hint(cause.map(|cause| format!("here, {cause}")));
+            return self.accept(Err(error.hint("name another strategy")));
         }
         list.map(Some)
     }

@@ -18,7 +18,7 @@ mod sites;
 mod subprograms;
 mod view;
 
-pub use output::{CellPlan, ContentPlan, Event, JobPlan};
+pub use output::{CellPlan, ContentPlan, Event, JobPlan, MeanPlan};
 pub use programs::{Lowered, Varied};
 pub use sites::Site;
 
@@ -219,6 +219,7 @@ impl<'w> Lowerer<'w> {
                 self.out.builder.push(Instr::Emit { event: 0, args });
             }
             Node::Output(output) => self.output(output, span)?,
+            Node::Means(job) => return self.means(job, ty, span),
         }
         Ok(Vec::new())
     }

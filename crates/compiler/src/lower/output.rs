@@ -3,9 +3,10 @@
 use super::subprograms::LoweredSubprogram;
 use super::{Flow, Lowerer, Mode, Scalars};
 use crate::typed::{Cell, Content, Heading, Iteration, Job, Output, Text};
+use crate::types::Type;
 use crate::{Format, Goal, Guide, Verb};
 use std::sync::Arc;
-use theorycraft_ir::{Diagnostic, Instr, Label, Operand, Program, Shape, Span, Template};
+use theorycraft_ir::{Diagnostic, Instr, Kind, Label, Operand, Program, Shape, Slot, Span, Template};
 
 /// Where an event has a text, its values are those of that text.
 pub enum Event {
@@ -25,6 +26,15 @@ pub enum Event {
     /// One value of the next job's axis with this index.
     AxisValue(usize, Span),
     Cell(CellPlan),
+    /// A job to be done at once, with the places for the means of its fields.
+    Means(Box<JobPlan>, Vec<MeanPlan>),
+}
+
+pub struct MeanPlan {
+    pub field: String,
+    pub slot: Slot,
+    /// For an optional field, the slot that tells whether any run gave it a value.
+    pub is_present: Option<Slot>,
 }
 
 pub struct CellPlan {
@@ -33,7 +43,8 @@ pub struct CellPlan {
 }
 
 pub enum ContentPlan {
-    Value(Shape),
+    /// The slot is that of its last scalar, by which a mean is known.
+    Value(Shape, Option<Slot>),
     Text(Template),
     Job(Box<JobPlan>),
 }
@@ -80,6 +91,28 @@ impl Lowerer<'_> {
         }
     }
 
+    pub(super) fn means(&mut self, job: &Job, ty: &Type, span: Span) -> Flow<Scalars> {
+        if !self.out.mode.calculator {
+            let error =
+                Diagnostic::error(span, "`odds` and `sim` give a value only in a calculator, outside what it rolls");
+            return self.fail(error.hint("`mean(…)` and `prob(…)` give an exact one anywhere"));
+        }
+        let (plan, args) = self.job(job, span)?;
+        let fields = match ty {
+            Type::Struct(layout) => layout.fields.iter().map(|(name, ty)| (name.to_string(), ty)).collect(),
+            _ => vec![(String::new(), ty)],
+        };
+        let mean = |(field, ty): (String, &Type)| {
+            let is_present = matches!(ty, Type::Optional(_)).then(|| self.out.builder.slot(Kind::Int));
+            MeanPlan { field, slot: self.out.builder.slot(Kind::Num), is_present }
+        };
+        let means: Vec<_> = fields.into_iter().map(mean).collect();
+        let slots = means.iter().flat_map(|mean| mean.is_present.into_iter().chain([mean.slot]));
+        let scalars = slots.map(Operand::from).collect();
+        self.emit(Event::Means(Box::new(plan), means), args);
+        Ok(scalars)
+    }
+
     fn emit(&mut self, event: Event, args: Scalars) {
         self.out.builder.push(Instr::Emit { event: self.events.len(), args });
         self.events.push(event);
@@ -102,7 +135,11 @@ impl Lowerer<'_> {
     fn cell(&mut self, cell: &Cell, span: Span) -> Flow<()> {
         self.heading(&cell.heading)?;
         let (content, args) = match &cell.content {
-            Content::Value(value) => (ContentPlan::Value(value.ty.shape(&self.context.texts)), self.lower(value)?),
+            Content::Value(value) => {
+                let scalars = self.lower(value)?;
+                let slot = scalars.last().filter(|_| *value.ty.present() == Type::Num).and_then(|last| last.slot());
+                (ContentPlan::Value(value.ty.shape(&self.context.texts), slot), scalars)
+            }
             Content::Text(text) => self.text(text).map(|(template, args)| (ContentPlan::Text(template), args))?,
             Content::Job(job) => self.job(job, span).map(|(plan, args)| (ContentPlan::Job(Box::new(plan)), args))?,
         };

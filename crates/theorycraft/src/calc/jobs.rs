@@ -2,6 +2,8 @@
 
 use super::Finding;
 use crate::budget::affordable_states;
+use crate::coach::PlayFile;
+use crate::report::Format;
 use crate::{Advice, Control, Distribution, Goal, Precision, Result, Rules, Sampling, Value, sim};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -21,6 +23,45 @@ struct Jobs<'a> {
     rules: &'a Rules,
     engines: HashMap<usize, Engines>,
     count: usize,
+    /// The play that a search is to share among its builds, if one has been learnt.
+    learned: Option<&'a PlayFile>,
+}
+
+/// The answers that a calculator's body has read, in order.
+#[derive(Default)]
+pub(super) struct Estimates {
+    answers: Vec<Distribution>,
+    pub unguided_choices: Vec<String>,
+}
+
+impl Estimates {
+    pub fn add(
+        &mut self,
+        rules: &Rules,
+        job: &Job,
+        fields: &[String],
+        control: &Control,
+    ) -> std::result::Result<Vec<Option<f64>>, Diagnostic> {
+        let played = job.guide.is_play().then(|| rules.with_play_of_job(job, &job.args, control)).transpose()?;
+        let job = &played.map_or_else(|| job.clone(), |program| with_program(job, program));
+        let jobs = Jobs::of_one(rules, job);
+        let answer = if job.verb == Verb::Odds { jobs.exact(job, control) } else { jobs.sampled(job, control) };
+        let answer = answer.map_err(|found| Diagnostic { span: found.span.or(Some(job.span)), ..found })?;
+        let means = fields.iter().map(|field| answer.fields.get(field).unwrap_or(&answer.result).mean).collect();
+        self.answers.push(answer);
+        self.unguided_choices.extend(job.unguided_choices.iter().cloned());
+        Ok(means)
+    }
+
+    pub fn fewest_runs(&self) -> Option<u64> {
+        self.answers.iter().filter_map(|answer| answer.runs).min()
+    }
+
+    fn mean(&self, estimate: usize, field: &str, format: Format) -> Finding {
+        let answer = &self.answers[estimate];
+        let cell = answer.mean_cell(answer.fields.get(field).unwrap_or(&answer.result), format);
+        Finding::Mean(cell.unwrap_or_default().without_tiny_chance())
+    }
 }
 
 /// A cell's finding, with the coach's advice if it is the distribution under the coach's play.
@@ -32,10 +73,11 @@ pub(super) type Worked = (Finding, Option<Advice>);
 pub(super) fn work_out(
     rules: &Rules,
     cells: &[&Cell],
+    estimates: &Estimates,
     control: &Control,
     show: &dyn Fn(&[Option<Worked>]),
 ) -> Result<Vec<Option<Worked>>> {
-    let mut jobs = Jobs { rules, engines: HashMap::new(), count: 0 };
+    let mut jobs = Jobs { rules, engines: HashMap::new(), count: 0, learned: None };
     for cell in cells {
         if let Content::Job(job) = &cell.content
             && !needs_coach(job)
@@ -48,6 +90,7 @@ pub(super) fn work_out(
     let find = |cell: &&Cell| -> Result<Option<Worked>> {
         let finding = match &cell.content {
             Content::Value(value) => Ok(Finding::Value(Value(value.clone()))),
+            Content::Mean(estimate, field) => Ok(estimates.mean(*estimate, field, cell.format)),
             Content::Job(job) if needs_coach(job) => return Ok(None),
             // A search is most of the work, so the progress is its own.
             Content::Job(job) if jobs.count == 1 || !job.axes.is_empty() => jobs.run(job, control),
@@ -59,11 +102,11 @@ pub(super) fn work_out(
         };
         finding.map(|finding| Some((finding, None)))
     };
-    let mut worked = control.threads().try_map(cells, find)?;
+    let (mut worked, mut learned) = (control.threads().try_map(cells, find)?, None);
     for (place, cell) in cells.iter().enumerate() {
         if let (None, Content::Job(job)) = (&worked[place], &cell.content) {
             show(&worked);
-            worked[place] = Some(with_coach(rules, job, control)?);
+            worked[place] = Some(with_coach(rules, job, &mut learned, control)?);
         }
     }
     Ok(worked)
@@ -73,20 +116,24 @@ fn needs_coach(job: &Job) -> bool {
     job.verb == Verb::Coach || job.guide.is_play() || job.learns
 }
 
-fn with_coach(rules: &Rules, job: &Job, control: &Control) -> Result<Worked> {
+fn with_program(job: &Job, program: Program) -> Job {
+    Job { program: Arc::new(program), args: Vec::new(), ..job.clone() }
+}
+
+fn with_coach(rules: &Rules, job: &Job, learned: &mut Option<PlayFile>, control: &Control) -> Result<Worked> {
     let fault = |found: Diagnostic| rules.error(Diagnostic { span: found.span.or(Some(job.span)), ..found });
-    let alone = |job: &Job, control: &Control| {
-        let engines = HashMap::from([(identity(job), Engines::new(job, rules))]);
-        Jobs { rules, engines, count: 1 }.run(job, control)
-    };
-    let played = |program: Program| Job { program: Arc::new(program), args: Vec::new(), ..job.clone() };
+    let alone = |job: &Job, control: &Control| Jobs::of_one(rules, job).run(job, control);
+    let played = |program: Program| with_program(job, program);
     match job.verb {
         Verb::Coach => {
-            let (advice, program) = rules.coach_job(job, control).map_err(fault)?;
+            let (advice, program, play) = rules.coach_job(job, control).map_err(fault)?;
+            *learned = Some(play);
             let verb = if advice.runs.is_some() { Verb::Sim } else { Verb::Auto };
             Ok((alone(&Job { verb, runs: advice.runs, ..played(program) }, &control.resumed())?, Some(advice)))
         }
-        Verb::Optimize | Verb::Weights => Ok((alone(job, control)?, None)),
+        Verb::Optimize | Verb::Weights => {
+            Ok((Jobs { learned: learned.as_ref(), ..Jobs::of_one(rules, job) }.run(job, control)?, None))
+        }
         _ => {
             let program = rules.with_play_of_job(job, &job.args, control).map_err(fault)?;
             Ok((alone(&played(program), control)?, None))
@@ -104,12 +151,20 @@ fn identity(job: &Job) -> usize {
     Arc::as_ptr(&job.program).addr()
 }
 
-impl Jobs<'_> {
+impl<'a> Jobs<'a> {
+    fn of_one(rules: &'a Rules, job: &Job) -> Jobs<'a> {
+        Jobs { rules, engines: HashMap::from([(identity(job), Engines::new(job, rules))]), count: 1, learned: None }
+    }
+
     fn run(&self, job: &Job, control: &Control) -> Result<Finding> {
         let rolled = |answer: Distribution| Finding::Distribution(Box::new(answer));
         let finding: std::result::Result<Finding, Diagnostic> = match job.verb {
-            Verb::Optimize => return Ok(Finding::Optimum(Box::new(self.rules.optimize_job(job, control)?))),
-            Verb::Weights => return Ok(Finding::Weights(Box::new(self.rules.weights_job(job, control)?))),
+            Verb::Optimize => {
+                return Ok(Finding::Optimum(Box::new(self.rules.optimize_job(job, self.learned, control)?)));
+            }
+            Verb::Weights => {
+                return Ok(Finding::Weights(Box::new(self.rules.weights_job(job, self.learned, control)?)));
+            }
             Verb::Solve => {
                 let goal: Goal = Goal::from_rules(job.goal.as_ref());
                 let answer = self.rules.solution_of(&job.program, &job.args, &goal, false, control);

@@ -42,6 +42,7 @@ fn keys<'a>(labels: impl Iterator<Item = &'a String>) -> IndexSet<String> {
 fn part(shown: &Shown, key: &str) -> Json {
     let (kind, value, answer): (&str, Json, Json) = match &shown.finding {
         Finding::Value(value) => ("value", json!(value), Json::Null),
+        Finding::Mean(cell) => ("value", json!(cell.number), json!({ "stderr": cell.error })),
         Finding::Distribution(answer) if answer.fields.is_empty() => {
             ("distribution", json!(answer.mean), json!(answer))
         }

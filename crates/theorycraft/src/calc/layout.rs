@@ -27,7 +27,8 @@ impl Answer for Calculation {
         let input = |(name, value): (&String, &Value)| Figure::new(name, Cell::text(typed(&value.0)));
         let inputs = self.inputs.iter().filter(|(_, value)| !value.is_none()).map(input);
         let inputs: Vec<Figure> = inputs.filter(|input| !input.cell.text.is_empty()).collect();
-        Report { blocks, inputs, main_inputs: self.main_inputs.clone(), ..Report::default() }
+        let method = self.runs.map(|runs| Report::sampled_method(runs, Sampling::SEED));
+        Report { method, blocks, inputs, main_inputs: self.main_inputs.clone(), ..Report::default() }
             .with_caveats(&self.caveats)
     }
 }
@@ -42,6 +43,7 @@ fn block(Shown { label, finding, advice, format, unguided_choices, .. }: &Shown)
             Block::titled(label, Content::Figures(figures("", fields, *format)))
         }
         Finding::Value(value) => Block::new(Content::Figures(vec![Figure::new(label, plain(value, *format))])),
+        Finding::Mean(cell) => Block::new(Content::Figures(vec![Figure::new(label, cell.clone())])),
         Finding::Distribution(answer) => match for_players(answer, *format) {
             Report { headline: Some(only), blocks, notes, .. }
                 if blocks.is_empty() && notes.is_empty() && answer.runs.is_none() && unguided_choices.is_empty() =>

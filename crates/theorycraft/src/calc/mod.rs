@@ -9,12 +9,12 @@ mod sheet;
 pub use form::{Calculator, Input, InputKind};
 pub use sheet::Sheet;
 
-use crate::report::{Format, Report};
+use crate::report::{Cell, Format, Report};
 use crate::{
     Advice, Answer, Caveats, Control, Distribution, Error, Optimum, Result, Rules, Setting, Solution, Value, Weights,
 };
 use indexmap::{IndexMap, IndexSet};
-use jobs::Worked;
+use jobs::{Estimates, Worked};
 use theorycraft_compiler::{self as compiler, Heading, InputFault, Part};
 
 /// What stands in for a figure that is not ready.
@@ -37,6 +37,8 @@ pub struct Calculation {
     /// For each note, how many parts come before it.
     note_places: Vec<usize>,
     main_inputs: Vec<String>,
+    /// The fewest runs behind a `sim` that the calculator read.
+    runs: Option<u64>,
 }
 
 /// What one `show` gave.
@@ -61,6 +63,8 @@ pub struct Shown {
 pub enum Finding {
     /// A plain value.
     Value(Value),
+    /// One mean of an `odds` or `sim` that the calculator read.
+    Mean(Cell),
     /// A rolled value, or an `odds` or `sim`.
     Distribution(Box<Distribution>),
     /// A `solve`.
@@ -86,8 +90,9 @@ impl Rules {
     ) -> Result<Calculation> {
         let calculator: String = self.find_calculator(calculator)?.name;
         let given: Vec<(String, String)> = given.into_iter().map(|(name, text)| (name.into(), text.into())).collect();
-        let body: compiler::Calculation =
-            self.with_compiler(|compiler| compiler.calculate(&calculator, &given, control))?;
+        let mut estimates = Estimates::default();
+        let mut estimator = |job: &compiler::Job, fields: &[String]| estimates.add(self, job, fields, control);
+        let body = self.with_compiler(|compiler| compiler.calculate(&calculator, &given, &mut estimator, control))?;
         if let Some(refusal) = body.faults.iter().map(refusal).reduce(Error::and) {
             return Err(refusal);
         }
@@ -99,11 +104,17 @@ impl Rules {
             notes: Vec::new(),
             caveats: Caveats {
                 assumptions: Setting::list(&body.assumptions),
-                unguided_choices: unguided_choices(cells.iter().copied()),
+                unguided_choices: unguided_choices(cells.iter().copied())
+                    .into_iter()
+                    .chain(estimates.unguided_choices.clone())
+                    .collect::<IndexSet<_>>()
+                    .into_iter()
+                    .collect(),
                 changes: self.changes().to_vec(),
             },
             note_places: Vec::new(),
             main_inputs: body.main_inputs,
+            runs: estimates.fewest_runs(),
         };
         let filled = |worked: Vec<Option<Worked>>| {
             let (mut answer, mut worked) = (empty.clone(), worked.into_iter());
@@ -111,7 +122,7 @@ impl Rules {
         };
         let show =
             |worked: &[Option<Worked>]| filled(worked.to_vec()).into_iter().for_each(|it| control.report_parts(it));
-        filled(jobs::work_out(self, &cells, control, &show)?).map_err(|found| self.error(found))
+        filled(jobs::work_out(self, &cells, &estimates, control, &show)?).map_err(|found| self.error(found))
     }
 }
 
@@ -189,7 +200,7 @@ fn cells_of(part: &Part) -> Vec<&compiler::Cell> {
 fn unguided_choices<'a>(cells: impl IntoIterator<Item = &'a compiler::Cell>) -> Vec<String> {
     let places = cells.into_iter().flat_map(|cell| match &cell.content {
         compiler::Content::Job(job) => &job.unguided_choices[..],
-        compiler::Content::Value(_) => &[],
+        _ => &[],
     });
     places.collect::<IndexSet<_>>().into_iter().cloned().collect()
 }

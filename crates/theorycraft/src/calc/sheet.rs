@@ -88,6 +88,7 @@ impl Entry {
                 return Ok(Entry { cell: plain(value, cell.format), json: json!(value), ..Entry::default() });
             }
             (Finding::Distribution(answer), Content::Job(job)) => mean(answer, job, cell.format)?,
+            (Finding::Mean(mean), _) => mean.clone(),
             (Finding::Solution(answer), _) => answer.value_cell(answer.format_or(cell.format)),
             _ => Cell::default(),
         };

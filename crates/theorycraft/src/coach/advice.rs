@@ -48,6 +48,9 @@ pub struct Advice {
     /// The play is a strategy, and no network.
     #[serde(skip)]
     pub(super) is_written: bool,
+    /// It is in a calculator, whose readers do not know the rules' strategies by name.
+    #[serde(skip)]
+    pub(super) is_for_players: bool,
     #[serde(skip)]
     pub(super) format: Format,
     #[serde(skip)]

@@ -1,7 +1,7 @@
 //! The coach in a calculator's search, where one play serves all the builds.
 
 use super::job::saved_play;
-use super::{Play, Problem};
+use super::{Play, PlayFile, Problem};
 use crate::{Control, Goal, Rules, Sampling};
 use std::collections::HashMap;
 use theorycraft_coach::{Effort, Outset, SavedPolicy};
@@ -17,15 +17,21 @@ const REFINING_SHARE: f64 = 0.05;
 const MOST_LISTED: usize = 1_000_000;
 
 impl Rules {
-    /// Puts the job's play into the study of its builds. Returns the play if it has just been learnt.
+    /// Puts the job's play into the study of its builds. Returns it if it is learnt for this calculator, which
+    /// an earlier `coach` in the same fight may have done.
     pub(crate) fn guide_study(
         &self,
         job: &Job,
         study: &mut Study,
+        earlier: Option<&PlayFile>,
         control: &Control,
     ) -> Result<Option<SavedPolicy>, Diagnostic> {
         let saved = saved_play(job)?.and_then(|file| Some((file.goal_in(&job.program), file.policy?)));
+        let earlier = earlier.filter(|file| job.learns && file.check_fight(&job.program).is_ok());
         let (goal, policy) = match saved {
+            _ if let Some(policy) = earlier.and_then(|file| file.policy.clone()) => {
+                (Goal::from_rules(job.goal.as_ref()), policy)
+            }
             Some(saved) if !job.learns => saved,
             None if !job.learns && !job.guide.is_play() || !job.program.has_choice() => return Ok(None),
             saved => {

@@ -29,13 +29,23 @@ struct Header {
     version: u32,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Signature {
     name: String,
     /// The names of the options, if they are variants or rows.
     options: Vec<String>,
     /// The variables in scope, each with the names of its fields.
     scope: Vec<(String, Vec<String>)>,
+}
+
+impl Signature {
+    /// A fight may gain variables and fields, which the play then ignores.
+    fn serves(&self, present: &Signature) -> bool {
+        let is_present = |(name, fields): &(String, Vec<String>)| {
+            present.scope.iter().any(|it| it.0 == *name && fields.iter().all(|field| it.1.contains(field)))
+        };
+        (&self.name, &self.options) == (&present.name, &present.options) && self.scope.iter().all(is_present)
+    }
 }
 
 impl PlayFile {
@@ -88,7 +98,10 @@ impl PlayFile {
     }
 
     pub fn check_fight(&self, program: &Program) -> Result<(), Diagnostic> {
-        let Some(other) = signatures(program).find(|choice| !self.choices.contains(choice)) else { return Ok(()) };
+        let Some(other) = signatures(program).find(|choice| !self.choices.iter().any(|saved| saved.serves(choice)))
+        else {
+            return Ok(());
+        };
         let difference = match self.choices.iter().find(|saved| saved.name == other.name) {
             None => format!("it was not made for the choice `{}`", other.name),
             Some(saved) if saved.options != other.options => format!("`{}` has other options here", other.name),

@@ -10,16 +10,17 @@ use theorycraft_ir::{Diagnostic, Num, Program};
 const SCORED_CHOICES: f64 = 4e5;
 
 impl Rules {
-    /// The advice, and the program with its play. The job's strategy is what learning begins with.
-    pub(crate) fn coach_job(&self, job: &Job, control: &Control) -> Result<(Advice, Program), Diagnostic> {
+    /// The advice, the program with its play, and the play. The job's strategy is what learning begins with.
+    pub(crate) fn coach_job(&self, job: &Job, control: &Control) -> Result<(Advice, Program, PlayFile), Diagnostic> {
         require_choice(&job.program)?;
         let problem = Problem::of_job(self, job, &job.args, &Goal::from_rules(job.goal.as_ref()), control)?;
         let policy = saved_play(job)?.and_then(|file| file.policy);
         let outset = policy.as_ref().map_or(Outset::Teacher, Outset::Play);
         let scored = problem.score(problem.find_play_briefly(outset)?, SCORED_CHOICES, Sampling::SEED)?;
         let advice = problem.describe(&scored)?.without_play();
+        let file = PlayFile::new(&problem, &scored.play);
         let better_strategy = if let super::Play::Written(name, _) = scored.play { Some(name) } else { None };
-        Ok((Advice { better_strategy, ..advice }, scored.advised))
+        Ok((Advice { better_strategy, is_for_players: true, ..advice }, scored.advised, file))
     }
 
     /// The job's program with its play, for one list of all its arguments.

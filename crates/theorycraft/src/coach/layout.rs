@@ -96,9 +96,12 @@ impl Advice {
         let is_constant = self.format != Format::Percent && self.stderr == 0.0;
         let never_varied = self.runs.filter(|_| is_constant).map(|runs| Report::never_varied("The figure", runs));
         let behind = self.better_strategy.iter().map(|name| {
-            format!(
-                "Learning found nothing better than the rules' own strategy `{name}`, so all of this is about that."
-            )
+            let own = if self.is_for_players {
+                "the plan that it began with".into()
+            } else {
+                format!("the rules' own strategy `{name}`")
+            };
+            format!("Learning found nothing better than {own}, so all of this is about that.")
         });
         behind.chain(notes.iter().filter(|note| note.0).map(|note| note.1.to_owned())).chain(never_varied).collect()
     }

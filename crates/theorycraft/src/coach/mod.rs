@@ -186,6 +186,7 @@ impl Problem<'_> {
             stopped: self.control.is_stopped(),
             caveats: Caveats::default(),
             play: PlayFile::new(self, play).to_text(),
+            is_for_players: false,
             is_written: matches!(play, Play::Written(..)),
             format: format_of(&self.objective.measure),
             observed_runs: observed.runs.len() as u64,
