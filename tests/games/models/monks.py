@@ -26,6 +26,14 @@ class Monster(NamedTuple):
     hp: int
     wc: int
     ac: int
+    late_swing: bool = False
+    spell_percent: int = 0
+    spell_damage: int = 0
+
+    def swing_faces(self) -> int:
+        if self.late_swing:
+            return self.wc + (3 * self.level // 2 + self.level // 2) // 2
+        return (2 * self.wc + self.level) // 3
 
 
 class Resources(NamedTuple):
@@ -161,12 +169,18 @@ class Fight:
             for branch in self.attack(now):
                 yield branch._replace(damage=(1 - blocks) * np.convolve(kick, branch.damage))
 
+    def harm(self, ac: int) -> Odds:
+        swing = through_armour(random(self.monster.swing_faces()), ac)
+        casts = self.monster.spell_percent / 100
+        spell = mix((1 - casts) * NOTHING, casts * through_armour(random(self.monster.spell_damage), ac))
+        return np.convolve(swing, spell)
+
     def result(self) -> Result:
         stat, monster = self.level, self.monster
         full = 38 + 11 * stat
         # Aikido lasts at least 200 beats, which none of these fights does.
         ac = stat // 6 + 3 + (stat // 4 if self.aikido else 0)
-        struck = hp_change(full, losses(through_armour(random((2 * monster.wc + monster.level) // 3), ac)), True)
+        struck = hp_change(full, losses(self.harm(ac)), True)
         healed = hp_change(full, ((3, 1.0),), False)
         strained = hp_change(full, losses(random(10 + stat // 2)), False)
         blows = self.ordinary_blows()
