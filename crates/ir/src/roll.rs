@@ -47,7 +47,12 @@ pub enum Roll<T> {
 impl<T> Roll<T> {
     /// Whether it gives how many of a pool's dice show one face.
     pub fn is_count(&self) -> bool {
-        matches!(self, Roll::Binomial { .. } | Roll::Hypergeometric { .. })
+        self.count_among().is_some()
+    }
+
+    /// For such a count, how many dice or cards it is taken among.
+    pub fn count_among(&self) -> Option<&T> {
+        if let Roll::Binomial { count, .. } | Roll::Hypergeometric { count, .. } = self { Some(count) } else { None }
     }
 
     pub fn map<U>(&self, mut convert: impl FnMut(&T) -> U) -> Roll<U> {

@@ -7,6 +7,7 @@ mod convolve;
 mod dice;
 mod field;
 mod mass;
+mod sums;
 mod table;
 mod weight;
 
@@ -14,5 +15,6 @@ pub use channel::Channel;
 pub use convolve::Kernel;
 pub use field::{DoubleDouble, Field};
 pub use mass::{Mass, Scale, Tallies};
+pub use sums::ProductSums;
 pub use table::Table;
 pub use weight::Weight;

@@ -56,7 +56,7 @@ impl<W: Weight> Table<W> {
             return Ok(Table { outcomes: vec![(only, W::count(1))], total: W::count(1), rounded: false });
         }
         Self::make_room(count + 1, count * all.bit_len() as u64, budget)?;
-        let next = |ways: UBig, found: u64| ways * (count - found) * &good / (&bad * (found + 1));
+        let next = |ways: UBig, found: u64| ways * (&good * (count - found)) / (&bad * (found + 1));
         let table = Self::by_recurrence(0..=count, bad.pow(count as usize), &all.pow(count as usize), next, budget)?;
         Ok(Table { rounded: odds.is_double(), ..table })
     }
@@ -65,9 +65,11 @@ impl<W: Weight> Table<W> {
         let others = size - copies;
         let (least, most) = (count.saturating_sub(others), count.min(copies));
         Self::make_room(count + 1, count * u64::from(size.max(1).ilog2() + 1), budget)?;
-        let picks = |of: u64, count: u64| (0..count).fold(UBig::ONE, |ways, at| ways * (of - at) / (at + 1));
+        let picks =
+            |of: u64, count: u64| (0..count.min(of - count)).fold(UBig::ONE, |ways, at| ways * (of - at) / (at + 1));
         let next = |ways: UBig, found: u64| {
-            ways * (copies - found) * (count - found) / (UBig::from(found + 1) * (others + found + 1 - count))
+            ways * (UBig::from(copies - found) * (count - found))
+                / (UBig::from(found + 1) * (others + found + 1 - count))
         };
         let first = picks(copies, least) * picks(others, count - least);
         Self::by_recurrence(least..=most, first, &picks(size, count), next, budget)
@@ -86,7 +88,7 @@ impl<W: Weight> Table<W> {
         next: impl Fn(UBig, u64) -> UBig,
         budget: &mut Budget,
     ) -> Result<Table<W>, Fault> {
-        let mut outcomes = Vec::new();
+        let mut outcomes = Vec::with_capacity(values.clone().count());
         for value in values {
             budget.spend(150 + total.bit_len() as u64 / 10)?;
             outcomes.push((value as i64, W::part(&ways, total)));

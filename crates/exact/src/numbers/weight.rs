@@ -1,6 +1,7 @@
 //! Defines the numerator of a probability.
 
 use super::field::Field;
+use super::sums::{ProductSums, WideSums};
 use dashu_base::{BitTest, DivRem, Gcd, UnsignedAbs};
 use dashu_int::{UBig, Word};
 use theorycraft_ir::{BigRatio, Num};
@@ -9,6 +10,7 @@ use theorycraft_ir::{BigRatio, Num};
 pub trait Weight: Clone + Default + PartialEq + std::fmt::Debug + 'static {
     const EXACT: bool;
     type Ratio: Field;
+    type Sums: ProductSums<Self>;
 
     fn count(count: u64) -> Self;
     /// Returns `count` out of `total`, as a weight over `Self::part(total, total)`.
@@ -46,6 +48,7 @@ pub trait Weight: Clone + Default + PartialEq + std::fmt::Debug + 'static {
 impl Weight for f64 {
     const EXACT: bool = false;
     type Ratio = f64;
+    type Sums = Vec<f64>;
 
     fn count(count: u64) -> f64 {
         count as f64
@@ -109,6 +112,7 @@ const MANY: usize = 12;
 impl Weight for UBig {
     const EXACT: bool = true;
     type Ratio = BigRatio;
+    type Sums = WideSums;
 
     fn count(count: u64) -> UBig {
         count.into()

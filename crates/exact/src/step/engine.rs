@@ -2,6 +2,7 @@
 //!
 //! Both ways give the same successors, and each state's probability is split among them in full.
 
+use super::counts::rolls_from_what_is_left;
 use super::frontier::{Bucket, Frontier};
 use super::index::Index;
 use super::stepper::{Context, Stepper};
@@ -108,6 +109,9 @@ impl<'a, W: Weight> Engine<'a, W> {
     fn advance_all(&mut self, frontier: &mut Frontier<W>, bucket: &mut Bucket<W>) -> Result<(), Fault> {
         self.context.budget.check_room(frontier.states(), frontier.bytes())?;
         let count = bucket.rows.len();
+        if count > 1 && !frontier.tagged && rolls_from_what_is_left(self.context.plan, bucket.site) {
+            return self.advance_counts(frontier, bucket);
+        }
         let paths: usize = if count > 1 || frontier.tagged { count * self.width(frontier, bucket)? } else { 1 };
         // A count is used up before the next roll, so a stop before that would hold far more states.
         let is_count = matches!(self.context.plan.op(bucket.site), Op::Roll { roll, .. } if roll.is_count());

@@ -6,9 +6,9 @@ use super::stepper::StepConstraints;
 use crate::code::{Pc, Plan};
 use crate::numbers::{Mass, Scale, Tallies, Weight};
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 use smallvec::SmallVec;
-use std::hash::BuildHasher;
+use std::hash::Hasher;
 
 /// Holds distinct rows of one width, numbered as they come.
 #[derive(Clone, Debug, Default)]
@@ -57,6 +57,20 @@ impl Rows {
         index
     }
 
+    /// Works as [`Rows::insert`] does, where rows come in no order. The two are not to be mixed.
+    #[inline]
+    pub fn insert_unordered(&mut self, row: &[i64]) -> usize {
+        let get = |index: &u32| &self.words[*index as usize * row.len()..][..row.len()];
+        let same = |index: &u32| get(index).iter().zip(row).all(|(a, b)| a == b);
+        if let Some(&index) = self.numbers.find(hash_of(row), same) {
+            return index as usize;
+        }
+        self.numbers.insert_unique(hash_of(row), self.len as u32, |index| hash_of(get(index)));
+        self.words.extend_from_slice(row);
+        (self.width, self.len) = (row.len(), self.len + 1);
+        self.len - 1
+    }
+
     /// Rows tend to come in a few sweeps, each of which needs one search at most, and so no table.
     #[inline]
     fn search(&mut self, row: &[i64]) -> Option<usize> {
@@ -85,13 +99,13 @@ impl Rows {
 
     fn look_up(&mut self, row: &[i64]) -> Option<usize> {
         let get = |index: &u32| &self.words[*index as usize * row.len()..][..row.len()];
-        let hash = |index: &u32| FxBuildHasher.hash_one(get(index));
+        let hash = |index: &u32| hash_of(get(index));
         self.numbers.reserve(self.len - self.numbers.len(), hash);
         for index in self.numbers.len() as u32..self.len as u32 {
             self.numbers.insert_unique(hash(&index), index, hash);
         }
         let same = |index: &u32| get(index).iter().zip(row).all(|(a, b)| a == b);
-        self.numbers.find(FxBuildHasher.hash_one(row), same).map(|&index| index as usize)
+        self.numbers.find(hash_of(row), same).map(|&index| index as usize)
     }
 
     fn push(&mut self, row: &[i64]) -> usize {
@@ -107,6 +121,13 @@ impl Rows {
     pub fn bytes(&self) -> u64 {
         (8 * self.words.capacity() + 6 * self.numbers.capacity()) as u64
     }
+}
+
+#[inline]
+fn hash_of(row: &[i64]) -> u64 {
+    let mut hasher = FxHasher::default();
+    row.iter().for_each(|&word| hasher.write_i64(word));
+    hasher.finish()
 }
 
 /// A bucket holds the states at one site. Inside a template, each row has its tags after its values.

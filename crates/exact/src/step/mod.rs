@@ -9,9 +9,12 @@
 
 mod apply;
 mod construct;
+mod counts;
 mod engine;
 mod frontier;
 mod index;
+mod lanes;
+mod lines;
 mod offers;
 mod stepper;
 mod template;

@@ -4,7 +4,7 @@
 //! the number of dice left is set to 0 as soon as all those are full. States that differ in that number become one.
 
 use super::{FaceOrder, Pass};
-use crate::{BinaryOp, Instr, Kind, Operand, Program, Roll, Slot, SlotInfo};
+use crate::{BinaryOp, Block, Instr, Kind, Operand, Program, Roll, Slot, SlotInfo};
 use std::collections::{HashMap, HashSet};
 
 impl FaceOrder {
@@ -22,16 +22,24 @@ impl FaceOrder {
         }
     }
 
-    /// The slots that are read outside their own pass.
+    /// The slots that are read outside their own pass. A copy into a variable that is never read again does not count,
+    /// so that a hand can end early although it is taken out of its deck.
     fn exported(&self, program: &Program) -> HashSet<Slot> {
         let mut read = HashSet::new();
         for block in &program.blocks {
-            read.extend(block.exit.operands().iter().filter_map(|operand| operand.slot()));
-            for instr in &block.instrs {
-                instr.for_each_operand(|operand| read.extend(operand.slot()));
-                if let Instr::Choose { view, .. } = instr {
-                    read.extend(view.iter().flatten().filter_map(|operand| operand.slot()));
+            let is_from_pass =
+                |instr: &Instr| matches!(instr, Instr::Copy { from, .. } if self.pass_of(*from).is_some());
+            let mut read_later =
+                if block.instrs.iter().any(is_from_pass) { read_after(program, block) } else { HashSet::new() };
+            read.extend(read_by_exit(block));
+            read_later.extend(read_by_exit(block));
+            for instr in block.instrs.iter().rev() {
+                let is_variable = |slot: &Slot| program.slots[slot.index()].name.is_some();
+                if !is_from_pass(instr) || instr.targets().iter().any(|to| !is_variable(to) || read_later.contains(to))
+                {
+                    read.extend(read_by(instr));
                 }
+                read_later.extend(read_by(instr));
             }
         }
         for (number, pass) in self.passes.iter().enumerate() {
@@ -41,6 +49,32 @@ impl FaceOrder {
         }
         read
     }
+}
+
+fn read_by(instr: &Instr) -> Vec<Slot> {
+    let mut read = Vec::new();
+    instr.for_each_operand(|operand| read.extend(operand.slot()));
+    if let Instr::Choose { view, .. } = instr {
+        read.extend(view.iter().flatten().filter_map(|operand| operand.slot()));
+    }
+    read
+}
+
+fn read_by_exit(block: &Block) -> Vec<Slot> {
+    block.exit.operands().iter().filter_map(|operand| operand.slot()).collect()
+}
+
+/// The slots that are read in any block that can come after this one.
+fn read_after(program: &Program, block: &Block) -> HashSet<Slot> {
+    let (mut read, mut seen, mut waiting) = (HashSet::new(), HashSet::new(), block.exit.successors().to_vec());
+    while let Some(next) = waiting.pop() {
+        if seen.insert(next) {
+            let next = &program.blocks[next.index()];
+            read.extend(next.instrs.iter().flat_map(read_by).chain(read_by_exit(next)));
+            waiting.extend(next.exit.successors().iter());
+        }
+    }
+    read
 }
 
 impl Pass {
