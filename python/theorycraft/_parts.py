@@ -17,6 +17,7 @@ class Setting(Record):
     """A constant of the rules, which `load(set=...)` can replace."""
 
     name: str
+    label: str = field(repr=False)
     value: Value
     doc: str = field(repr=False)
     assumed: bool = field(repr=False)

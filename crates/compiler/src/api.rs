@@ -94,6 +94,7 @@ pub struct Axis {
 #[derive(Clone, Debug)]
 pub struct Setting {
     pub name: String,
+    pub label: String,
     pub doc: String,
     pub shape: Shape,
     pub value: Value,

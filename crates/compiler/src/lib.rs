@@ -18,6 +18,7 @@ mod load;
 mod lower;
 mod outline;
 mod request;
+mod row_index;
 mod rules;
 mod strategy;
 mod strategy_tree;

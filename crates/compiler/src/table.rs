@@ -1,8 +1,9 @@
 //! The data of a table, once its files are read.
 
+use crate::row_index::{IndexLevel, index};
 use crate::types::{NamedType, Type};
 use indexmap::IndexMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use theorycraft_ir::Num;
 use theorycraft_syntax::sheet::Sheet;
 
@@ -13,6 +14,13 @@ pub struct Rows {
     /// Each row's key, with a text as the index of its lower case. A key's position is its row's.
     pub keys: IndexMap<Vec<i64>, Vec<Origin>>,
     pub sheets: Vec<(String, Sheet)>,
+    pub index: OnceLock<Vec<IndexLevel>>,
+}
+
+impl Rows {
+    pub fn index(&self) -> &[IndexLevel] {
+        self.index.get_or_init(|| index(&self.keys.keys().map(Vec::as_slice).collect::<Vec<_>>(), self.key_types.len()))
+    }
 }
 
 /// A sheet and a row in it. A table's row has one for each file that gives it.

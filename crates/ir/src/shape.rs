@@ -188,7 +188,7 @@ impl Template {
 
     /// Its name has the values as the rules write them, so that it stays the same when their words change.
     pub fn label(&self, scalars: &[Num]) -> Label {
-        Label::new(self.spelled(scalars, Value::to_string), self.render(scalars))
+        Label::new(self.spelled(scalars, Value::to_string), self.spelled(scalars, Value::in_text))
     }
 
     fn spelled(&self, mut scalars: &[Num], spell: fn(&Value) -> String) -> String {

@@ -3,6 +3,7 @@
 use crate::{Label, Num};
 use serde::{Serialize, Serializer};
 use std::fmt;
+use thousands::Separable;
 
 /// In JSON it is null, a number, a Boolean, a string, an array or an object.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -30,6 +31,16 @@ impl Value {
     /// The value as a player reads it.
     pub fn words(&self) -> String {
         self.spelled(Label::words)
+    }
+
+    /// Its words, in running text. There a long number has its thousands marked, though one such as a year does not.
+    pub fn in_text(&self) -> String {
+        match self {
+            Value::Number(number) if number.is_int() && number.as_int().unsigned_abs() >= 10_000 => {
+                number.as_int().separate_with_commas()
+            }
+            _ => self.words(),
+        }
     }
 
     fn spelled(&self, spell: fn(&Label) -> &str) -> String {

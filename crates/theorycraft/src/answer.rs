@@ -86,6 +86,8 @@ impl fmt::Display for Value {
 pub struct Setting {
     /// Its name in the rules.
     pub name: String,
+    /// The player's name for it.
+    pub label: String,
     /// Its present value.
     pub value: Value,
     /// Its `##` text.
@@ -98,6 +100,7 @@ impl Setting {
     pub(crate) fn list(settings: &[compiler::Setting]) -> Vec<Setting> {
         let convert = |setting: &compiler::Setting| Setting {
             name: setting.name.clone(),
+            label: setting.label.clone(),
             value: Value(setting.value.clone()),
             doc: setting.doc.clone(),
             assumed: setting.assumed,

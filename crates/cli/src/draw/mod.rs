@@ -67,7 +67,7 @@ pub fn report(report: &Report) -> String {
 pub fn brief_report(mut report: Report) -> String {
     let (all_inputs, settings) = (report.inputs.len(), std::mem::take(&mut report.assumptions));
     report.inputs.retain(|input| report.main_inputs.contains(&input.label));
-    let names: Vec<_> = settings.iter().map(|setting| setting.name.replace('_', " ")).collect();
+    let names: Vec<_> = settings.iter().map(|setting| setting.label.as_str()).collect();
     let assumed = (!names.is_empty()).then(|| format!("Assumed, as no source gives them: {}.", names.join(", ")));
     let has_more = assumed.is_some() || report.inputs.len() < all_inputs;
     let more = has_more.then(|| "--details lists every input and assumption.".to_owned());

@@ -63,9 +63,10 @@ impl Collector {
             return Err(Diagnostic { span: self.table.map(|table| table.1), ..error });
         }
         match event {
-            Event::Note(note) => self.parts.push(Part::Note(note.render(&args))),
+            Event::Note(note) => self.parts.push(Part::Note(note.label(&args).words().into())),
             Event::Fault(message, input) => {
-                let fault = InputFault { input: input.as_deref().map(str::to_owned), message: message.render(&args) };
+                let message = message.label(&args).words().into();
+                let fault = InputFault { input: input.as_deref().map(str::to_owned), message };
                 if self.faults.iter().all(|known| known.message != fault.message) {
                     self.faults.push(fault);
                 }

@@ -39,7 +39,7 @@ fn read_one(text: &str, ty: &Type, limits: Limits, texts: &Texts) -> Result<Num,
     }
 }
 
-/// `Key=value, Key=value`. A key may hold commas, as it runs up to its `=`.
+/// `Key=value, Key=value`. A key may hold commas, as it runs up to its `=`. A key by itself has the value 1.
 fn read_list(
     text: &str,
     keys: &Arc<NamedType>,
@@ -52,9 +52,17 @@ fn read_list(
     let mut faults: Vec<String> = Vec::new();
     let mut rest = text;
     while !rest.is_empty() {
-        let (key, after) =
-            rest.split_once('=').ok_or_else(|| format!("`{rest}` has no value; write `name=number, name=number`"))?;
-        let (value, next) = after.split_once(SEPARATORS).unwrap_or((after, ""));
+        let (first, others) = rest.split_once(SEPARATORS).unwrap_or((rest, ""));
+        let (key, (value, next)) = match rest.split_once('=') {
+            Some((key, after)) if keys.find(key.trim()).is_some() || keys.find(first.trim()).is_none() => {
+                (key, after.split_once(SEPARATORS).unwrap_or((after, "")))
+            }
+            _ if keys.find(first.trim()).is_some() => (first, ("1", others)),
+            _ => {
+                let hint = keys.suggest(first.trim()).unwrap_or_else(|| "write `name=number, name=number`".into());
+                return Err(format!("`{rest}` has no value; {hint}"));
+            }
+        };
         let index = read_one(key.trim(), &Type::Named(keys.clone()), None, texts);
         let value = read_one(value.trim(), element, limits, texts).map_err(|cause| format!("{}: {cause}", key.trim()));
         match index.and_then(|index| Ok(values[index.as_int() as usize].replace(value?))) {

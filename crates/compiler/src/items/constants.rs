@@ -85,6 +85,7 @@ impl Context {
         let shape = constant.body.result.shape(&self.texts);
         Some(Setting {
             name: decl.name.text.to_string(),
+            label: self.decls.label(&decl.name).words().into(),
             doc: decl.doc().to_owned(),
             value: shape.decode(&constant.evaluated.scalars),
             shape,

@@ -1,21 +1,18 @@
 //! Finds a table's row from keys that may be known only at run time.
 
 use super::{Flow, Lowerer};
+use crate::row_index::{MISSING, Numbering};
 use crate::table::Rows;
 use crate::types::Type;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use theorycraft_ir::{BinaryOp, Kind, Num, Operand, Span, Template, TemplatePart};
-
-/// Stands for a key that is not there.
-const MISSING: i64 = -1;
 
 impl Lowerer<'_> {
     pub(super) fn find_row(&mut self, rows: &Rows, keys: &[Operand], only_test: bool, span: Span) -> Flow<Operand> {
         let known_part = |(key, ty): (&Operand, &Type)| key.constant().map(|key| self.context.key_part(key, ty));
         let row = match keys.iter().zip(&rows.key_types).map(known_part).collect::<Option<Vec<i64>>>() {
             Some(known) => Operand::int(rows.keys.get_index_of(&known).map_or(MISSING, |row| row as i64)),
-            None => self.search_rows(rows, keys, span)?,
+            None => self.search_rows(rows, keys, span),
         };
         let found = self.int_op(BinaryOp::NotEqual, row, Operand::int(MISSING), span);
         if only_test {
@@ -37,24 +34,16 @@ impl Lowerer<'_> {
     }
 
     /// Narrows key by key: after each, a run holds the number of the keys so far among those of the table.
-    fn search_rows(&mut self, rows: &Rows, keys: &[Operand], span: Span) -> Flow<Operand> {
-        let mut prefixes = vec![0; rows.keys.len()];
+    fn search_rows(&mut self, rows: &Rows, keys: &[Operand], span: Span) -> Operand {
         let mut prefix = Operand::int(0);
-        for (level, (&key, ty)) in keys.iter().zip(&rows.key_types).enumerate() {
-            self.charge_size(rows.keys.len() / 8, span)?;
+        for (depth, ((&key, ty), level)) in keys.iter().zip(&rows.key_types).zip(rows.index()).enumerate() {
             let key = if *ty == Type::Text { self.lower_case(key) } else { key };
-            let (values, ordinals) = numbered(rows.keys.keys().map(|row| row[level]));
-            let ordinal = self.search(&values, key, span);
-            // One more than the count, so that a missing part never makes a pair that exists.
-            let radix = values.len() as i64 + 1;
-            let (pairs, longer) =
-                numbered(prefixes.iter().zip(ordinals).map(|(prefix, ordinal)| prefix * radix + ordinal));
-            let scaled = self.int_op(BinaryOp::Mul, prefix, Operand::int(radix), span);
+            let ordinal = self.search(&level.parts, key, span);
+            let scaled = self.int_op(BinaryOp::Mul, prefix, Operand::int(level.radix), span);
             let pair = self.int_op(BinaryOp::Add, scaled, ordinal, span);
-            prefix = if level == 0 { ordinal } else { self.search(&pairs, pair, span) };
-            prefixes = longer;
+            prefix = if depth == 0 { ordinal } else { self.search(&level.prefixes, pair, span) };
         }
-        Ok(prefix)
+        prefix
     }
 
     fn lower_case(&mut self, text: Operand) -> Operand {
@@ -68,32 +57,31 @@ impl Lowerer<'_> {
         self.select(vec![text, lower], is_known)
     }
 
-    /// `entries[key]`, or [`MISSING`], without a branch: by one lookup if the keys are dense, and else by halving.
-    fn search(&mut self, entries: &BTreeMap<i64, i64>, key: Operand, span: Span) -> Operand {
-        const SPARE_ENTRIES: u64 = 256;
-        let Some((&low, &high)) = entries.keys().next().zip(entries.keys().next_back()) else {
-            return Operand::int(MISSING);
-        };
-        let (candidate, column, index): (Operand, Arc<[Num]>, Operand);
-        if high.abs_diff(low) < 4 * entries.len() as u64 + SPARE_ENTRIES {
-            let raised = self.int_op(BinaryOp::Max, key, Operand::int(low), span);
-            candidate = self.int_op(BinaryOp::Min, raised, Operand::int(high), span);
-            index = self.int_op(BinaryOp::Sub, candidate, Operand::int(low), span);
-            column = (low..=high).map(|key| Num::int(entries.get(&key).copied().unwrap_or(MISSING))).collect();
+    /// The key's number, or [`MISSING`], without a branch: by one lookup if the keys are dense, and else by halving.
+    fn search(
+        &mut self,
+        Numbering { keys: sorted, numbers, is_dense }: &Numbering,
+        key: Operand,
+        span: Span,
+    ) -> Operand {
+        let Some((&low, &high)) = sorted.first().zip(sorted.last()) else { return Operand::int(MISSING) };
+        let (candidate, index);
+        if *is_dense {
+            let raised = self.int_op(BinaryOp::Max, key, low.into(), span);
+            candidate = self.int_op(BinaryOp::Min, raised, high.into(), span);
+            index = self.int_op(BinaryOp::Sub, candidate, low.into(), span);
         } else {
-            let sorted: Arc<[Num]> = entries.keys().map(|&key| Num::int(key)).collect();
             let (mut start, mut len) = (Operand::int(0), sorted.len() as i64);
             while len > 1 {
                 let middle = self.int_op(BinaryOp::Add, start, Operand::int(len / 2), span);
-                let probe = self.lookup(&sorted, middle);
+                let probe = self.lookup(sorted, middle);
                 let is_later = self.int_op(BinaryOp::LessOrEqual, probe, key, span);
                 start = self.select(vec![start, middle], is_later);
                 len -= len / 2;
             }
-            (candidate, column, index) =
-                (self.lookup(&sorted, start), entries.values().map(|&value| Num::int(value)).collect(), start);
+            (candidate, index) = (self.lookup(sorted, start), start);
         }
-        let value = self.lookup(&column, index);
+        let value = self.lookup(numbers, index);
         let is_it = self.int_op(BinaryOp::Equal, candidate, key, span);
         self.select(vec![Operand::int(MISSING), value], is_it)
     }
@@ -101,15 +89,4 @@ impl Lowerer<'_> {
     fn int_op(&mut self, op: BinaryOp, left: Operand, right: Operand, span: Span) -> Operand {
         self.out.builder.binary(op, Kind::Int, left, right, span)
     }
-}
-
-/// Numbers the distinct values in order of first appearance, and gives each value's number.
-fn numbered(values: impl Iterator<Item = i64>) -> (BTreeMap<i64, i64>, Vec<i64>) {
-    let mut numbers: BTreeMap<i64, i64> = BTreeMap::new();
-    let number = |value: i64| {
-        let next = numbers.len() as i64;
-        *numbers.entry(value).or_insert(next)
-    };
-    let each: Vec<_> = values.map(number).collect();
-    (numbers, each)
 }

@@ -69,7 +69,7 @@ impl Parser<'_> {
         let assumed = assumed || self.eat_word("assumed");
         if self.is(Kind::Let) {
             let (name, ty, value) = self.binding()?;
-            let doc = if is_input { self.take_label(&name, doc) } else { doc };
+            let doc = self.take_label(&name, doc);
             return Ok(Item::Constant(Constant { doc, name, overrides, assumed, is_input, ty, value }));
         }
         match &*spelling(self.slice(self.peek())) {

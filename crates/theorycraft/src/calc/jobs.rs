@@ -8,7 +8,7 @@ use crate::{Advice, Control, Distribution, Goal, Precision, Result, Rules, Sampl
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
-use theorycraft_compiler::{Cell, Content, Job, Verb};
+use theorycraft_compiler::{Cell, Content, Guide, Job, Verb};
 use theorycraft_exact::Exact;
 use theorycraft_ir::{Diagnostic, Program, Severity};
 use theorycraft_trials::Trial;
@@ -103,7 +103,10 @@ pub(super) fn work_out(
         finding.map(|finding| Some((finding, None)))
     };
     let (mut worked, mut learned) = (control.threads().try_map(cells, find)?, None);
-    for (place, cell) in cells.iter().enumerate() {
+    let mut in_order: Vec<_> = cells.iter().enumerate().collect();
+    // The others may share the play that a `coach` has learnt.
+    in_order.sort_by_key(|(_, cell)| matches!(&cell.content, Content::Job(job) if job.verb != Verb::Coach));
+    for (place, cell) in in_order {
         if let (None, Content::Job(job)) = (&worked[place], &cell.content) {
             show(&worked);
             worked[place] = Some(with_coach(rules, job, &mut learned, control)?);
@@ -135,7 +138,13 @@ fn with_coach(rules: &Rules, job: &Job, learned: &mut Option<PlayFile>, control:
             Ok((Jobs { learned: learned.as_ref(), ..Jobs::of_one(rules, job) }.run(job, control)?, None))
         }
         _ => {
-            let program = rules.with_play_of_job(job, &job.args, control).map_err(fault)?;
+            let similar =
+                learned.as_ref().filter(|it| matches!(job.guide, Guide::Best) && it.check_fight(&job.program).is_ok());
+            let program = match similar.and_then(|file| file.policy.as_ref()) {
+                Some(policy) => rules.with_fitted_play(job, &job.args, policy, control),
+                None => rules.with_play_of_job(job, &job.args, control),
+            };
+            let program = program.map_err(fault)?;
             Ok((alone(&played(program), control)?, None))
         }
     }

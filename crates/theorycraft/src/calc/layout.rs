@@ -27,8 +27,12 @@ impl Answer for Calculation {
         let input = |(name, value): (&String, &Value)| Figure::new(name, Cell::text(typed(&value.0)));
         let inputs = self.inputs.iter().filter(|(_, value)| !value.is_none()).map(input);
         let inputs: Vec<Figure> = inputs.filter(|input| !input.cell.text.is_empty()).collect();
+        // The first part may be a whole answer with a method of its own.
         let method = self.runs.map(|runs| Report::sampled_method(runs, Sampling::SEED));
-        Report { method, blocks, inputs, main_inputs: self.main_inputs.clone(), ..Report::default() }
+        let is_plain_first = matches!(blocks.first(), Some(Block { content: Content::Figures(_), .. }));
+        let (method, elsewhere) = if is_plain_first { (method, None) } else { (None, method) };
+        let notes = elsewhere.iter().map(|method| format!("Other figures with ± are {method}.")).collect();
+        Report { method, notes, blocks, inputs, main_inputs: self.main_inputs.clone(), ..Report::default() }
             .with_caveats(&self.caveats)
     }
 }
@@ -66,6 +70,13 @@ fn for_players(answer: &Distribution, format: Format) -> Report {
         report.blocks = answer.tallies.blocks();
         report.headline = report.headline.map(|it| Figure::new(it.label, it.cell.without_tiny_chance()));
     }
+    for block in &mut report.blocks {
+        match &mut block.content {
+            Content::Bars(bars) => bars.iter_mut().for_each(|bar| bar.cell = bar.cell.clone().without_tiny_chance()),
+            Content::Histogram(histogram) => histogram.round_tiny_chances(),
+            _ => {}
+        }
+    }
     report
 }
 
@@ -83,6 +94,7 @@ fn figures(prefix: &str, fields: &[(ir::Label, ir::Value)], format: Format) -> V
 
 fn sheet_report(sheet: &Sheet) -> Report {
     let table = Table { columns: sheet.columns.clone(), rows: sheet.rows() };
+    let table = if sheet.curve { table } else { table.without_empty_columns() };
     let content: Content = match sheet.curve {
         _ if table.rows.is_empty() => Content::Text("None.".into()),
         true => Content::Curve(table),

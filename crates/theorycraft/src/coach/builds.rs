@@ -68,19 +68,27 @@ impl Rules {
     ) -> Result<Optimum, Diagnostic> {
         let best = [&found.best].into_iter().chain(&found.ties).chain(&found.runners_up);
         let builds: Vec<_> = best.take(REFINED).map(|scored| scored.build.clone()).collect();
-        let fit = |build: &Build| -> Result<(Build, Program), Diagnostic> {
-            let problem =
-                Problem::of_job(self, job, &args_of(job, build), &Goal::from_rules(job.goal.as_ref()), control)?;
-            let play = problem.learn(Sampling::SEED, Effort::Share(REFINING_SHARE), Outset::Play(shared))?;
-            Ok((build.clone(), play.advised_program(&problem)?))
-        };
-        let programs: HashMap<_, _> = builds.iter().map(fit).collect::<Result<_, _>>()?;
+        let fit =
+            |build: &Build| Ok((build.clone(), self.with_fitted_play(job, &args_of(job, build), shared, control)?));
+        let programs: HashMap<_, _> = builds.iter().map(fit).collect::<Result<_, Diagnostic>>()?;
         if control.is_stopped() {
             return Ok(Optimum { stopped: true, ..found });
         }
         study.reload = Some(self.each_build(study, move |build, _| Ok(programs[build].clone())));
         let refined = Work { study, workers: None, control }.best_among(plan, builds)?;
         Ok(Optimum { exhaustive: found.exhaustive, tried: found.tried, ..refined })
+    }
+
+    /// The job's program for these arguments, with a play that is learnt from a similar one in a little time.
+    pub(crate) fn with_fitted_play(
+        &self,
+        job: &Job,
+        args: &[Num],
+        similar: &SavedPolicy,
+        control: &Control,
+    ) -> Result<Program, Diagnostic> {
+        let problem = Problem::of_job(self, job, args, &Goal::from_rules(job.goal.as_ref()), control)?;
+        problem.learn(Sampling::SEED, Effort::Share(REFINING_SHARE), Outset::Play(similar))?.advised_program(&problem)
     }
 
     fn each_build(

@@ -33,6 +33,8 @@ pub struct Histogram {
     pub bars: Vec<Bar>,
     #[serde(skip)]
     source: Arc<Source>,
+    #[serde(skip)]
+    rounds_tiny_chances: bool,
 }
 
 /// One value, or a stretch of them.
@@ -96,12 +98,20 @@ impl Histogram {
             }
         }
         let source = Arc::new(Source { points, open_ends, unplaced, never_ends, runs, format });
-        Histogram { bars: source.bars(MOST_BARS), source }
+        Histogram { bars: source.bars(MOST_BARS), source, rounds_tiny_chances: false }
     }
 
     /// The same distribution in about `most` bars or fewer.
     pub fn coarser(&self, most: usize) -> Vec<Bar> {
-        self.source.bars(most.max(4))
+        let rounded =
+            |bar: Bar| Bar { p: bar.p.without_tiny_chance(), at_least: bar.at_least.without_tiny_chance(), ..bar };
+        let bars = self.source.bars(most.max(4));
+        if self.rounds_tiny_chances { bars.into_iter().map(rounded).collect() } else { bars }
+    }
+
+    pub(crate) fn round_tiny_chances(&mut self) {
+        self.rounds_tiny_chances = true;
+        self.bars = self.coarser(MOST_BARS);
     }
 }
 

@@ -79,7 +79,8 @@ fn help(input: &Input) -> String {
         (!choices.is_empty()).then(|| format!("[{}]", choices.join(", "))),
         default.map(|default| format!("[default: {default}{}]", if input.assumed { ", assumed" } else { "" })),
     ];
-    one_line(&[input.doc.clone()].into_iter().chain(facts.into_iter().flatten()).collect::<Vec<String>>().join(" "))
+    let about = if input.doc.is_empty() && flag(&input.label) != flag(&input.name) { &input.label } else { &input.doc };
+    one_line(&[about.clone()].into_iter().chain(facts.into_iter().flatten()).collect::<Vec<String>>().join(" "))
 }
 
 fn one_line(text: &str) -> String {
