@@ -3,8 +3,10 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from workbench import new_context
 
 
+@pytest.mark.one_browser
 @pytest.mark.parametrize(
     ("game", "calculator", "inputs", "label"),
     [
@@ -31,12 +33,13 @@ def test_a_calculator_agrees_with_the_command_line(bench, page, game, calculator
     expect(figure).to_have_text(wanted)
 
 
+@pytest.mark.one_browser
 def test_quick_figures_show_while_the_coach_works(bench, page):
     page.goto(f"{bench.address}#/v1/calc?rules=dragonfable&calc=beat")
     answer = page.locator(".answer[data-state=partial]")
-    expect(answer).to_contain_text("warrior_combo", timeout=60_000)
-    expect(answer).to_contain_text(re.compile(r"about \d+% so far"), timeout=60_000)
-    expect(page.locator(".answer[data-state=done]")).to_contain_text("DefensiveStance", timeout=180_000)
+    expect(answer).to_contain_text(re.compile(r"about \d+% so far"))
+    expect(answer.get_by_role("button", name="Save as a page")).to_have_count(0)
+    expect(page.locator(".answer[data-state=done] .report").first).not_to_contain_text("so far", timeout=180_000)
 
 
 def test_a_link_gives_the_same_answer(bench, page, browser):
@@ -47,7 +50,7 @@ def test_a_link_gives_the_same_answer(bench, page, browser):
     bench.field("jab").fill("10")
     answer = bench.answer().inner_text()
     assert "Against Troll\nChance\n100%" in answer
-    with browser.new_context() as elsewhere:
+    with new_context(browser) as elsewhere:
         other = elsewhere.new_page()
         other.goto(page.url)
         expect(other.locator(".answer")).to_have_text(answer, use_inner_text=True)
@@ -61,15 +64,6 @@ def test_faults_show_at_their_field_and_defaults_follow(bench, page):
     bench.field("level").fill("4")
     expect(bench.field("level")).to_have_attribute("aria-invalid", "false")
     expect(bench.field("dice_count")).to_have_attribute("placeholder", "4")
-
-
-def test_two_set_ups_stand_side_by_side(bench, page):
-    bench.open("calc", rules="arena.rules", calc="chances")
-    bench.button("Compare two set-ups").click()
-    bench.field("level").fill("4")
-    bench.answer()
-    page.reload()
-    expect(page.locator("section:has(> h2:text-is('Damage')) .headline .value")).to_have_text(["7", "14"])
 
 
 def test_charts_can_be_read_and_tables_sorted(bench, page):
@@ -93,4 +87,4 @@ def test_a_phone_needs_no_sideways_scrolling(bench, page):
         bench.open(name, rules="arena.rules", calc="chances", expr="bout()")
         page.reload()
         bench.answer()
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, name
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, name

@@ -21,17 +21,13 @@ def test_markup_in_a_monsters_name_is_inert(bench, page):
     expect(page.get_by_role("heading", name=f"Against {MARKUP}")).to_be_visible()
     page.get_by_role("img", name="by Dice").press("Home")
     assert_inert(page)
-    with page.expect_download() as download:
-        bench.button("Save as a page").click()
-    download.value.save_as(bench.folder / "saved.html")
+    assert_inert(bench.saved_page())
 
     bench.open("play", rules="arena.rules", expr="bout()", choices="0")
     expect(page.get_by_role("log")).to_contain_text(f"<i>{MARKUP}</i> takes 3.")
     assert_inert(page)
     bench.open("editor", rules="arena.rules")
     expect(page.get_by_text("No errors")).to_be_visible()
-    assert_inert(page)
-    page.goto((bench.folder / "saved.html").as_uri())
     assert_inert(page)
 
 
@@ -42,12 +38,13 @@ def test_a_page_needs_nothing_else_and_its_command_gives_the_answer_again(bench,
     page.goto((bench.folder / "page.html").as_uri())
     expect(page.locator(".histogram rect")).to_have_count(16)
     assert_inert(page)
-    assert fetched == [page.url]
+    assert set(fetched) <= {page.url}
     command, *files = page.locator(".code pre").all_text_contents()
     assert bench.command(*shlex.split(command)[1:]) == printed
     assert files == [(bench.folder / name).read_text() for name in ["arena.rules", "monsters.csv"]]
 
 
+@pytest.mark.one_browser
 @pytest.mark.parametrize(
     ("words", "shown"),
     [

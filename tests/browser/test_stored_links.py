@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 STORED = Path(__file__).parents[1] / "compatibility"
 
 
+@pytest.mark.one_browser
 @pytest.mark.parametrize("line", (STORED / "links.txt").read_text().splitlines())
 def test_a_stored_link(bench, page, line):
     link, shown = line.split(" => ")

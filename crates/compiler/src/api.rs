@@ -94,6 +94,7 @@ pub struct Axis {
 #[derive(Clone, Debug)]
 pub struct Setting {
     pub name: String,
+    /// The player's name for it.
     pub label: String,
     pub doc: String,
     pub shape: Shape,
@@ -159,6 +160,10 @@ pub struct Input {
     pub default: Option<Value>,
     /// Its default rests on an assumed constant.
     pub assumed: bool,
+    /// The inputs beside it that choose a name, and that its default is worked out from.
+    pub follows: Vec<String>,
+    /// Inputs with the same key, in any calculator or fight of the rules, ask for the same fact about the player.
+    pub character_key: Option<String>,
 }
 
 /// This is the result of running a calculator's body. What needs `odds`, `sim` or a search is left as a [`Job`].

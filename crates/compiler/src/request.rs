@@ -13,7 +13,9 @@ use theorycraft_syntax::ast::{self, ExprKind};
 
 impl Context {
     pub fn compile(&mut self, request: &Request) -> Option<Compiled> {
-        let expression = self.parse_argument("expression", &request.expression)?;
+        let call = self.decls.given_call.clone().filter(|call| call.written == request.expression);
+        let text = call.as_ref().map_or(&request.expression, |call| &call.expression);
+        let expression = self.parse_argument("expression", text)?;
         let strategy =
             request.strategy.as_ref().map_or(Some(ActiveStrategy::default()), |text| self.given_strategy(text))?;
         let condition = match &request.filter {
@@ -27,7 +29,8 @@ impl Context {
             new_names.map(|(param, axis)| ((*axis.name).into(), param.ty.clone())).collect();
         let scope = self.decls.command_scope();
 
-        let body = Checker::new(self, scope.clone()).given(new_names.clone()).returning_body(&expression);
+        let names = call.as_ref().map_or(&new_names, |call| &call.names);
+        let body = Checker::new(self, scope.clone()).given(names.clone()).returning_body(&expression);
         if let Type::Mixed(disagreement) = &body.result {
             return self.accept(Err((**disagreement).clone()));
         }
@@ -37,9 +40,13 @@ impl Context {
             calculator: false,
             strategy: strategy.clone(),
         };
-        let lowered = Lowerer::new(self, mode).with_params(&body, &params);
+        let lowered = match &call {
+            Some(call) => Lowerer::new(self, mode).with_values(&body, &call.values),
+            None => Lowerer::new(self, mode).with_params(&body, &params),
+        };
         self.check_strategy_was_used(&strategy, lowered.as_ref(), &body);
-        let Lowered { program, uses, choices, sites, .. } = lowered?;
+        let Lowered { program, mut uses, choices, sites, .. } = lowered?;
+        uses.extend(call.iter().flat_map(|call| &call.uses));
         let filter = match condition {
             None => None,
             Some(condition) => {

@@ -4,8 +4,8 @@ use crate::cache::Cache;
 use crate::context::Context;
 use crate::symbols::Declarations;
 use crate::{
-    Calculation, Claim, Compiled, Diagnostics, Errors, Estimator, Files, Input, ItemSummary, Outline, Request, Setup,
-    UnitFiles,
+    Calculation, Claim, Compiled, Diagnostics, Errors, Estimator, Files, Input, InputFault, ItemSummary, Outline,
+    Request, Setup, UnitFiles,
 };
 use indexmap::IndexSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -131,6 +131,35 @@ impl Rules {
         control: &Control,
     ) -> Result<Calculation, Errors> {
         self.query(control, |context| context.calculate(calculator, given, estimator))
+    }
+
+    /// The inputs of the function that `expression` calls without arguments.
+    pub fn fight_inputs(&self, expression: &str, control: &Control) -> Result<Vec<Input>, Errors> {
+        self.query(control, |context| context.fight_inputs(expression))
+    }
+
+    /// Returns rules in which `expression` has these inputs, and the inputs' faults. It cannot be swept in them.
+    pub fn with_inputs(
+        &self,
+        expression: &str,
+        given: &[(String, String)],
+        control: &Control,
+    ) -> Result<(Rules, Vec<InputFault>), Errors> {
+        self.query(control, |context| {
+            let faults = context.give_inputs(expression, given);
+            let rules = Rules {
+                decls: context.decls.clone(),
+                loaded: context.sources.clone(),
+                registry: self.registry.clone(),
+                oracle: self.oracle.clone(),
+                texts: self.texts.clone(),
+                cache: Mutex::new(context.cache.clone()),
+                warnings: Mutex::default(),
+            };
+            // Other queries must not see results from the edited rules.
+            context.cache.forget_results();
+            Some((rules, faults?))
+        })
     }
 
     fn query<T>(&self, control: &Control, work: impl FnOnce(&mut Context) -> Option<T>) -> Result<T, Errors> {

@@ -2,6 +2,7 @@
 //!
 //! The loader fills [`Declarations`]. Nothing changes them afterwards, so every query reads them without a lock.
 
+use crate::calc::GivenCall;
 use crate::{Files, ItemSummary};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Index;
@@ -107,8 +108,8 @@ pub struct Declarations {
     pub roots: Vec<UnitId>,
     /// Maps an item to the override that replaces it.
     pub replacements: FxHashMap<DeclId, DeclId>,
-    /// Maps a constant's latest declaration to the expression that `--set` gives it.
-    pub settings: FxHashMap<DeclId, Arc<ast::Expr>>,
+    /// Maps a constant's latest declaration to the text that `--set` gives it.
+    pub settings: FxHashMap<DeclId, Arc<str>>,
     /// The files that `--table` adds to each table.
     pub extra_tables: Vec<(DeclId, PathBuf)>,
     /// A file could not be read, so any name may be missing.
@@ -121,6 +122,8 @@ pub struct Declarations {
     pub given_constants: FxHashMap<DeclId, Arc<[Num]>>,
     /// The same for cells, by table, row and field.
     pub given_cells: FxHashMap<(DeclId, usize, usize), Arc<[Num]>>,
+    /// The arguments that a fight's inputs give to its function.
+    pub given_call: Option<Arc<GivenCall>>,
 }
 
 impl Declarations {
@@ -157,6 +160,7 @@ impl Declarations {
             labels: FxHashMap::default(),
             given_constants: FxHashMap::default(),
             given_cells: FxHashMap::default(),
+            given_call: None,
             unparsed_words: FxHashSet::default(),
         }
     }

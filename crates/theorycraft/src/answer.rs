@@ -1,7 +1,8 @@
 //! The parts that answers share.
 
 use crate::Error;
-use crate::report::Report;
+use crate::calc::plain;
+use crate::report::{Format, Report};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use theorycraft_compiler as compiler;
@@ -90,6 +91,8 @@ pub struct Setting {
     pub label: String,
     /// Its present value.
     pub value: Value,
+    /// That value as a player reads it.
+    pub words: String,
     /// Its `##` text.
     pub doc: String,
     /// No source gives it.
@@ -102,6 +105,7 @@ impl Setting {
             name: setting.name.clone(),
             label: setting.label.clone(),
             value: Value(setting.value.clone()),
+            words: plain(&Value(setting.value.clone()), Format::Plain).text,
             doc: setting.doc.clone(),
             assumed: setting.assumed,
         };

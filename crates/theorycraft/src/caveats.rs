@@ -61,7 +61,7 @@ impl Change {
             ChangeKind::Table => "with the rows of",
             ChangeKind::Override => "house rule in",
         };
-        Figure::new(&self.name, Cell::text(format!("{how} {}", self.source)))
+        Figure::new(self.name.replace('_', " "), Cell::text(format!("{how} {}", self.source)))
     }
 }
 

@@ -1,7 +1,7 @@
 //! What rules hold, found without running them.
 
 use crate::report::{Block, Cell, Content, Figure, Report, count};
-use crate::{Answer, Control, Diagnostic, Error, Query, Result, Rules, Setting};
+use crate::{Answer, Control, Diagnostic, Error, Input, Query, Result, Rules, Setting};
 use serde::Serialize;
 use theorycraft_compiler as compiler;
 
@@ -31,6 +31,9 @@ pub struct Outline {
     pub strategies: Vec<Entry>,
     /// The constants that hold one scalar.
     pub settings: Vec<Setting>,
+    /// The field of a form for each of the settings.
+    #[serde(skip)]
+    pub setting_inputs: Vec<Input>,
     /// How many claims and errata it has.
     pub claims: usize,
 }
@@ -76,6 +79,7 @@ impl Rules {
             fights: Entry::list(outline.fights),
             strategies: Entry::list(outline.strategies),
             settings: Setting::list(&outline.settings),
+            setting_inputs: outline.settings.iter().map(Input::of_setting).collect(),
             claims: outline.claims,
         })
     }

@@ -49,6 +49,13 @@ impl Rules {
         Rules::open(self.store.clone(), setup, control)
     }
 
+    /// The same rules, in which the call `expression` takes its arguments from `given`, as a calculator does.
+    pub(crate) fn with_inputs(&self, expression: &str, given: &[(String, String)], control: &Control) -> Result<Rules> {
+        let (compiler, faults) = self.with_compiler(|compiler| compiler.with_inputs(expression, given, control))?;
+        let refusal = faults.iter().map(crate::calc::refusal).reduce(Error::and);
+        refusal.map_or_else(|| Ok(Rules { compiler: Arc::new(compiler), ..self.clone() }), Err)
+    }
+
     /// The warnings found so far, apart from any about the bundled packs.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let is_own = |warning: &&Diagnostic| !warning.place.as_ref().is_some_and(|place| is_bundled(&place.file));

@@ -88,8 +88,10 @@ impl Work<'_> {
         if !self.study.trial.rolls || plan.approach == Approach::Exact || builds.len() == 1 {
             return Ok(fits);
         }
+        // A probe is no share of the work, so its progress is not shown.
+        let control = &self.control.part(self.control.limits);
         for index in [0, builds.len() / 2, builds.len() - 1] {
-            let scores = self.scores(plan.seed, &exact_units([&builds[index]], states))?;
+            let scores = Work { control, ..*self }.scores(plan.seed, &exact_units([&builds[index]], states))?;
             if matches!(scores[0], Score::TooLarge) != fits {
                 return Ok(true);
             }

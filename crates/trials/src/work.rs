@@ -128,6 +128,7 @@ impl Work<'_> {
         mut done: impl FnMut(usize, Score) -> Result<(), Diagnostic> + Send,
     ) -> Result<(), Diagnostic> {
         let mut count: u64 = 0;
+        self.control.report(0, units.len() as u64);
         let mut done = |index: usize, score: Score| -> Result<(), Diagnostic> {
             count += 1;
             self.control.report(count, units.len() as u64);

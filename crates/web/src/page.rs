@@ -10,13 +10,19 @@ use theorycraft::report::Report;
 
 const STYLES: [&str; 2] = ["report/theme.css", "report/report.css"];
 /// Each comes after those that it imports.
-const MODULES: [&str; 8] = ["dom", "bars", "table", "plot", "histogram", "curve", "report", "standalone"];
+const MODULES: [&str; 9] = ["dom", "bars", "table", "plot", "histogram", "curve", "report", "compare", "standalone"];
 
 /// A whole HTML document: the report under `title`, and what gives the same answer again.
 /// That is a `command` or a link, and the names and texts of the `files` that it reads.
 pub fn page(report: &Report, title: &str, command: &str, files: &[(String, String)]) -> String {
     let data = json!({ "report": report, "title": title, "command": command, "files": files, "version": VERSION });
     document(&assets::site::texts(), &data, title)
+}
+
+/// A page whose data is `null`, for the workbench to fill with the answer that it has on screen.
+#[cfg(feature = "server")]
+pub(crate) fn blank() -> String {
+    document(&assets::site::texts(), &serde_json::Value::Null, "Theorycraft")
 }
 
 /// The report as one element for another page, such as a notebook. It is a frame, so styles cannot leak either way.

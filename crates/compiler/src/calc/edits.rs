@@ -72,7 +72,8 @@ impl Form {
             self.edits.constants.extend(given.filter(|given| given != present).map(|given| (latest, given)));
             let (shape, label) = (ty.shape(&context.texts), context.decls.label(&decl.name).words().to_owned());
             let (doc, default) = (decl.doc().to_owned(), Some(shape.decode(present)));
-            self.inputs.push(Input { name, label, doc, shape, default, ..Input::default() });
+            let character_key = Some(name.clone());
+            self.inputs.push(Input { name, label, doc, shape, default, character_key, ..Input::default() });
         }
         Some(())
     }
@@ -116,7 +117,8 @@ impl Form {
             let (shape, label) = (field.ty.shape(&context.texts), context.decls.label(&declared.name).words().into());
             let group = Some(Label::new(owner, context.decls.label(&param.name).words()));
             let (doc, default) = (declared.doc.clone(), present.map(|present| shape.decode(&present)));
-            self.inputs.push(Input { name, label, doc, group, shape, limits, default, ..Input::default() });
+            let follows = vec![owner.to_owned()];
+            self.inputs.push(Input { name, label, doc, group, shape, limits, default, follows, ..Input::default() });
         }
         self.edits.rows.extend(row.map(|row| ((id, row), owner.to_owned(), is_edited)));
         Some(())

@@ -70,7 +70,7 @@ impl Form {
 
     fn mark_first(&mut self, context: &mut Context, calculator: DeclId) -> Option<()> {
         let decl = context.decls.get(calculator);
-        let ast::Item::Calculator(declared) = &decl.item else { return None };
+        let ast::Item::Calculator(declared) = &decl.item else { return Some(()) };
         for (place, name) in declared.first.iter().enumerate() {
             let Some(input) = self.inputs.iter_mut().find(|input| input.name == *name.text) else {
                 let error = Diagnostic::error(name.span, format!("this calculator has no input `{}`", name.text));
@@ -145,7 +145,8 @@ impl Form {
             let assumed = value.iter().flat_map(|value| &value.uses).any(|&id| context.decls.is_assumed(id));
             let (name, doc, group) = (name.clone(), param.doc.clone(), group.cloned());
             let label = context.decls.label(&param.name).words().to_owned();
-            self.inputs.push(Input { name, label, doc, group, first: None, shape, limits, required, default, assumed });
+            let input = Input { name, label, doc, group, shape, limits, required, default, ..Input::default() };
+            self.inputs.push(Input { assumed, ..input });
         } else if required {
             let error = Diagnostic::error(param.name.span, format!("a player cannot type in {ty}"));
             return context.accept(Err(error.hint("give it a default, or make it a struct or an array over an enum")));

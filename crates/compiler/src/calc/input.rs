@@ -4,9 +4,11 @@ use crate::items::read_scalar;
 use crate::types::{NamedType, Size, Type};
 use std::sync::Arc;
 use theorycraft_ir::{Num, Texts};
-use theorycraft_syntax::sheet::typed_number;
+use theorycraft_syntax::sheet::{typed_number, typed_whole_number};
 
 pub type Limits = Option<(Num, Num)>;
+
+const SEPARATORS: [char; 3] = [',', ';', '\n'];
 
 pub fn is_input_type(ty: &Type) -> bool {
     match ty.present() {
@@ -29,14 +31,28 @@ pub fn read_input(text: &str, ty: &Type, limits: Limits, texts: &Texts) -> Resul
     }
 }
 
+/// Rewrites what was typed for a number of this type in plain form.
+pub fn plain_number(text: &str, ty: &Type) -> Result<String, String> {
+    if *ty == Type::Int { typed_whole_number(text) } else { typed_number(text) }
+}
+
 fn read_one(text: &str, ty: &Type, limits: Limits, texts: &Texts) -> Result<Num, String> {
-    let value = read_scalar(text, ty, &typed_number, texts)?;
+    let value = read_scalar(text, ty, &|text| plain_number(text, ty), texts)?;
     match limits {
         Some((low, high)) if value.compare(low).is_lt() || value.compare(high).is_gt() => {
             Err(format!("{value} is out of range; it must be from {low} to {high}"))
         }
         _ => Ok(value),
     }
+}
+
+/// A comma ends an amount, unless only digits stand between it and the next separator, as in `18,750`.
+fn end_of_amount(text: &str) -> usize {
+    let is_inside = |at: usize| {
+        let group = text[at + 1..].split(SEPARATORS).next().unwrap_or_default().trim_end();
+        text[at..].starts_with(',') && !group.is_empty() && group.chars().all(|c| c.is_ascii_digit() || c == '.')
+    };
+    text.match_indices(SEPARATORS).map(|(at, _)| at).find(|&at| !is_inside(at)).unwrap_or(text.len())
 }
 
 /// `Key=value, Key=value`. A key may hold commas, as it runs up to its `=`. A key by itself has the value 1.
@@ -47,7 +63,6 @@ fn read_list(
     limits: Limits,
     texts: &Texts,
 ) -> Result<Vec<Num>, String> {
-    const SEPARATORS: [char; 3] = [',', ';', '\n'];
     let mut values: Vec<Option<Num>> = vec![None; keys.len()];
     let mut faults: Vec<String> = Vec::new();
     let mut rest = text;
@@ -55,7 +70,7 @@ fn read_list(
         let (first, others) = rest.split_once(SEPARATORS).unwrap_or((rest, ""));
         let (key, (value, next)) = match rest.split_once('=') {
             Some((key, after)) if keys.find(key.trim()).is_some() || keys.find(first.trim()).is_none() => {
-                (key, after.split_once(SEPARATORS).unwrap_or((after, "")))
+                (key, after.split_at(end_of_amount(after)))
             }
             _ if keys.find(first.trim()).is_some() => (first, ("1", others)),
             _ => {

@@ -2,11 +2,15 @@
 
 mod collect;
 mod edits;
+mod fight;
 mod form;
 mod input;
 mod layout;
+mod relations;
 
-pub use input::read_input;
+pub use fight::GivenCall;
+pub use input::{plain_number, read_input};
+
 pub use layout::inputs_of;
 
 use crate::context::Context;
@@ -65,7 +69,7 @@ impl Context {
 
     pub fn inputs(&mut self, name: &str) -> Option<Vec<Input>> {
         let id = self.calculator(name)?;
-        Some(Form::fill(self, id, &[])?.inputs)
+        self.related_inputs(id)
     }
 
     pub fn calculate(

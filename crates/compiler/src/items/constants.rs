@@ -1,11 +1,12 @@
 //! Evaluates constants, and any other expression that does not roll, by lowering it and running the interpreter.
 
+use super::settings::SettingValue;
 use crate::Setting;
 use crate::check::Checker;
 use crate::context::Context;
 use crate::limits::MAX_CONSTANT_SIZE;
 use crate::lower::{Lowered, Lowerer, Mode};
-use crate::symbols::{DeclId, Scope};
+use crate::symbols::DeclId;
 use crate::typed::{Body, Constant, Evaluated, Expr};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -21,15 +22,12 @@ impl Context {
             used_at,
             |context| {
                 let mut body = context.constant_body(id)?;
-                if let Some(setting) = context.decls.settings.get(&id).cloned() {
-                    let scope: Scope = context
-                        .decls
-                        .command_scope()
-                        .iter()
-                        .chain(context.decls.scope_of(id).iter())
-                        .cloned()
-                        .collect();
-                    body = Checker::new(context, scope).fixed_body(&setting, Some(&body.result), "a constant");
+                let mut given = context.decls.given_constants.get(&id).cloned();
+                if let Some(text) = context.decls.settings.get(&id).cloned() {
+                    match context.read_setting(id, &text, &body.result)? {
+                        SettingValue::Expression(setting) => body = *setting,
+                        SettingValue::Typed(scalars) => given = given.or(Some(scalars.into())),
+                    }
                 }
                 context.constant_size += body.result.width();
                 if context.constant_size > MAX_CONSTANT_SIZE {
@@ -37,8 +35,8 @@ impl Context {
                         format!("the constants are too large together: the limit is {MAX_CONSTANT_SIZE} values");
                     return context.accept(Err(Diagnostic::error(used_at, message)));
                 }
-                let evaluated = match context.decls.given_constants.get(&id) {
-                    Some(given) => Evaluated { scalars: given.clone(), ..Evaluated::default() },
+                let evaluated = match given {
+                    Some(scalars) => Evaluated { scalars, ..Evaluated::default() },
                     None => context.evaluate(&body, &[])?,
                 };
                 Some(Arc::new(Constant { decl: id, body, evaluated }))

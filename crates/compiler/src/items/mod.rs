@@ -3,6 +3,7 @@
 mod cells;
 mod constants;
 mod functions;
+mod settings;
 mod strategies;
 mod tables;
 mod targets;

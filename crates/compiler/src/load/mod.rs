@@ -44,9 +44,8 @@ impl Context {
         }
         self.link_overrides();
         for (name, text) in &setup.settings {
-            let value = self.parse_argument(&format!("--set {name}"), text);
             let constant = self.named_on_command_line("--set", name, Namespace::Constant);
-            let setting = constant.map(|constant| self.decls.latest(constant)).zip(value.map(Arc::new));
+            let setting = constant.map(|constant| (self.decls.latest(constant), text.as_str().into()));
             self.decls_mut().settings.extend(setting);
         }
         for (name, path) in &setup.tables {

@@ -93,9 +93,15 @@ impl Sheet {
     }
 }
 
-/// [`Sheet::number`] for one value that a player types: `1.125` is a decimal, and `1,200` is in doubt.
+/// [`Sheet::number`] for one value that a player types. `1.125` is a decimal and `18,750` a whole number, while `1,200`
+/// and `500.000` are in doubt.
 pub fn typed_number(text: &str) -> Result<String, String> {
-    number::plain(as_seen(text).trim(), (!text.contains(',')).then_some(Mark::Point))
+    number::typed(as_seen(text).trim(), false)
+}
+
+/// The same where only a whole number will do, so that `1,200` and `1.200` can only be 1200.
+pub fn typed_whole_number(text: &str) -> Result<String, String> {
+    number::typed(as_seen(text).trim(), true)
 }
 
 /// Reads the `columns` of the file called `name`. Errors have no span: their messages name the place.

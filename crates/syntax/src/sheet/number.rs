@@ -61,8 +61,27 @@ pub fn plain(text: &str, mark: Option<Mark>) -> Result<String, String> {
     }
 }
 
-fn not_a_number(text: &str) -> String {
+/// Reads a value that stands alone, so that no other shows which mark is the decimal one.
+pub fn typed(text: &str, is_whole: bool) -> Result<String, String> {
+    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
+    let is_long = whole.chars().filter(char::is_ascii_digit).count() > 1 && is_digits(fraction);
+    let mark = match text.contains(',') {
+        true => (is_whole || is_long).then_some(Mark::Point),
+        false if is_whole => Some(Mark::Comma),
+        false => (!is_long || !fraction.ends_with("00")).then_some(Mark::Point),
+    };
+    match plain(text, mark) {
+        Err(_) if is_whole && !text.is_empty() => Err(format!("{} is not a whole number, such as `25`", quoted(text))),
+        read => read,
+    }
+}
+
+fn quoted(text: &str) -> String {
     const LONGEST: usize = 60;
+    format!("`{}{}`", &text[..text.floor_char_boundary(LONGEST)], if text.len() > LONGEST { "…" } else { "" })
+}
+
+fn not_a_number(text: &str) -> String {
     let is_date = |mark: char| text.split(mark).filter(|part| is_digits(part)).count() == 3;
     let fix: &str = match text {
         "" => return "a number is missing".into(),
@@ -72,8 +91,7 @@ fn not_a_number(text: &str) -> String {
         _ if ['/', '-', '.'].into_iter().any(is_date) => "it looks like a date; format the column as text",
         _ => "write it like `1200`, `-0.5`, `60%` or `2/3`, without a unit",
     };
-    let cut = if text.len() > LONGEST { "…" } else { "" };
-    format!("`{}{cut}` is not a number: {fix}", &text[..text.floor_char_boundary(LONGEST)])
+    format!("{} is not a number: {fix}", quoted(text))
 }
 
 fn read(text: &str, mark: Mark) -> Option<String> {

@@ -1,6 +1,6 @@
 //! Table files as people save them.
 
-use theorycraft_syntax::sheet::{self, Column, Sheet, typed_number};
+use theorycraft_syntax::sheet::{self, Column, Sheet, typed_number, typed_whole_number};
 
 pub fn read(bytes: &[u8]) -> Result<Sheet, String> {
     let columns = [("name", true), ("max_hp", true), ("rate", false)];
@@ -162,6 +162,14 @@ fn the_code_pages_of_windows_are_read() {
 }
 
 #[test]
+fn a_mark_before_three_digits_of_a_whole_number_separates_thousands() {
+    for (typed, plain) in [("500.000", "500000"), ("1,200", "1200"), ("1.200.000", "1200000"), ("2.5", "2.5")] {
+        assert_eq!(typed_whole_number(typed).as_deref(), Ok(plain), "{typed}");
+    }
+    assert!(!typed_whole_number("5k").unwrap_err().contains('%'));
+}
+
+#[test]
 fn a_typed_number_is_made_plain() {
     for (typed, plain) in [
         (" 007 ", "7"),
@@ -172,6 +180,8 @@ fn a_typed_number_is_made_plain() {
         ("1_000", "1000"),
         ("0,125", "0.125"),
         ("1.125", "1.125"),
+        ("10.250", "10.250"),
+        ("18,750", "18750"),
         ("12,5\u{a0}%", "12.5%"),
         ("-2 / 3", "-2/3"),
         ("1,5E+03", "1500"),
@@ -180,9 +190,10 @@ fn a_typed_number_is_made_plain() {
     ] {
         assert_eq!(typed_number(typed).as_deref(), Ok(plain), "{typed}");
     }
-    for typed in
-        ["", "1,200", "1,2,3", "1 2", "1 1/2", "$5", "(5)", "5-", "--5", "1e999", "NaN", ".", "%", "1.2.3", "e5"]
-    {
+    for typed in [
+        "", "1,200", "500.000", "12,345%", "1,2,3", "1 2", "1 1/2", "$5", "(5)", "5-", "--5", "1e999", "NaN", ".", "%",
+        "1.2.3", "e5",
+    ] {
         assert!(typed_number(typed).is_err(), "{typed}");
     }
 }

@@ -53,6 +53,10 @@ pub struct Input {
     pub default: Option<String>,
     /// Its default rests on a constant that no source gives.
     pub assumed: bool,
+    /// The inputs beside it that choose a name, and that its default is worked out from.
+    pub follows: Vec<String>,
+    /// Inputs with the same key, in any calculator or fight of the rules, ask for the same fact about the player.
+    pub character_key: Option<String>,
 }
 
 /// The kinds of [`Input`].
@@ -87,6 +91,16 @@ impl Rules {
         Ok(Calculator { name, doc, inputs: inputs.into_iter().map(Input::new).collect() })
     }
 
+    /// The form of a fight such as `duel()`, whose function has a default for every parameter.
+    pub fn fight_form(&self, expression: &str, control: &Control) -> Result<Calculator> {
+        let inputs = self.with_compiler(|compiler| compiler.fight_inputs(expression, control))?;
+        Ok(Calculator {
+            name: expression.into(),
+            doc: String::new(),
+            inputs: inputs.into_iter().map(Input::new).collect(),
+        })
+    }
+
     pub(super) fn find_calculator(&self, name: &str) -> Result<Entry> {
         let known: Vec<Entry> = self.calculators();
         known.iter().find(|entry| loose_name(&entry.name) == loose_name(name)).cloned().ok_or_else(|| {
@@ -98,8 +112,27 @@ impl Rules {
 }
 
 impl Input {
+    /// The field of a form that replaces a constant.
+    pub(crate) fn of_setting(setting: &compiler::Setting) -> Input {
+        let compiler::Setting { name, label, doc, shape, value, assumed } = setting.clone();
+        Input::new(compiler::Input { name, label, doc, shape, default: Some(value), assumed, ..Default::default() })
+    }
+
     fn new(input: compiler::Input) -> Input {
-        let compiler::Input { name, label, doc, group, first, shape, limits, required, default, assumed } = input;
+        let compiler::Input {
+            name,
+            label,
+            doc,
+            group,
+            first,
+            shape,
+            limits,
+            required,
+            default,
+            assumed,
+            follows,
+            character_key,
+        } = input;
         let (shape, optional): (&Shape, bool) = match &shape {
             Shape::Optional(inner) => (inner, true),
             plain => (plain, false),
@@ -136,6 +169,8 @@ impl Input {
             required,
             default,
             assumed,
+            follows,
+            character_key,
         }
     }
 }

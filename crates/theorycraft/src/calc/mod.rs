@@ -9,6 +9,8 @@ mod sheet;
 pub use form::{Calculator, Input, InputKind};
 pub use sheet::Sheet;
 
+pub(crate) use sheet::plain;
+
 use crate::report::{Cell, Format, Report};
 use crate::{
     Advice, Answer, Caveats, Control, Distribution, Error, Optimum, Result, Rules, Setting, Solution, Value, Weights,
@@ -205,7 +207,7 @@ fn unguided_choices<'a>(cells: impl IntoIterator<Item = &'a compiler::Cell>) -> 
     places.collect::<IndexSet<_>>().into_iter().cloned().collect()
 }
 
-fn refusal(fault: &InputFault) -> Error {
+pub(crate) fn refusal(fault: &InputFault) -> Error {
     let mut error: Error = Error::fault(&fault.message, None);
     error.diagnostics[0].input.clone_from(&fault.input);
     error

@@ -98,7 +98,7 @@ impl Entry {
 }
 
 /// A plain value as players read it.
-pub(super) fn plain(value: &Value, format: Format) -> Cell {
+pub(crate) fn plain(value: &Value, format: Format) -> Cell {
     match value.as_bool() {
         Some(_) => Cell::text(super::form::typed(&value.0)),
         None => Cell::short(value, format).without_tiny_chance(),

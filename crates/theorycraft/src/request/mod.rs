@@ -42,7 +42,7 @@ pub enum Command {
     Weights,
     /// What a calculator shows.
     Calc,
-    /// What a calculator asks for.
+    /// What a calculator asks for, or the fight that the expression calls.
     Form,
     /// The calculators, fights, strategies and settings of the rules.
     Outline,
@@ -52,6 +52,12 @@ pub enum Command {
     Check,
     /// The expression's intermediate form.
     Ir,
+}
+
+impl Command {
+    fn plays_a_fight(self) -> bool {
+        matches!(self, Command::Play | Command::Worths)
+    }
 }
 
 /// A command and its options, named as the command line's flags are. Each command reads the fields that it needs.
@@ -114,7 +120,7 @@ pub struct Request {
     /// A calculator's name.
     #[serde(alias = "calc")]
     pub calculator: String,
-    /// Its inputs, with their values as a player types them.
+    /// Its inputs, or those of a fight that is played, with their values as a player types them.
     #[serde(deserialize_with = "fields::pairs")]
     pub inputs: Vec<(String, String)>,
     /// The choices so far in a fight, each a position among the options that were legal then.
@@ -208,6 +214,10 @@ impl Rules {
     /// Another thread may read the progress from `control`, and stop the work through it. Sampling and the searches
     /// then give what they have so far, for which [`Response::is_partial`] holds. Other work gives an error.
     pub fn respond(&self, request: &Request, control: &Control) -> Result<Response> {
+        if request.command.is_some_and(Command::plays_a_fight) && !request.inputs.is_empty() {
+            let rules = self.with_inputs(&request.expression, &request.inputs, control)?;
+            return rules.respond(&Request { inputs: Vec::new(), ..request.clone() }, control);
+        }
         let query = request.query(control);
         let fight = |query| -> Result<Fight> { Ok(self.play(query, request.seed()?)?.edited(request.edits.clone())) };
         Ok(match request.command.ok_or_else(|| Error::fault("the request has no `command`", None))? {
@@ -232,6 +242,9 @@ impl Rules {
             Command::Calc => {
                 let given = request.inputs.iter().map(|(name, text)| (name.as_str(), text.as_str()));
                 self.calc(&request.calculator, given, control)?.into()
+            }
+            Command::Form if request.calculator.is_empty() && !request.expression.is_empty() => {
+                self.fight_form(&request.expression, control)?.into()
             }
             Command::Form => self.calculator(&request.calculator, control)?.into(),
             Command::Outline => self.outline(control)?.into(),

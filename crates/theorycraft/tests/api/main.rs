@@ -2,6 +2,7 @@
 
 #[cfg(feature = "disk")]
 mod disk;
+mod forms;
 mod nesting;
 #[cfg(feature = "disk")]
 mod packs;

@@ -1,5 +1,6 @@
-// @ts-nocheck
 // Sends a request to the server. Aborting the signal closes the connection, which stops the work.
+
+import { pageHints, rewordNotes } from "./wording.js";
 
 /** @typedef {{warning?: boolean, message: string, hints: string[], text?: string, input?: string | null,
  *   place?: {file: string, line: number, column: number, end_line: number, end_column: number} | null}} Diagnostic
@@ -14,13 +15,14 @@ export class Refusal extends Error {
   }
 }
 
-/** @param {ReadableStream<Uint8Array>} body @returns {AsyncGenerator<any>} */
-async function* jsonLines(body) {
+/** @param {Response} response @returns {AsyncGenerator<any>} */
+async function* jsonLines({ body }) {
+  if (!body) return;
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     const lines = (rest + chunk.value).split("\n");
-    rest = lines.pop();
+    rest = lines.pop() ?? "";
     yield* lines.map((line) => JSON.parse(line));
   }
 }
@@ -33,18 +35,20 @@ export async function ask(request, signal, onProgress) {
     body: JSON.stringify(request),
     signal,
   };
+  /** @type {any} */
   let last = {};
   try {
-    for await (last of jsonLines((await fetch("/api/v1/ask", options)).body)) {
+    for await (last of jsonLines(await fetch("/api/v1/ask", options))) {
       if (last.progress) onProgress?.(last.progress);
     }
   } catch {
     // A broken connection is reported below, as one that ended early is.
   }
   signal.throwIfAborted();
+  if (last.answer?.report) rewordNotes(last.answer.report);
   if (last.answer) return last.answer;
   const gone = { message: "the workbench does not answer", hints: ["is `theorycraft serve` still running?"] };
-  throw new Refusal(last.error?.diagnostics ?? [gone]);
+  throw new Refusal(last.error?.diagnostics.map((fault) => ({ ...fault, hints: pageHints(fault.hints) })) ?? [gone]);
 }
 
 /** Each call of the result aborts the signal that it gave before. @param {AbortSignal} page @returns {() => AbortSignal} */

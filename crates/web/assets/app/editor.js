@@ -4,14 +4,14 @@
 import { el, fill, prose, spoken } from "../report/dom.js";
 import { ask as askQuietly, pause, successive } from "./api.js";
 import { CodeArea } from "./code.js";
-import { Link, linkTo } from "./link.js";
+import { draftTools, lastDraft } from "./drafts.js";
+import { linkTo } from "./link.js";
 import { exampleTitle, settingsInForce } from "./overview.js";
 import { diagnosticsOf, download, drawDiagnostic } from "./panel.js";
 import { QuestionBox } from "./question.js";
 
 /** The server's name for typed rules that stand in for no file. */
 const TYPED_FILE = "editor.rules";
-const DRAFT = "draft";
 const STARTER = {
   expr: "swing(5, 14)",
   text: `## A sword against armour
@@ -43,7 +43,7 @@ async function openingText({ link, ask }, { games, examples }) {
   } else if (rules) return (await ask({ command: "source", rules })).text;
   else if (example) link.set({ ...exampleInputs(example.text), example: undefined });
   else if (link.get("expr")) link.set({ text: "" });
-  else link.set(localStorage.getItem(DRAFT) ? new Link(localStorage.getItem(DRAFT)).inputs : STARTER);
+  else link.set(lastDraft() ?? STARTER);
   return link.get("text");
 }
 
@@ -98,8 +98,7 @@ export async function editorPage(visit) {
   signal.throwIfAborted();
   const [file, nextSignal] = [link.get("rules") ?? TYPED_FILE, successive(signal)];
   const verdict = el("div", { class: "verdict", "aria-live": "polite" });
-  const keepDraft = () => localStorage.setItem(DRAFT, linkTo("editor", { ...link.inputs, text: code.text }));
-  const question = new QuestionBox(visit, keepDraft);
+  const question = new QuestionBox(visit, () => {});
 
   const check = async (isEdit) => {
     const own = nextSignal();
@@ -124,7 +123,6 @@ export async function editorPage(visit) {
   const code = new CodeArea(text, () => {
     link.set({ text: code.text });
     check(true);
-    keepDraft();
   });
   const runOnShortcut = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && question.run();
   addEventListener("keydown", runOnShortcut, { signal });
@@ -148,7 +146,7 @@ export async function editorPage(visit) {
         { class: "tools" },
         el("h1", {}, "Editor"),
         note,
-        el("div", { class: "actions" }, exampleMenu(library.examples), save),
+        el("div", { class: "actions" }, draftTools(visit, text), exampleMenu(library.examples), save),
       ),
       settingsInForce(link),
       code.node,

@@ -1,128 +1,104 @@
-// @ts-nocheck
-// The fields of forms. An empty field means its default, which shows as the placeholder.
+// The fields of forms: a name, a control for each set-up, the help and any fault.
 
 import { el, fill, prose, spoken } from "../report/dom.js";
-import { picker } from "./picker.js";
+import { control, grouped } from "./control.js";
+import { settingOf } from "./wording.js";
 
-/** @typedef {{name: string, label?: string, doc?: string, kind?: string, choices?: string[], limits?: [number, number] | null,
- *   optional?: boolean, required?: boolean, default?: string | null, assumed?: boolean}} Input
- * @typedef {{node: HTMLElement, showDefault: (text: string | null | undefined) => void, showFault: (text?: string) => void}} Field */
+export { textBox } from "./control.js";
+
+/** @typedef {import("./control.js").Input} Input */
 
 let fields = 0;
+/** A page has at most one form of settings, and any of its panels may find a fault in them.
+ * @type {(faults: import("./api.js").Diagnostic[]) => void} */
+export let showSettingFaults = () => {};
 
-/** @param {Record<string, any>} attributes @returns {HTMLInputElement} */
-export function textBox(attributes) {
-  return el("input", { type: "text", autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes });
-}
+export class Field {
+  #input;
+  #controls;
+  #reset;
+  #assumed;
+  #fault;
+  /** @type {(string | undefined)[]} */
+  #values = [];
+  /** @type {string[]} */
+  #defaults;
 
-/** @param {number} number @returns {string} */
-function grouped(number) {
-  return number.toLocaleString("en", { maximumSignificantDigits: 15, useGrouping: "min2" });
-}
-
-/** The arrow keys step a whole number from what the box shows. @param {KeyboardEvent} event @param {Input} input */
-function stepNumber(event, { limits }) {
-  const [box, step] = [event.target, { ArrowUp: 1, ArrowDown: -1 }[event.key]];
-  const next = Number(box.value || box.placeholder) + step;
-  if (!Number.isSafeInteger(next) || (limits && (next < limits[0] || next > limits[1]))) return;
-  event.preventDefault();
-  box.value = next;
-  box.dispatchEvent(new Event("input"));
-}
-
-/** @param {Input} input @param {HTMLInputElement} box @param {() => void} changed @returns {any} */
-function control(input, box, changed) {
-  if (input.kind === "name" || input.kind === "flag") {
-    const names = input.kind === "flag" ? ["yes", "no"] : input.choices;
-    return picker(box, input.optional ? [...names, "none"] : names, changed, { eager: true });
+  /** `sides` names the set-ups that are compared, and `onChange` hears which of them was changed.
+   * @param {Input} input @param {(value: string | undefined, side: number) => void} onChange @param {string[]} sides */
+  constructor(input, onChange, sides = [""]) {
+    const [id, label] = [`field-${++fields}`, spoken(input.label ?? input.name, input.doc)];
+    const change = (value, side) => {
+      this.#values[side] = value;
+      this.#refresh();
+      onChange(value, side);
+    };
+    const clear = () => {
+      sides.forEach((_, side) => change(undefined, side));
+      this.#controls[0].box.focus();
+    };
+    this.#input = input;
+    this.#defaults = sides.map(() => input.default ?? "");
+    this.#controls = sides.map((name, side) => {
+      const made = control(input, (value) => change(value, side));
+      Object.assign(made.box, { id: `${id}-${side}`, name: input.name, ariaLabel: name ? `${label}, ${name}` : null });
+      made.box.setAttribute("aria-describedby", `${id}-help ${id}-fault`);
+      return made;
+    });
+    const isEmptiedByTyping = input.kind !== "flag" && input.kind !== "amounts";
+    this.#reset = el("button", { type: "button", class: "quiet", title: "Back to the default", onclick: clear }, "↺");
+    Object.assign(this.#reset, { ariaLabel: `Reset ${label}`, tabIndex: isEmptiedByTyping ? -1 : 0 });
+    this.#assumed = el("span", { class: "badge assumed", title: "No source gives this default" }, "assumed");
+    this.#fault = el("p", { class: "field-fault", id: `${id}-fault`, role: "alert" });
+    const limits = input.limits && [" ", el("span", {}, `(${input.limits.map(grouped).join(" to ")})`)];
+    this.node = el(
+      "div",
+      { class: `field ${input.kind ?? "text"}` },
+      el("div", { class: "field-name" }, el("label", { for: `${id}-0` }, label), this.#assumed, this.#reset),
+      this.#controls.map(({ node }, side) => el("div", { class: `control series-${side}` }, node)),
+      el("p", { class: "help", id: `${id}-help` }, prose(input.doc ?? ""), limits),
+      this.#fault,
+    );
+    this.#refresh();
   }
-  box.oninput = changed;
-  if (input.kind === "integer") box.onkeydown = (event) => stepNumber(event, input);
-  if (input.kind !== "amounts") return box;
-  const adder = textBox({ placeholder: "Add to the list…", "aria-label": `Add to ${spoken(input.name)}` });
-  const add = (name) => {
-    adder.value = "";
-    if (!input.choices.includes(name)) return;
-    box.value = [box.value || box.dataset.default, `${name}=1`].filter(Boolean).join(", ");
-    box.focus();
-    box.setSelectionRange(box.value.length - 1, box.value.length);
-    changed();
-  };
-  return [box, picker(adder, input.choices, add)];
+
+  /** @param {(string | undefined)[]} values One for each set-up. */
+  show(values) {
+    this.#values = [...values];
+    this.#refresh();
+  }
+
+  /** A default may follow other inputs. @param {string | undefined} text The value that an answer used. @param {number} side */
+  showDefault(text, side = 0) {
+    if (this.#values[side] === undefined) this.#defaults[side] = text ?? "";
+    this.#refresh();
+  }
+
+  /** @param {...(string | undefined)} texts One for each set-up. */
+  showFault(...texts) {
+    fill(this.#fault, prose([...new Set(texts.filter(Boolean))].join(" ")));
+    this.#controls.forEach(({ box }, side) => (box.ariaInvalid = String(!!texts[side])));
+    if (!texts.some(Boolean)) return;
+    for (let fold = this.node.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) {
+      fold.open = true;
+    }
+  }
+
+  #refresh() {
+    const isGiven = this.#values.some((value) => value !== undefined);
+    this.#reset.hidden = !isGiven;
+    this.#assumed.hidden = isGiven || !this.#input.assumed;
+    this.#controls.forEach((control, side) => control.show(this.#values[side], this.#defaults[side]));
+    const used = this.#defaults.map((usual, side) => this.#values[side] ?? usual);
+    this.node.classList.toggle("differs", new Set(used).size > 1);
+  }
 }
 
 /** @param {Input} input @param {string | undefined} value @param {(value: string | undefined) => void} onChange @returns {Field} */
 export function field(input, value, onChange) {
-  const id = `field-${++fields}`;
-  const isSwitch = input.kind === "flag" && !input.optional && !input.required;
-  const inputmode = input.kind === "integer" && input.limits?.[0] >= 0 && "numeric";
-  const box = textBox({
-    id,
-    name: input.name,
-    value,
-    inputmode,
-    "aria-describedby": `${id}-help ${id}-fault`,
-    type: isSwitch ? "checkbox" : "text",
-  });
-  const label = input.label ?? spoken(input.name, input.doc);
-  const change = (text) => {
-    value = text;
-    refresh();
-    onChange(value);
-  };
-  const clear = () => {
-    box.value = "";
-    change(undefined);
-    box.focus();
-  };
-  const reset = el(
-    "button",
-    {
-      type: "button",
-      class: "quiet",
-      tabindex: isSwitch ? 0 : -1,
-      "aria-label": `Reset ${label}`,
-      title: "Back to the default",
-      onclick: clear,
-    },
-    "↺",
-  );
-  const assumed =
-    input.assumed && el("span", { class: "badge assumed", title: "No source gives this default" }, "assumed");
-  const refresh = () => {
-    reset.hidden = value === undefined;
-    if (assumed) assumed.hidden = value !== undefined;
-    if (isSwitch) box.checked = /^(y|t|1|on)/i.test(value ?? box.dataset.default);
-  };
-  if (isSwitch) box.onchange = () => change(box.checked ? "yes" : "no");
-  const fault = el("p", { class: "field-fault", id: `${id}-fault`, role: "alert" });
-  const node = el(
-    "div",
-    { class: `field ${input.kind ?? "text"}` },
-    el("div", { class: "field-name" }, el("label", { for: id }, label), assumed, reset),
-    el("div", { class: "control" }, isSwitch ? box : control(input, box, () => change(box.value.trim() || undefined))),
-    el(
-      "p",
-      { class: "help", id: `${id}-help` },
-      prose(input.doc ?? ""),
-      input.limits && " ",
-      input.limits && el("span", {}, `(${input.limits.map(grouped).join(" to ")})`),
-    ),
-    fault,
-  );
-  const showDefault = (text) => {
-    if (value !== undefined && box.placeholder) return;
-    box.dataset.default = text ?? "";
-    box.placeholder = input.required ? "required" : text || (input.optional ? "none" : "");
-    refresh();
-  };
-  const showFault = (text) => {
-    fill(fault, text && prose(text));
-    box.setAttribute("aria-invalid", !!text);
-    if (text) node.closest("details")?.setAttribute("open", "");
-  };
-  showDefault(input.default);
-  return { node, showDefault, showFault };
+  const made = new Field(input, onChange);
+  made.show([value]);
+  return made;
 }
 
 /** A field whose value lives in the address, under `key`.
@@ -134,26 +110,26 @@ export function linkedField(link, key, input, changed) {
   });
 }
 
-/** The constants of the rules, which the player may replace.
+/** The constants of the rules, which the player may replace. A fault in one shows at its field.
  * @param {import("./link.js").Link} link @param {import("./overview.js").Outline} outline @param {() => void} changed
  * @returns {HTMLElement | false} */
 export function settingsForm(link, { settings }, changed) {
   const given = link.group("set.");
   const place = ({ name, assumed }) => (Object.hasOwn(given, name) ? 0 : assumed ? 1 : 2);
-  const setting = ({ name, doc, text, assumed }) =>
-    linkedField(link, `set.${name}`, { name, doc, default: text, assumed, kind: "setting" }, changed).node;
-  const nodes = settings.toSorted((a, b) => place(a) - place(b)).map(setting);
-  const oninput = ({ target }) =>
-    nodes.forEach(
-      (node) => (node.hidden = !node.textContent.toLowerCase().includes(spoken(target.value).toLowerCase())),
-    );
-  const search =
-    nodes.length > 8 &&
-    el("input", { type: "search", placeholder: "Find a setting", "aria-label": "Find a setting", oninput });
-  const summary = el("summary", {}, `Settings of the rules (${nodes.length})`);
-  return (
-    nodes.length > 0 && el("details", { class: "group", open: Object.keys(given).length > 0 }, summary, search, nodes)
-  );
+  const sorted = settings.toSorted((a, b) => place(a) - place(b));
+  const made = sorted.map(({ name, input }) => linkedField(link, `set.${name}`, input, changed));
+  showSettingFaults = (faults) => {
+    const faultOf = ({ name }) => faults.find((fault) => settingOf(fault) === name)?.message;
+    made.forEach((field, at) => field.showFault(faultOf(sorted[at])));
+  };
+  const search = el("input", { type: "search", placeholder: "Find a setting", "aria-label": "Find a setting" });
+  search.oninput = () => {
+    const wanted = spoken(search.value).toLowerCase();
+    made.forEach(({ node }) => (node.hidden = !node.textContent?.toLowerCase().includes(wanted)));
+  };
+  const summary = el("summary", {}, `Settings of the rules (${made.length})`);
+  const contents = [summary, made.length > 8 && search, made.map(({ node }) => node)];
+  return made.length > 0 && el("details", { class: "group", open: Object.keys(given).length > 0 }, contents);
 }
 
 /** The outline without the link's settings, so that their defaults show and a bad one can be mended.

@@ -1,16 +1,17 @@
-// @ts-nocheck
 // Shows the page that the address names. Leaving a page cancels its work.
 
 import { el, fill } from "../report/dom.js";
-import { Link } from "./link.js";
+import { currentLink } from "./link.js";
 import { Panel } from "./panel.js";
+import { browserStore } from "./storage.js";
+import { withdrawUndo } from "./undo.js";
 import { Refusal } from "./api.js";
 import { auditPage, homePage, rulesPage } from "./overview.js";
 import { calcPage } from "./calc.js";
 import { editorPage } from "./editor.js";
 import { playPage } from "./play.js";
 
-/** @typedef {{link: Link, signal: AbortSignal, ask: import("./panel.js").Ask}} Visit */
+/** @typedef {{link: import("./link.js").Link, signal: AbortSignal, ask: import("./panel.js").Ask}} Visit */
 
 const PAGES = new Map(
   Object.entries({
@@ -22,20 +23,22 @@ const PAGES = new Map(
     play: playPage,
   }),
 );
-const main = document.querySelector("main");
+const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 let visit = new AbortController();
 
 async function show() {
   visit.abort();
+  withdrawUndo();
   visit = new AbortController();
-  const [link, signal] = [new Link(location.hash), visit.signal];
+  const [link, signal] = [currentLink(), visit.signal];
   const panel = new Panel(signal);
   panel.node.className = "page";
   fill(main, panel.node);
   await panel.run((ask) => {
     const unknown = { message: "this link is not one that this version knows", hints: ["start from the home page"] };
-    if (!PAGES.has(link.page)) throw new Refusal([unknown]);
-    return PAGES.get(link.page)({ link, signal, ask });
+    const page = PAGES.get(link.page);
+    if (!page) throw new Refusal([unknown]);
+    return page({ link, signal, ask });
   });
   if (panel.node.dataset.state === "failed" && (link.get("rules") || link.get("text"))) {
     panel.node.append(el("a", { class: "button", href: link.beside("editor") }, "Open in the editor"));
@@ -44,15 +47,15 @@ async function show() {
     document.title = [main.querySelector("h1")?.textContent, "Theorycraft"].filter(Boolean).join(" · ");
 }
 
-/** @param {string | null} theme */
+/** @param {string | undefined} theme */
 function wear(theme) {
-  if (theme) document.documentElement.dataset.theme = localStorage.theme = theme;
+  if (theme) browserStore.set("theme", (document.documentElement.dataset.theme = theme));
 }
 
-document.getElementById("theme").onclick = () => {
+document.getElementById("theme")?.addEventListener("click", () => {
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   wear((document.documentElement.dataset.theme ?? system) === "dark" ? "light" : "dark");
-};
+});
 addEventListener("hashchange", () => {
   main.focus();
   scrollTo(0, 0);
@@ -60,5 +63,5 @@ addEventListener("hashchange", () => {
 });
 addEventListener("pagehide", () => visit.abort());
 addEventListener("pageshow", (event) => event.persisted && show());
-wear(localStorage.getItem("theme"));
+wear(browserStore.get("theme"));
 show();

@@ -3,12 +3,15 @@
 import { el, fill, prose, spoken } from "../report/dom.js";
 import { drawReport } from "../report/report.js";
 import { ask as askQuietly } from "./api.js";
+import { WITH_CHARACTER } from "./characters.js";
+import { draftList, lastDraft } from "./drafts.js";
 import { linkTo } from "./link.js";
 import { Panel } from "./panel.js";
+import { sharer } from "./share.js";
 
 /** @typedef {import("./main.js").Visit} Visit @typedef {{name: string, doc: string}} Entry
  * @typedef {{title: string, doc: string, calculators: Entry[], fights: Entry[], strategies: Entry[],
- *   settings: (Entry & {text: string, assumed: boolean})[], claims: number}} Outline */
+ *   settings: (Entry & {input: import("./control.js").Input, assumed: boolean})[], claims: number}} Outline */
 
 /** @param {number} number @param {string} noun @returns {string | false} */
 function count(number, noun) {
@@ -35,7 +38,9 @@ function rulesTitle(link, outline) {
 /** Settings follow a player from page to page, so a page without their form names them.
  * @param {import("./link.js").Link} link @returns {HTMLElement | false} */
 export function settingsInForce(link) {
-  const badges = Object.entries(link.group("set.")).map((pair) => el("span", { class: "badge" }, pair.join(" = ")));
+  const badges = Object.entries(link.group("set.")).map(([name, value]) =>
+    el("span", { class: "badge" }, `${spoken(name)}: ${value}`),
+  );
   const clear = () => {
     link.setGroup("set.", {});
     location.reload();
@@ -47,11 +52,11 @@ export function settingsInForce(link) {
 /** A page's title, under a link to the rules that it belongs to.
  * @param {import("./link.js").Link} link @param {Outline} outline @param {string} title @param {string} doc @returns {HTMLElement} */
 export function heading(link, outline, title, doc) {
-  const back = el(
-    "a",
-    { href: link.beside(link.get("text") === undefined ? "rules" : "editor") },
-    `‹ ${rulesTitle(link, outline)}`,
-  );
+  const question = link.get("back");
+  const page = question === undefined && link.get("text") === undefined ? "rules" : "editor";
+  const target = () => link.beside(page, Object.fromEntries(new URLSearchParams(question)));
+  const back = el("a", { href: target() }, `‹ ${rulesTitle(link, outline)}`);
+  link.addEventListener("change", () => (back.href = target()));
   return el("header", { class: "heading" }, back, el("h1", {}, title), doc && el("p", {}, prose(doc)));
 }
 
@@ -87,6 +92,8 @@ export async function homePage({ ask, signal }) {
       ),
     ),
     shelf("Games", games.map(game)),
+    lastDraft() &&
+      el("section", { class: "shelf" }, el("h2", {}, "Your drafts"), el("div", { class: "card" }, draftList())),
     el(
       "section",
       { class: "shelf" },
@@ -107,8 +114,10 @@ export function exampleTitle(name, text) {
 /** @param {Visit} visit @returns {Promise<any>} */
 export async function rulesPage({ link, ask }) {
   const outline = await ask({ command: "outline", ...link.rules });
-  const calculator = ({ name, doc }) => tile(link.beside("calc", { calc: name }), spoken(name, doc), doc);
-  const fight = ({ name, doc }) => tile(link.beside("play", { expr: `${name}()` }), spoken(name), doc);
+  const calculator = ({ name, doc }) =>
+    tile(link.beside("calc", { ...WITH_CHARACTER, calc: name }), spoken(name, doc), doc);
+  const fight = ({ name, doc }) =>
+    tile(link.beside("play", { ...WITH_CHARACTER, expr: `${name}()` }), spoken(name), doc);
   const audit = tile(
     link.beside("audit"),
     "Audit",
@@ -139,7 +148,10 @@ export async function auditPage({ link, signal, ask }) {
   const outline = await ask({ command: "outline", ...link.rules });
   const [panel, request] = [new Panel(signal), { command: "audit", ...link.rules }];
   const title = `Audit of ${rulesTitle(link, outline)}`;
-  panel.run(async (askFor) => [drawReport((await askFor(request)).report), panel.shareButtons(link, title, request)]);
+  panel.run(async (askFor) => {
+    const [share, answer] = [sharer(link, title), await askFor(request)];
+    return [drawReport(answer.report), share([answer])];
+  });
   const doc = "Each printed figure beside the true one, with the formula that gives it. Errata come first.";
   return [heading(link, outline, "Audit", doc), settingsInForce(link), el("div", { class: "card audit" }, panel.node)];
 }

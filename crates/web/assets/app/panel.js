@@ -1,18 +1,36 @@
-// @ts-nocheck
 // The place where an answer appears: its progress, the button that cancels it, and its errors.
 
-import { copyButton, el, fill, prose } from "../report/dom.js";
+import { el, fill, prose, spoken } from "../report/dom.js";
 import { Refusal, ask, pause, successive } from "./api.js";
+import { showSettingFaults } from "./fields.js";
+import { fieldOfPlace, settingOf } from "./wording.js";
 
 /** @typedef {import("./api.js").Diagnostic} Diagnostic
- * @typedef {(request: object, drawSoFar?: (report: object) => any) => Promise<any>} Ask */
+ * @typedef {(request: object, drawSoFar?: (report: any) => any) => Promise<any>} Ask */
 
 const TYPING_PAUSE = 160;
 
-/** @param {Diagnostic} diagnostic @returns {HTMLElement} */
-export function drawDiagnostic({ warning, message, hints, text, place }) {
-  const words = [el("strong", {}, prose(message)), hints.map((hint) => el("div", {}, prose(hint)))];
-  return el("div", { class: warning ? "fault warning" : "fault", role: "alert" }, place ? el("pre", {}, text) : words);
+/** The lines that a fault points into. Those of a file are folded away, since a player need not read them.
+ * @param {Diagnostic} fault @returns {HTMLElement | false} */
+function excerpt(fault) {
+  const { place, text = "" } = fault;
+  if (!place || settingOf(fault)) return false;
+  const lines = text.split("\n").filter((line) => /^\s*\d*\s*\| /.test(line));
+  const [code, field] = [el("pre", {}, lines.join("\n")), fieldOfPlace(place)];
+  const where = field ? `In “${field}”` : `In ${place.file}, line ${place.line}`;
+  return el("details", { open: !!field }, el("summary", {}, where), code);
+}
+
+/** @param {Diagnostic} fault @returns {HTMLElement} */
+export function drawDiagnostic(fault) {
+  const setting = settingOf(fault);
+  return el(
+    "div",
+    { class: fault.warning ? "fault warning" : "fault", role: "alert" },
+    el("strong", {}, setting && `The setting “${spoken(setting)}”: `, prose(fault.message)),
+    fault.hints.map((hint) => el("div", {}, prose(hint))),
+    excerpt(fault),
+  );
 }
 
 /** @param {unknown} error @returns {Diagnostic[]} */
@@ -60,17 +78,23 @@ export class Panel {
     try {
       if (typing) await pause(TYPING_PAUSE, signal);
       const started = Date.now();
-      const content = await work((request, drawSoFar) =>
-        ask(request, signal, (progress) => {
+      let hasAsked = false;
+      const content = await work((request, drawSoFar) => {
+        hasAsked = true;
+        return ask(request, signal, (progress) => {
           if (progress.report && drawSoFar) this.#showSoFar(drawSoFar(progress.report));
           this.#showProgress(progress, started);
-        }),
-      );
+        });
+      });
+      signal.throwIfAborted();
       this.placeFaults([]);
+      if (hasAsked) showSettingFaults([]);
       fill(this.#body, content);
       this.#enter("done", []);
     } catch (error) {
-      if (!signal.aborted) this.#enter("failed", this.placeFaults(diagnosticsOf(error)).map(drawDiagnostic));
+      if (signal.aborted) return;
+      showSettingFaults(diagnosticsOf(error));
+      this.#enter("failed", this.placeFaults(diagnosticsOf(error)).map(drawDiagnostic));
     }
   }
 
@@ -78,24 +102,6 @@ export class Panel {
   expire(reason) {
     this.#nextSignal();
     this.#enter("stale", el("p", { class: "notice" }, reason));
-  }
-
-  /** Buttons that share the answer to `request`.
-   * @param {import("./link.js").Link} link @param {string} title @param {object} [request] @returns {HTMLElement} */
-  shareButtons(link, title, request) {
-    const save = () =>
-      this.run(async (askFor) => {
-        const { page } = await askFor({ ...request, page: { title, link: link.address } });
-        download(`${title.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60)}.html`, page, "text/html");
-        return [...this.#body.childNodes];
-      });
-    const saver = request && el("button", { type: "button", class: "quiet", onclick: save }, "Save as a page");
-    return el(
-      "div",
-      { class: "share" },
-      copyButton("Copy link", () => link.address),
-      saver,
-    );
   }
 
   #cancel() {
@@ -107,7 +113,11 @@ export class Panel {
 
   #enter(state, faults) {
     this.node.dataset.state = state;
-    this.node.setAttribute("aria-busy", state === "working");
+    this.node.ariaBusy = String(state === "working");
+    // Only the answer to the present question can be shared.
+    for (const button of this.#body.querySelectorAll(".share button")) {
+      button.toggleAttribute("disabled", state !== "done");
+    }
     this.#busy.hidden = true;
     if (faults || this.#faults.querySelector(".notice")) fill(this.#faults, faults);
   }

@@ -1,4 +1,3 @@
-// @ts-nocheck
 // A text box with a searchable list.
 
 import { el, fill } from "../report/dom.js";
@@ -7,43 +6,54 @@ const MOST_SHOWN = 200;
 let pickers = 0;
 
 /** Names match in any letter case and spacing. @param {string} name @returns {string} */
-function loose(name) {
+export function loose(name) {
   return name.toLowerCase().replace(/[\s_'’.-]/g, "");
 }
 
 /** `onPick` hears of a picked name, or of whatever is left in the box when the player moves on.
- * If `eager`, it also hears of a whole name as soon as that is typed.
- * @param {HTMLInputElement} input @param {string[]} names @param {(text: string) => void} onPick @returns {HTMLElement} */
-export function picker(input, names, onPick, { eager = false } = {}) {
+ * If `eager`, it also hears of a whole name as soon as that is typed. `aliases` gives the other words that find a name.
+ * @param {HTMLInputElement} input @param {string[]} names @param {(text: string) => void} onPick
+ * @param {{eager?: boolean, aliases?: (name: string) => string[]}} options @returns {HTMLElement} */
+export function picker(input, names, onPick, { eager = false, aliases = () => [] } = {}) {
   const list = el("ul", { class: "choices", role: "listbox", id: `choices-${++pickers}`, tabindex: -1, hidden: true });
-  let [shown, active, picked] = [[], -1, input.value];
+  /** @type {string[]} */
+  let shown = [];
+  let [active, picked] = [-1, input.value];
+  /** @param {string} name @param {(spelling: string) => boolean} test */
+  const isSpelt = (name, test) => [name, ...aliases(name)].map(loose).some(test);
+  const named = (typed) => names.find((name) => name === typed) ?? names.find((name) => rank(name, loose(typed)) === 0);
+  const rank = (name, typed) =>
+    [(it) => it === typed, (it) => it.startsWith(typed), (it) => it.includes(typed)].findIndex((test) =>
+      isSpelt(name, test),
+    );
   const toggle = (isOpen) => {
     list.hidden = !isOpen;
-    input.setAttribute("aria-expanded", isOpen);
+    input.ariaExpanded = String(isOpen);
   };
-  const report = () => {
-    if (input.value !== picked) onPick(input.value);
-    picked = input.value;
+  const report = (text) => {
+    if (text !== picked) onPick(text);
+    picked = input.value && text;
   };
-  const pick = (name) => {
-    input.value = name;
+  const pick = (typed) => {
+    input.value = (typed && named(typed)) || typed;
     toggle(false);
-    report();
+    report(input.value);
   };
   const activate = (index) => {
     active = index;
-    shown.forEach((_, at) => list.children[at].setAttribute("aria-selected", at === active));
+    shown.forEach((_, at) => (list.children[at].ariaSelected = String(at === active)));
     input.setAttribute("aria-activedescendant", list.children[active]?.id ?? "");
     list.children[active]?.scrollIntoView({ block: "nearest" });
   };
   const open = (typed) => {
-    const place = (name) => (loose(name) === loose(typed) ? -2 : loose(name).startsWith(loose(typed)) ? -1 : 0);
-    const found = names.filter((name) => loose(name).includes(loose(typed))).sort((a, b) => place(a) - place(b));
-    shown = found.slice(0, MOST_SHOWN);
+    const ranked = names.map((name) => ({ name, place: typed ? rank(name, loose(typed)) : 0 }));
+    const found = ranked.filter(({ place }) => place >= 0).sort((a, b) => a.place - b.place);
+    shown = found.slice(0, MOST_SHOWN).map(({ name }) => name);
     const option = (name, at) => el("li", { role: "option", id: `${list.id}-${at}`, onclick: () => pick(name) }, name);
     const rest = found.length > MOST_SHOWN ? "Type to narrow the list." : found.length === 0 && "Nothing matches.";
     fill(list, shown.map(option), rest && el("li", { class: "note" }, rest));
     toggle(true);
+    list.scrollIntoView({ block: "nearest" });
     activate(typed && shown.length > 0 ? 0 : shown.indexOf(input.value));
   };
   Object.assign(input, { role: "combobox", ariaAutoComplete: "list", ariaExpanded: "false" });
@@ -55,7 +65,8 @@ export function picker(input, names, onPick, { eager = false } = {}) {
   };
   input.oninput = () => {
     open(input.value);
-    if (eager && (input.value === "" || loose(shown[0] ?? "") === loose(input.value))) report();
+    const whole = input.value && named(input.value);
+    if (eager && whole !== undefined) report(whole);
   };
   input.onblur = () => pick(input.value);
   input.onkeydown = (event) => {

@@ -3,9 +3,10 @@
 
 import { el, fill, segments } from "../report/dom.js";
 import { drawReport } from "../report/report.js";
-import { drawComparison } from "./compare.js";
+import { drawComparison } from "../report/compare.js";
 import { linkedField } from "./fields.js";
 import { Panel } from "./panel.js";
+import { sharer } from "./share.js";
 
 /** What each command answers, and the fields that it takes beside the expression. */
 const COMMANDS = new Map(
@@ -118,14 +119,15 @@ export class QuestionBox {
       return this.#panel.expire("Say what to vary, such as hp=10..40.");
     const title = `${request.command} ${request.expr}`;
     this.#panel.run(async (ask) => {
-      if (!versus) return [drawReport((await ask(request)).report), this.#panel.shareButtons(link, title, request)];
-      const answers = await Promise.all([ask(request), ask({ ...request, expr: versus })]);
+      const share = sharer(link, title);
+      const answers = await Promise.all([ask(request), ...(versus ? [ask({ ...request, expr: versus })] : [])]);
+      if (!versus) return [drawReport(answers[0].report), share(answers)];
       return [
         drawComparison(
           answers.map(({ report }) => report),
           [request.expr, versus],
         ),
-        this.#panel.shareButtons(link, title),
+        share(answers, [request.expr, versus]),
       ];
     }, options);
   }

@@ -1,6 +1,6 @@
 // Draws the library's `Report`, for the workbench and for self-contained pages alike.
 
-import { copyButton, el, prose } from "./dom.js";
+import { copyButton, el, prose, spoken } from "./dom.js";
 import { barList, cellText, figureList, isNumeric, meter } from "./bars.js";
 import { heatMap, sortableTable } from "./table.js";
 import { histogram } from "./histogram.js";
@@ -8,7 +8,7 @@ import { curve } from "./curve.js";
 
 /** @typedef {import("./bars.js").Figure} Figure
  * @typedef {{title: string | null, kind: string, content: any}} Block
- * @typedef {{name: string, value: any, doc: string}} Setting
+ * @typedef {{name: string, label: string, words: string, doc: string}} Setting
  * @typedef {{headline: Figure | null, method: string | null, blocks: Block[], notes: string[],
  *   assumptions: Setting[], inputs: Figure[]}} Report */
 
@@ -74,8 +74,8 @@ export function headline(figure) {
 
 /** @param {Setting[]} settings @returns {HTMLElement | false} */
 export function assumptions(settings) {
-  const text = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-  const item = ({ name, value, doc }) => el("li", {}, el("code", {}, `${name} = ${text(value)}`), " ", prose(doc));
+  const item = ({ label, words, doc }) =>
+    el("li", {}, el("strong", {}, `${spoken(label, doc)}: ${words}.`), " ", prose(doc));
   const count = settings.length === 1 ? "1 figure" : `${settings.length} figures`;
   const summary = el(
     "summary",

@@ -14,6 +14,8 @@ pub(super) enum Ask {
     Library,
     /// The text of one of them.
     Source(String),
+    /// A self-contained page without its report.
+    BlankPage,
     Request(Box<Request>, Option<Page>),
 }
 
@@ -31,6 +33,7 @@ impl Ask {
         let text_of = |field: &str| fields.get(field).and_then(Json::as_str);
         match text_of("command") {
             Some("library") => return Ok(Ask::Library),
+            Some("blank_page") => return Ok(Ask::BlankPage),
             Some("source") => return Ok(Ask::Source(text_of("rules").unwrap_or_default().into())),
             _ => {}
         }
@@ -46,6 +49,7 @@ impl Ask {
         let (request, page) = match self {
             Ask::Library => return Ok(folder::library(folder)),
             Ask::Source(name) => return Ok(json!({ "text": folder::text(folder, name)? })),
+            Ask::BlankPage => return Ok(json!({ "page": crate::page::blank(), "version": theorycraft::VERSION })),
             Ask::Request(request, page) => (request, page),
         };
         if request.resume.is_some() {
@@ -66,7 +70,7 @@ impl Ask {
             (response, Some(Page { title, link })) => {
                 json!({ "page": crate::page(&response.report(), title, link, &rules.texts()) })
             }
-            (response, None) => json!({ "report": response.report() }),
+            (response, None) => json!({ "report": response.report(), "files": rules.texts() }),
         })
     }
 }
@@ -76,6 +80,7 @@ fn with_setting_texts(outline: &theorycraft::Outline) -> Json {
     let mut answer = json!(outline);
     for (index, setting) in outline.settings.iter().enumerate() {
         answer["settings"][index]["text"] = setting.value.to_string().into();
+        answer["settings"][index]["input"] = json!(outline.setting_inputs[index]);
     }
     answer
 }

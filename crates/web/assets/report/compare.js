@@ -1,21 +1,20 @@
-// @ts-nocheck
 // Two reports side by side: figures in one table, distributions and curves on one axis, and the rest in two columns.
 
-import { el, spoken } from "../report/dom.js";
-import { isNumeric } from "../report/bars.js";
-import { curve } from "../report/curve.js";
-import { histogram } from "../report/histogram.js";
-import { seriesClass } from "../report/plot.js";
-import { assumptions, drawBlock, drawNote, headline, isStrip, titled } from "../report/report.js";
-import { sortableTable } from "../report/table.js";
+import { el, spoken } from "./dom.js";
+import { isNumeric } from "./bars.js";
+import { curve } from "./curve.js";
+import { histogram } from "./histogram.js";
+import { seriesClass } from "./plot.js";
+import { assumptions, drawBlock, drawNote, headline, isStrip, titled } from "./report.js";
+import { sortableTable } from "./table.js";
 
-/** @typedef {import("../report/report.js").Report} Report @typedef {import("../report/report.js").Block} Block
- * @typedef {import("../report/bars.js").Figure} Figure @typedef {import("../report/bars.js").Cell} Cell */
+/** @typedef {import("./report.js").Report} Report @typedef {import("./report.js").Block} Block
+ * @typedef {import("./bars.js").Figure} Figure @typedef {import("./bars.js").Cell} Cell */
 
 const BLANK = { text: "", number: null };
 
-/** Pairs the items that have the same key, the first with the first.
- * @template T @param {T[][]} lists @param {(item: T) => string} keyOf @returns {(T | undefined)[][]} */
+/** Pairs the items that have the same key, the first with the first. One without a partner is paired with undefined.
+ * @template T @param {T[][]} lists @param {(item: T) => string} keyOf @returns {[any, any][]} */
 function paired(lists, keyOf) {
   const pairs = new Map();
   lists.forEach((list, side) => {
@@ -53,7 +52,7 @@ function figureTable(lists, names) {
   );
 }
 
-/** @param {import("../report/table.js").Table[]} tables @param {string[]} names @returns {HTMLElement} */
+/** @param {import("./table.js").Table[]} tables @param {string[]} names @returns {HTMLElement} */
 function mergedCurve(tables, names) {
   const lines = tables.map(({ columns }) => columns.slice(1));
   const columns = lines.flatMap((own, side) => own.map((name) => `${name} (${names[side]})`));
@@ -82,12 +81,12 @@ function columns(contents, names) {
   return el("div", { class: "sides" }, contents.map(side));
 }
 
-/** @param {(Block | undefined)[]} pair @param {string[]} names @returns {HTMLElement} */
+/** @param {Block[]} pair @param {string[]} names @returns {HTMLElement} */
 function compareBlocks(pair, names) {
   const { title, kind } = pair[0] ?? pair[1];
   const contents = pair.map((block) => block?.content);
   const alone = (block) => block && drawBlock({ ...block, title: null });
-  if (pair.includes(undefined)) return titled(title, columns(pair.map(alone), names));
+  if (!pair.every(Boolean)) return titled(title, columns(pair.map(alone), names));
   if (kind === "section") return titled(title, compareReports(contents, names));
   if (kind === "figures") return titled(title, figureTable(contents, names));
   if (kind === "histogram")

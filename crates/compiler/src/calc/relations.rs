@@ -1,0 +1,102 @@
+//! Finds how an input relates to others: whose choice its default follows, and which calculators ask for it too.
+//!
+//! The character is made of the structs that several calculators take. Their fields are asked for again wherever an
+//! input has the same name and type, and stands alone or in a struct parameter of the same name.
+
+use super::form::Form;
+use super::layout::FormNode;
+use crate::Input;
+use crate::context::Context;
+use crate::symbols::DeclId;
+use crate::types::Type;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// A parameter or a field that is an input.
+struct Leaf {
+    input: String,
+    field: Arc<str>,
+    ty: Type,
+    /// The struct that it is a field of, and the parameter that holds this.
+    owner: Option<(DeclId, Arc<str>)>,
+    /// The inputs before it in its struct or its calculator.
+    earlier: Vec<(String, Type)>,
+}
+
+impl Leaf {
+    fn is_in(&self, layout: DeclId) -> bool {
+        self.owner.as_ref().is_some_and(|owner| owner.0 == layout)
+    }
+
+    fn asks_the_same_as(&self, known: &Leaf) -> bool {
+        let is_beside = self.owner.as_ref().zip(known.owner.as_ref()).is_none_or(|(own, other)| own.1 == other.1);
+        is_beside && self.field == known.field && self.ty.present() == known.ty.present()
+    }
+}
+
+impl Context {
+    /// The inputs of a calculator or a fight.
+    pub(super) fn related_inputs(&mut self, id: DeclId) -> Option<Vec<Input>> {
+        let mut inputs = Form::fill(self, id, &[])?.inputs;
+        let (leaves, keys) = (self.leaves(id)?, self.character_keys(id)?);
+        for index in 0..inputs.len() {
+            if let Some(leaf) = leaves.iter().find(|leaf| leaf.input == inputs[index].name) {
+                inputs[index].follows = self.choices_behind_default(id, leaf);
+                inputs[index].character_key = keys.iter().find(|it| it.0 == leaf.input).map(|it| it.1.clone());
+            } else if let [row] = &inputs[index].follows[..] {
+                // A cell is remembered if the choice of its row is.
+                let key = keys.iter().find(|it| it.0 == *row).map(|it| it.1.clone());
+                inputs[index].character_key = key.map(|key| key + &inputs[index].name[row.len()..]);
+            }
+        }
+        Some(inputs)
+    }
+
+    fn choices_behind_default(&mut self, id: DeclId, leaf: &Leaf) -> Vec<String> {
+        let owner = leaf.owner.as_ref().map_or(id, |owner| owner.0);
+        let (types, span) = (leaf.earlier.iter().map(|it| it.1.clone()).collect(), self.decls[owner].name.span);
+        let Ok(Some(default)) = self.speculate(|context| context.default_body(owner, types, span)) else {
+            return Vec::new();
+        };
+        let read = leaf.earlier.iter().zip(&default.reads_param).filter(|(_, is_read)| **is_read).map(|it| it.0);
+        read.filter(|(_, ty)| ty.present().named().is_some()).map(|(name, _)| name.clone()).collect()
+    }
+
+    /// Pairs inputs with the fields of the character. Each field goes to one input, preferably one of its own struct.
+    fn character_keys(&mut self, id: DeclId) -> Option<Vec<(String, String)>> {
+        let leaves = self.leaves(id)?;
+        let forms: Vec<_> = self.decls.calculators().into_iter().map(|id| self.leaves(id)).collect::<Option<_>>()?;
+        let shared_struct = |leaf: &Leaf| {
+            let layout = leaf.owner.as_ref()?.0;
+            (forms.iter().filter(|form| form.iter().any(|it| it.is_in(layout))).count() > 1).then_some(layout)
+        };
+        let key_of = |leaf: &Leaf| Some(format!("{}.{}", self.decls[shared_struct(leaf)?].name.text, leaf.field));
+        let borrowed_key = |leaf: &Leaf| {
+            let known = forms.iter().flatten().filter(|known| leaf.asks_the_same_as(known));
+            let keys: BTreeSet<_> = known.filter_map(key_of).collect();
+            keys.first().filter(|_| keys.len() == 1 && shared_struct(leaf).is_none()).cloned()
+        };
+        let own = leaves.iter().filter_map(|leaf| Some((leaf.input.clone(), key_of(leaf)?)));
+        let borrowed = leaves.iter().filter_map(|leaf| Some((leaf.input.clone(), borrowed_key(leaf)?)));
+        let mut taken = BTreeSet::new();
+        Some(own.chain(borrowed).filter(|(_, key)| taken.insert(key.clone())).collect())
+    }
+
+    fn leaves(&mut self, id: DeclId) -> Option<Vec<Leaf>> {
+        let nodes = FormNode::list(self, id)?;
+        Some(self.leaves_of(id, &nodes, None))
+    }
+
+    fn leaves_of(&self, id: DeclId, nodes: &[FormNode], parameter: Option<&Arc<str>>) -> Vec<Leaf> {
+        let of_node = |(index, node): (usize, &FormNode)| {
+            let field = self.decls[id].params()[index].name.text.clone();
+            if let Some((layout, fields)) = &node.inside {
+                return self.leaves_of(*layout, fields, Some(&field));
+            }
+            let earlier = nodes[..index].iter().map(|it| (it.name.clone(), it.ty.clone())).collect();
+            let owner = parameter.map(|parameter| (id, parameter.clone()));
+            vec![Leaf { input: node.name.clone(), field, ty: node.ty.clone(), owner, earlier }]
+        };
+        nodes.iter().enumerate().flat_map(of_node).collect()
+    }
+}
