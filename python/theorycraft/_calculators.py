@@ -32,6 +32,8 @@ class Input(Record):
     required: bool
     default: str | None
     assumed: bool
+    follows: list[str]
+    character_key: str | None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -39,6 +41,7 @@ class Calculator(Record):
     """A calculator, and what it asks for."""
 
     name: str
+    label: str
     doc: str
     inputs: list[Input]
 

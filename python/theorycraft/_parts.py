@@ -19,6 +19,7 @@ class Setting(Record):
     name: str
     label: str = field(repr=False)
     value: Value
+    words: str = field(repr=False)
     doc: str = field(repr=False)
     assumed: bool = field(repr=False)
 

@@ -119,6 +119,8 @@ pub struct Outline {
 #[derive(Clone, Debug)]
 pub struct ItemSummary {
     pub name: String,
+    /// The player's name for it.
+    pub label: String,
     pub doc: String,
 }
 

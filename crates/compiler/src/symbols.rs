@@ -175,7 +175,8 @@ impl Declarations {
     }
 
     pub fn summary(&self, id: DeclId) -> ItemSummary {
-        ItemSummary { name: self[id].name.text.to_string(), doc: self[id].doc().to_owned() }
+        let label = self.label(&self[id].name).words().to_owned();
+        ItemSummary { name: self[id].name.text.to_string(), label, doc: self[id].doc().to_owned() }
     }
 
     pub fn scope_of(&self, decl: DeclId) -> Scope {

@@ -44,13 +44,15 @@ pub struct Outline {
 pub struct Entry {
     /// Its name.
     pub name: String,
+    /// The player's name for it.
+    pub label: String,
     /// Its `##` text.
     pub doc: String,
 }
 
 impl Entry {
     pub(crate) fn list(entries: Vec<compiler::ItemSummary>) -> Vec<Entry> {
-        entries.into_iter().map(|compiler::ItemSummary { name, doc }| Entry { name, doc }).collect()
+        entries.into_iter().map(|compiler::ItemSummary { name, label, doc }| Entry { name, label, doc }).collect()
     }
 
     /// The first sentence of its text, on one line.

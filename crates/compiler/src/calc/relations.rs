@@ -1,7 +1,7 @@
 //! Finds how an input relates to others: whose choice its default follows, and which calculators ask for it too.
 //!
 //! The character is made of the structs that several calculators take. Their fields are asked for again wherever an
-//! input has the same name and type, and stands alone or in a struct parameter of the same name.
+//! input has the same name and type and no other label, and stands alone or in a struct parameter of the same name.
 
 use super::form::Form;
 use super::layout::FormNode;
@@ -16,6 +16,8 @@ use std::sync::Arc;
 struct Leaf {
     input: String,
     field: Arc<str>,
+    /// The name that a `##` line gives it.
+    label: Option<String>,
     ty: Type,
     /// The struct that it is a field of, and the parameter that holds this.
     owner: Option<(DeclId, Arc<str>)>,
@@ -30,7 +32,42 @@ impl Leaf {
 
     fn asks_the_same_as(&self, known: &Leaf) -> bool {
         let is_beside = self.owner.as_ref().zip(known.owner.as_ref()).is_none_or(|(own, other)| own.1 == other.1);
-        is_beside && self.field == known.field && self.ty.present() == known.ty.present()
+        let labels = self.label.as_ref().zip(known.label.as_ref());
+        is_beside && self.is_like(known) && labels.is_none_or(|(own, other)| own.eq_ignore_ascii_case(other))
+    }
+
+    fn is_like(&self, other: &Leaf) -> bool {
+        self.field == other.field && self.ty == other.ty
+    }
+}
+
+/// The inputs of every calculator.
+struct Forms(Vec<Vec<Leaf>>);
+
+impl Forms {
+    fn taking(&self, layout: DeclId) -> impl Iterator<Item = &Vec<Leaf>> {
+        self.0.iter().filter(move |form| form.iter().any(|leaf| leaf.is_in(layout)))
+    }
+
+    fn shared_struct(&self, leaf: &Leaf) -> Option<DeclId> {
+        leaf.owner.as_ref().map(|owner| owner.0).filter(|&layout| self.taking(layout).count() > 1)
+    }
+
+    /// The struct itself, and the shared ones that describe the same thing: most of their fields are alike, and no
+    /// calculator takes both.
+    fn alike(&self, layout: DeclId) -> Vec<DeclId> {
+        let fields = |id: DeclId| -> Vec<&Leaf> {
+            let mut seen = BTreeSet::new();
+            self.0.iter().flatten().filter(|leaf| leaf.is_in(id) && seen.insert(&leaf.field)).collect()
+        };
+        let is_alike = |other: DeclId| {
+            let (own, others) = (fields(layout), fields(other));
+            let common = own.iter().filter(|leaf| others.iter().any(|it| it.is_like(leaf))).count();
+            let is_apart = !self.taking(layout).flatten().any(|leaf| leaf.is_in(other));
+            is_apart && 2 * common > own.len().max(others.len())
+        };
+        let owners: BTreeSet<_> = self.0.iter().flatten().filter_map(|leaf| Some(leaf.owner.as_ref()?.0)).collect();
+        owners.into_iter().filter(|&id| id == layout || (self.taking(id).count() > 1 && is_alike(id))).collect()
     }
 }
 
@@ -65,16 +102,15 @@ impl Context {
     /// Pairs inputs with the fields of the character. Each field goes to one input, preferably one of its own struct.
     fn character_keys(&mut self, id: DeclId) -> Option<Vec<(String, String)>> {
         let leaves = self.leaves(id)?;
-        let forms: Vec<_> = self.decls.calculators().into_iter().map(|id| self.leaves(id)).collect::<Option<_>>()?;
-        let shared_struct = |leaf: &Leaf| {
-            let layout = leaf.owner.as_ref()?.0;
-            (forms.iter().filter(|form| form.iter().any(|it| it.is_in(layout))).count() > 1).then_some(layout)
+        let forms = Forms(self.decls.calculators().into_iter().map(|id| self.leaves(id)).collect::<Option<_>>()?);
+        let key_of = |leaf: &Leaf| {
+            let names = forms.alike(forms.shared_struct(leaf)?).into_iter().map(|id| &self.decls[id].name.text);
+            Some(format!("{}.{}", names.min()?, leaf.field))
         };
-        let key_of = |leaf: &Leaf| Some(format!("{}.{}", self.decls[shared_struct(leaf)?].name.text, leaf.field));
         let borrowed_key = |leaf: &Leaf| {
-            let known = forms.iter().flatten().filter(|known| leaf.asks_the_same_as(known));
+            let known = forms.0.iter().flatten().filter(|known| leaf.asks_the_same_as(known));
             let keys: BTreeSet<_> = known.filter_map(key_of).collect();
-            keys.first().filter(|_| keys.len() == 1 && shared_struct(leaf).is_none()).cloned()
+            keys.first().filter(|_| keys.len() == 1 && forms.shared_struct(leaf).is_none()).cloned()
         };
         let own = leaves.iter().filter_map(|leaf| Some((leaf.input.clone(), key_of(leaf)?)));
         let borrowed = leaves.iter().filter_map(|leaf| Some((leaf.input.clone(), borrowed_key(leaf)?)));
@@ -89,13 +125,14 @@ impl Context {
 
     fn leaves_of(&self, id: DeclId, nodes: &[FormNode], parameter: Option<&Arc<str>>) -> Vec<Leaf> {
         let of_node = |(index, node): (usize, &FormNode)| {
-            let field = self.decls[id].params()[index].name.text.clone();
+            let name = &self.decls[id].params()[index].name;
+            let (field, label) = (name.text.clone(), self.decls.labels.get(&name.span).cloned());
             if let Some((layout, fields)) = &node.inside {
                 return self.leaves_of(*layout, fields, Some(&field));
             }
             let earlier = nodes[..index].iter().map(|it| (it.name.clone(), it.ty.clone())).collect();
             let owner = parameter.map(|parameter| (id, parameter.clone()));
-            vec![Leaf { input: node.name.clone(), field, ty: node.ty.clone(), owner, earlier }]
+            vec![Leaf { input: node.name.clone(), field, label, ty: node.ty.clone(), owner, earlier }]
         };
         nodes.iter().enumerate().flat_map(of_node).collect()
     }

@@ -109,6 +109,7 @@ impl Parser<'_> {
     fn function(&mut self, doc: String, overrides: bool) -> Parsed<Function> {
         let (keyword, mark): (Token, Mark) = (self.peek(), self.mark());
         let name = self.item_name()?;
+        let doc = self.take_label(&name, doc);
         let (params, result, first) =
             self.signature().or_else(|Reported| self.skip_to_block(mark).map(|()| Default::default()))?;
         if let Some(result) = result.as_ref().filter(|_| keyword.kind != Kind::Fn) {

@@ -13,6 +13,8 @@ use theorycraft_syntax::{did_you_mean, loose_name};
 pub struct Calculator {
     /// Its name in the rules.
     pub name: String,
+    /// The player's name for it.
+    pub label: String,
     /// Its `##` text.
     pub doc: String,
     /// In the order declared.
@@ -86,9 +88,9 @@ impl Rules {
 
     /// The calculator of this name, in any letter case and spacing.
     pub fn calculator(&self, name: &str, control: &Control) -> Result<Calculator> {
-        let Entry { name, doc } = self.find_calculator(name)?;
+        let Entry { name, label, doc } = self.find_calculator(name)?;
         let inputs: Vec<compiler::Input> = self.with_compiler(|compiler| compiler.inputs(&name, control))?;
-        Ok(Calculator { name, doc, inputs: inputs.into_iter().map(Input::new).collect() })
+        Ok(Calculator { name, label, doc, inputs: inputs.into_iter().map(Input::new).collect() })
     }
 
     /// The form of a fight such as `duel()`, whose function has a default for every parameter.
@@ -96,6 +98,7 @@ impl Rules {
         let inputs = self.with_compiler(|compiler| compiler.fight_inputs(expression, control))?;
         Ok(Calculator {
             name: expression.into(),
+            label: expression.into(),
             doc: String::new(),
             inputs: inputs.into_iter().map(Input::new).collect(),
         })

@@ -10,8 +10,13 @@ let usual = Dirk
 input let bonus = 0
 struct Knight { level: Int = 1, blade: Blade = usual, attack: Int = level + 10 * int(blade == LongSword) }
 struct Squire { level: Int = 1 }
+## The heavier blow
+## Whose blow is heavier.
 calc blow(you: Knight, other: Knight) { show \"Blow\": you.attack - other.attack }
 calc cost(you: Knight, counts: [Int; Blade]) { show \"Cost\": fee * rate * you.attack + counts[Dirk] + counts[LongSword] }
+struct Rider { level: Int = 1, attack: Int = 1 }
+calc ride(rider: Rider) { show \"Ride\": rider.level }
+calc race(rider: Rider) { show \"Race\": rider.level }
 calc rank(level: Int = 1, foe: Squire) { show \"Rank\": level - foe.level }
 fn duel(you: Knight = Knight(level: 3), odds: Int = you.attack) -> Int { choose x in [1, 2]; x * odds + bonus }";
 
@@ -36,9 +41,16 @@ fn the_character_is_the_first_of_each_shared_struct() {
         "you_level": "Knight.level", "you_blade": "Knight.blade", "you_attack": "Knight.attack", "bonus": "bonus"
     });
     assert_eq!(keys("blow"), own);
+    assert_eq!(keys("ride"), json!({ "level": "Knight.level", "attack": "Knight.attack", "bonus": "bonus" }));
     assert_eq!(keys("rank"), json!({ "level": "Knight.level", "bonus": "bonus" }));
     assert_eq!(facts(json!({ "command": "form", "expr": "duel()" }), "character_key")["blade"], "Knight.blade");
     assert_eq!(facts(json!({ "command": "form", "calc": "cost" }), "follows"), json!({ "attack": ["blade"] }));
+}
+
+#[test]
+fn a_short_first_line_is_a_calculators_title() {
+    let expected = json!({ "name": "blow", "label": "The heavier blow", "doc": "Whose blow is heavier." });
+    assert_eq!(answer(json!({ "command": "outline" })).unwrap()["calculators"][0], expected);
 }
 
 #[test]

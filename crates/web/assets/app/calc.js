@@ -52,7 +52,7 @@ export async function calcPage(visit) {
     plainOutline(visit),
     ask({ command: "form", ...link.rules, set: {}, calc }),
   ]);
-  const [panel, title] = [new Panel(signal), spoken(calculator.name, calculator.doc)];
+  const [panel, title] = [new Panel(signal), spoken(calculator.label, calculator.doc)];
 
   /** @param {import("./panel.js").Ask} askFor */
   const answer = async (askFor) => {

@@ -134,6 +134,13 @@ export class CharacterMenu {
     return el("select", { "aria-label": "Character", onchange }, linked, this.#roster.all.map(option));
   }
 
+  /** What the character has a value for, and this form has no input for. @returns {string[]} */
+  #unusedFields() {
+    const values = this.#roster.all.find(({ id }) => id === this.#id)?.values ?? {};
+    const keys = Object.keys(values).filter((key) => !this.#inputs.some((input) => input.key === key));
+    return keys.map((key) => key.slice(key.indexOf(".") + 1).replaceAll("_", " "));
+  }
+
   #draw() {
     const button = (label, onclick) => el("button", { type: "button", class: "quiet", onclick }, label);
     const own = [
@@ -145,6 +152,8 @@ export class CharacterMenu {
       ? "This browser remembers your character for the game's other pages."
       : "This browser keeps no site data, so your character ends with this tab.";
     const isLinked = this.#id === undefined;
+    // A fight that silently left out the player's level would pass for theirs.
+    const unused = this.#link.page === "play" ? this.#unusedFields() : [];
     fill(
       this.node,
       this.#select(),
@@ -154,6 +163,7 @@ export class CharacterMenu {
         { class: "help" },
         isLinked ? "These inputs came with the link, and change none of your characters." : note,
       ),
+      unused.length > 0 && el("p", { class: "help overrides" }, `This fight does not use your ${unused.join(", ")}.`),
     );
   }
 }

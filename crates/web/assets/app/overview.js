@@ -9,7 +9,7 @@ import { linkTo } from "./link.js";
 import { Panel } from "./panel.js";
 import { sharer } from "./share.js";
 
-/** @typedef {import("./main.js").Visit} Visit @typedef {{name: string, doc: string}} Entry
+/** @typedef {import("./main.js").Visit} Visit @typedef {{name: string, label: string, doc: string}} Entry
  * @typedef {{title: string, doc: string, calculators: Entry[], fights: Entry[], strategies: Entry[],
  *   settings: (Entry & {input: import("./control.js").Input, assumed: boolean})[], claims: number}} Outline */
 
@@ -20,7 +20,8 @@ function count(number, noun) {
 
 /** @param {string} href @param {string} title @param {string} doc @returns {HTMLElement} */
 function tile(href, title, doc = "") {
-  return el("a", { class: "card tile", href }, el("h3", {}, title), el("p", {}, prose(doc.split("\n\n")[0])));
+  const about = doc === title ? "" : doc.split("\n\n")[0];
+  return el("a", { class: "card tile", href }, el("h3", {}, title), el("p", {}, prose(about)));
 }
 
 /** @param {string} title @param {HTMLElement[]} tiles @returns {HTMLElement | false} */
@@ -57,7 +58,7 @@ export function heading(link, outline, title, doc) {
   const target = () => link.beside(page, Object.fromEntries(new URLSearchParams(question)));
   const back = el("a", { href: target() }, `‹ ${rulesTitle(link, outline)}`);
   link.addEventListener("change", () => (back.href = target()));
-  return el("header", { class: "heading" }, back, el("h1", {}, title), doc && el("p", {}, prose(doc)));
+  return el("header", { class: "heading" }, back, el("h1", {}, title), doc && doc !== title && el("p", {}, prose(doc)));
 }
 
 /** @param {Visit} visit @returns {Promise<any>} */
@@ -114,10 +115,10 @@ export function exampleTitle(name, text) {
 /** @param {Visit} visit @returns {Promise<any>} */
 export async function rulesPage({ link, ask }) {
   const outline = await ask({ command: "outline", ...link.rules });
-  const calculator = ({ name, doc }) =>
-    tile(link.beside("calc", { ...WITH_CHARACTER, calc: name }), spoken(name, doc), doc);
-  const fight = ({ name, doc }) =>
-    tile(link.beside("play", { ...WITH_CHARACTER, expr: `${name}()` }), spoken(name), doc);
+  const calculator = ({ name, label, doc }) =>
+    tile(link.beside("calc", { ...WITH_CHARACTER, calc: name }), spoken(label, doc), doc);
+  const fight = ({ name, label, doc }) =>
+    tile(link.beside("play", { ...WITH_CHARACTER, expr: `${name}()` }), spoken(label, doc), doc);
   const audit = tile(
     link.beside("audit"),
     "Audit",

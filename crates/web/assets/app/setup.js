@@ -12,6 +12,7 @@ import { offerUndo } from "./undo.js";
 
 /** Groups start open until this many fields are on show, unless the calculator names the few that matter. */
 const MOST_OPEN_FIELDS = 10;
+const UNGROUPED = "More inputs";
 
 export class SetupForm {
   #inputs;
@@ -128,12 +129,18 @@ export class SetupForm {
     const top = [...new Set([...main, ...this.#inputs.filter(({ required }) => required)])];
     top.sort((a, b) => (a.first ?? top.length) - (b.first ?? top.length));
     const rest = this.#inputs.filter((input) => !top.includes(input));
-    const groups = Map.groupBy(rest, ({ group_label }) => spoken(group_label ?? "More inputs"));
+    const isAlone = (input) => !this.#inputs.some((other) => other !== input && other.group === input.group);
+    const titleOf = (input) => (input.group && !isAlone(input) ? spoken(input.group_label) : UNGROUPED);
+    const groups = [...Map.groupBy(rest, titleOf)].sort(
+      ([a], [b]) => Number(a === UNGROUPED) - Number(b === UNGROUPED),
+    );
     let count = top.length;
     const fold = ([title, members]) => {
       const isOpen = named.length === 0 ? count < MOST_OPEN_FIELDS : this.#inputs.length <= MOST_OPEN_FIELDS;
       count += members.length;
-      return this.#group(title, members, isOpen);
+      const qualified = (input) => ({ ...input, label: `${spoken(input.group_label)}: ${input.label}` });
+      const shown = members.map((input) => (input.group && title === UNGROUPED ? qualified(input) : input));
+      return this.#group(title, shown, isOpen);
     };
     this.#refreshers = [];
     const heads = SIDE_NAMES.map((name, side) => el("span", { class: `side series-${side}` }, name));
@@ -143,7 +150,7 @@ export class SetupForm {
       this.#body,
       isCompared && [help, el("div", { class: "side-names" }, heads)],
       el("div", { class: "group" }, ...top.map((input) => this.#field({ ...input, label: this.#fullLabel(input) }))),
-      [...groups].map(fold),
+      groups.map(fold),
     );
     this.#showValues();
   }

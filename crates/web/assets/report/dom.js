@@ -74,7 +74,7 @@ export function spoken(name, doc) {
   const abbreviations = doc?.match(/\b\w+[A-Z]\w*/g) ?? [];
   const spelt = (word, at) =>
     abbreviations.find((known) => known.toLowerCase() === word) ??
-    (at === 0 ? word.charAt(0).toUpperCase() + word.slice(1) : word);
+    (at === 0 && word === word.toLowerCase() ? word.charAt(0).toUpperCase() + word.slice(1) : word);
   return name.replaceAll("_", " ").trim().split(" ").map(spelt).join(" ");
 }
 

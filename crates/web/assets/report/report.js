@@ -99,12 +99,15 @@ function isChart({ kind }) {
 
 /** All but its inputs, which a form or a page shows in its own way. @param {Report} report @returns {HTMLElement} */
 export function drawReport(report) {
+  const blocks = report.blocks.toSorted((a, b) => Number(isChart(b)) - Number(isChart(a)));
+  // The method is small print under what it qualifies, which without a headline may be a list of figures.
+  const leading = !report.headline && blocks[0]?.kind === "figures" ? blocks.splice(0, 1) : [];
   return el(
     "div",
     { class: "report" },
-    report.headline && headline(report.headline),
+    report.headline ? headline(report.headline) : leading.map(drawBlock),
     report.method && el("p", { class: "method" }, report.method),
-    report.blocks.toSorted((a, b) => Number(isChart(b)) - Number(isChart(a))).map(drawBlock),
+    blocks.map(drawBlock),
     report.notes.map(drawNote),
     assumptions(report.assumptions),
   );
