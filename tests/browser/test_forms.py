@@ -37,7 +37,7 @@ def test_numbers_are_read_as_players_write_them(bench: Workbench, page: Page) ->
 
 def test_a_list_is_edited_row_by_row(bench: Workbench, page: Page) -> None:
     bench.open("calc", **UPKEEP, **{"in.price": "1"})
-    choose(bench, "tonics", "rare")
+    choose(bench, "tonics", "ton rar")
     expect(page.get_by_label("Rare Tonic", exact=True)).to_be_focused()
     expect(bench.answer()).to_contain_text("17")
     bench.button("Remove Small Tonic").click()
@@ -92,6 +92,8 @@ def test_a_phone_shows_the_whole_form_and_the_first_figure(bench: Workbench, pag
     bench.open("calc", **BLOW)
     expect(page.locator(".peek")).to_contain_text("Blow: 15")
     assert page.get_by_role("form").evaluate("form => form.scrollHeight <= form.offsetHeight")
+    assert page.locator(".scroll").evaluate("table => table.scrollWidth <= table.clientWidth")
+    assert page.locator("td.sentence").evaluate("cell => cell.offsetWidth") > 280
     bench.button("Compare two set-ups").click()
     bench.answer()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

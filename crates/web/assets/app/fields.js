@@ -8,10 +8,18 @@ export { textBox } from "./control.js";
 
 /** @typedef {import("./control.js").Input} Input */
 
+/** More settings than this get a search box, and only this many show at first. */
+const FEW_SETTINGS = 8;
+
 let fields = 0;
 /** A page has at most one form of settings, and any of its panels may find a fault in them.
  * @type {(faults: import("./api.js").Diagnostic[]) => void} */
-export let showSettingFaults = () => {};
+let markSettings = () => {};
+
+/** Shows each fault that lies in a setting at its field. @param {import("./api.js").Diagnostic[]} faults */
+export function showSettingFaults(faults) {
+  markSettings(faults);
+}
 
 export class Field {
   #input;
@@ -50,13 +58,14 @@ export class Field {
     Object.assign(this.#reset, { ariaLabel: `Reset ${label}`, tabIndex: isEmptiedByTyping ? -1 : 0 });
     this.#assumed = el("span", { class: "badge assumed", title: "No source gives this default" }, "assumed");
     this.#fault = el("p", { class: "field-fault", id: `${id}-fault`, role: "alert" });
+    const help = label.endsWith(spoken(input.doc ?? "")) ? "" : (input.doc ?? "");
     const limits = input.limits && [" ", el("span", {}, `(${input.limits.map(grouped).join(" to ")})`)];
     this.node = el(
       "div",
       { class: `field ${input.kind ?? "text"}` },
       el("div", { class: "field-name" }, el("label", { for: `${id}-0` }, label), this.#assumed, this.#reset),
       this.#controls.map(({ node }, side) => el("div", { class: `control series-${side}` }, node)),
-      el("p", { class: "help", id: `${id}-help` }, prose(input.doc ?? ""), limits),
+      el("p", { class: "help", id: `${id}-help` }, prose(help), limits),
       this.#fault,
     );
     this.#refresh();
@@ -118,17 +127,22 @@ export function settingsForm(link, { settings }, changed) {
   const place = ({ name, assumed }) => (Object.hasOwn(given, name) ? 0 : assumed ? 1 : 2);
   const sorted = settings.toSorted((a, b) => place(a) - place(b));
   const made = sorted.map(({ name, input }) => linkedField(link, `set.${name}`, input, changed));
-  showSettingFaults = (faults) => {
+  markSettings = (faults) => {
     const faultOf = ({ name }) => faults.find((fault) => settingOf(fault) === name)?.message;
     made.forEach((field, at) => field.showFault(faultOf(sorted[at])));
   };
   const search = el("input", { type: "search", placeholder: "Find a setting", "aria-label": "Find a setting" });
-  search.oninput = () => {
+  const more = el("button", { type: "button", class: "quiet" }, `Show all ${made.length}`);
+  const show = (count) => {
     const wanted = spoken(search.value).toLowerCase();
-    made.forEach(({ node }) => (node.hidden = !node.textContent?.toLowerCase().includes(wanted)));
+    const isFound = (node, at) => `${spoken(sorted[at].name)} ${node.textContent}`.toLowerCase().includes(wanted);
+    made.forEach(({ node }, at) => (node.hidden = at >= count || !isFound(node, at)));
+    more.hidden = count >= made.length;
   };
+  search.oninput = more.onclick = () => show(Infinity);
+  show(Math.max(FEW_SETTINGS, Object.keys(given).length));
   const summary = el("summary", {}, `Settings of the rules (${made.length})`);
-  const contents = [summary, made.length > 8 && search, made.map(({ node }) => node)];
+  const contents = [summary, made.length > FEW_SETTINGS && search, made.map(({ node }) => node), more];
   return made.length > 0 && el("details", { class: "group", open: Object.keys(given).length > 0 }, contents);
 }
 

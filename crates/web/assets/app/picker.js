@@ -10,6 +10,19 @@ export function loose(name) {
   return name.toLowerCase().replace(/[\s_'’.-]/g, "");
 }
 
+/** How well a name's spellings fit what was typed: 0 is best, and -1 not at all. Its words may come in any order.
+ * @param {string[]} spellings @param {string} typed @returns {number} */
+function rankOf(spellings, typed) {
+  const [whole, words] = [loose(typed), typed.split(/\s+/).map(loose)];
+  const tests = [
+    (it) => it === whole,
+    (it) => it.startsWith(whole),
+    (it) => it.includes(whole),
+    (it) => words.every((word) => it.includes(word)),
+  ];
+  return tests.findIndex((test) => spellings.some(test));
+}
+
 /** `onPick` hears of a picked name, or of whatever is left in the box when the player moves on.
  * If `eager`, it also hears of a whole name as soon as that is typed. `aliases` gives the other words that find a name.
  * @param {HTMLInputElement} input @param {string[]} names @param {(text: string) => void} onPick
@@ -19,13 +32,8 @@ export function picker(input, names, onPick, { eager = false, aliases = () => []
   /** @type {string[]} */
   let shown = [];
   let [active, picked] = [-1, input.value];
-  /** @param {string} name @param {(spelling: string) => boolean} test */
-  const isSpelt = (name, test) => [name, ...aliases(name)].map(loose).some(test);
-  const named = (typed) => names.find((name) => name === typed) ?? names.find((name) => rank(name, loose(typed)) === 0);
-  const rank = (name, typed) =>
-    [(it) => it === typed, (it) => it.startsWith(typed), (it) => it.includes(typed)].findIndex((test) =>
-      isSpelt(name, test),
-    );
+  const rank = (name, typed) => rankOf([name, ...aliases(name)].map(loose), typed);
+  const named = (typed) => names.find((name) => name === typed) ?? names.find((name) => rank(name, typed) === 0);
   const toggle = (isOpen) => {
     list.hidden = !isOpen;
     input.ariaExpanded = String(isOpen);
@@ -46,7 +54,7 @@ export function picker(input, names, onPick, { eager = false, aliases = () => []
     list.children[active]?.scrollIntoView({ block: "nearest" });
   };
   const open = (typed) => {
-    const ranked = names.map((name) => ({ name, place: typed ? rank(name, loose(typed)) : 0 }));
+    const ranked = names.map((name) => ({ name, place: typed ? rank(name, typed) : 0 }));
     const found = ranked.filter(({ place }) => place >= 0).sort((a, b) => a.place - b.place);
     shown = found.slice(0, MOST_SHOWN).map(({ name }) => name);
     const option = (name, at) => el("li", { role: "option", id: `${list.id}-${at}`, onclick: () => pick(name) }, name);

@@ -6,6 +6,9 @@ import { cellText, isNumeric, meter, reach } from "./bars.js";
 /** @typedef {import("./bars.js").Cell} Cell @typedef {{columns: string[], rows: Cell[][]}} Table */
 
 const ROWS_WITHOUT_FILTER = 30;
+/** A table that needs more characters across than this is drawn row by row on a narrow screen. */
+const NARROW_WIDTH = 40;
+const LONG_TEXT = 28;
 const collator = new Intl.Collator("en", { numeric: true });
 
 /** Numbers before texts, and empty cells last, whichever way it runs. @param {Cell} a @param {Cell} b @param {number} sign */
@@ -27,13 +30,23 @@ function columnFacts(cells) {
   };
 }
 
+/** About how many characters a table needs across, if its headings and its texts wrap. @param {Table} table @returns {number} */
+function widthOf({ columns, rows }) {
+  const longestWord = (text) => Math.max(...text.split(" ").map((word) => word.length));
+  const need = (cell) => (isNumeric(cell) ? cell.text.length : Math.max(longestWord(cell.text), cell.text.length / 2));
+  const width = (name, column) => rows.reduce((most, row) => Math.max(most, need(row[column])), longestWord(name));
+  return columns.map(width).reduce((sum, next) => sum + next + 1, 0);
+}
+
 /** @param {Table} table @param {(cell: Cell, column: number) => Record<string, any>} [shade] @returns {HTMLElement} */
 export function sortableTable({ columns, rows }, shade) {
   const facts = columns.map((_, column) => columnFacts(rows.map((row) => row[column])));
+  const classOf = ({ text }, column) =>
+    facts[column].numeric ? "number" : text.length > LONG_TEXT ? "sentence" : text.length > 12 && "phrase";
   const cellNode = (cell, column) =>
     el(
       "td",
-      { class: facts[column].numeric && "number", ...shade?.(cell, column) },
+      { class: classOf(cell, column), "data-column": columns[column], ...shade?.(cell, column) },
       cellText(cell),
       !shade && facts[column].range && isNumeric(cell) && meter(cell, facts[column].range),
       cell.detail?.map((line) => el("div", { class: "detail" }, line)),
@@ -62,7 +75,8 @@ export function sortableTable({ columns, rows }, shade) {
   });
   const table = el("table", { class: shade && "heat" }, el("thead", {}, el("tr", {}, headings)), body);
   const filter = !shade && rows.length > ROWS_WITHOUT_FILTER && rowFilter(lines.map((line) => line.node));
-  return el("div", { class: "table" }, filter, el("div", { class: "scroll" }, table));
+  const isWide = !shade && widthOf({ columns, rows }) > NARROW_WIDTH;
+  return el("div", { class: isWide ? "table wide" : "table" }, filter, el("div", { class: "scroll" }, table));
 }
 
 /** @param {HTMLElement[]} rows @returns {HTMLElement} */
