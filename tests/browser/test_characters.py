@@ -52,3 +52,14 @@ def test_a_link_keeps_its_own_inputs_and_changes_no_character(bench: Workbench, 
     bench.field("level").fill("2")
     go_to(bench, "Rank")
     expect(bench.figure("Rank")).to_have_text("18")
+
+
+def test_a_calculator_for_other_levels_leaves_the_characters_alone(bench: Workbench, page: Page) -> None:
+    go_to(bench, "Rank")
+    bench.field("level").fill("9")
+    go_to(bench, "Squire")
+    expect(page.locator(".character")).to_contain_text("does not use your level")
+    bench.field("level").fill("3")
+    expect(bench.figure("Chores")).to_have_text("7")
+    go_to(bench, "Rank")
+    expect(bench.figure("Rank")).to_have_text("18")

@@ -35,6 +35,11 @@ def test_numbers_are_read_as_players_write_them(bench: Workbench, page: Page) ->
     expect(page.locator(".field-fault:visible")).to_have_text("5k is not a whole number, such as 25")
 
 
+def test_a_note_names_fields_and_not_flags(bench: Workbench) -> None:
+    bench.open("calc", **BLOW)
+    expect(bench.answer()).to_contain_text("Give “Foe armour” if you know it.")
+
+
 def test_a_list_is_edited_row_by_row(bench: Workbench, page: Page) -> None:
     bench.open("calc", **UPKEEP, **{"in.price": "1"})
     choose(bench, "tonics", "ton rar")
@@ -82,7 +87,7 @@ def test_two_set_ups_share_all_but_what_was_changed_in_b(bench: Workbench, page:
 def test_a_typed_figure_is_named_at_the_choice_that_it_overrides(bench: Workbench, page: Page) -> None:
     bench.open("calc", **BLOW, **{"in.attack": "13"})
     choose(bench, "blade", "Sabre")
-    expect(page.locator(".overrides:visible")).to_contain_text("Blade's attack 13")
+    expect(page.locator(".overrides:visible")).to_contain_text("“Blade's attack” to 13")
     bench.button("Use the usual").click()
     expect(bench.figure("Blow")).to_have_text("25")
 

@@ -61,10 +61,10 @@ export async function calcPage(visit) {
       try {
         const reply = await askFor(
           { command: "calc", ...link.rules, calc, inputs },
-          setups[1] ? undefined : drawReport,
+          setups[1] ? undefined : (report) => drawReport(form.words.report(report)),
         );
         form.showDefaults(reply.report, side);
-        return { ...reply, report: form.labelled(reply.report), faults: [] };
+        return { ...reply, report: form.words.report(reply.report), faults: [] };
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         return { faults: diagnosticsOf(error) };

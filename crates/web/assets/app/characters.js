@@ -16,9 +16,16 @@ import { offerUndo } from "./undo.js";
 export const WITH_CHARACTER = { character: "current" };
 const FIRST = { id: "first", name: "My character", values: {} };
 
+/** @param {string | undefined} text @param {[number, number] | null | undefined} limits @returns {boolean} */
+function isBeyond(text, limits) {
+  return !!limits && (Number(text) < limits[0] || Number(text) > limits[1]);
+}
+
 export class CharacterMenu {
   #link;
   #inputs;
+  /** The keys whose values lie outside this form's limits. */
+  #beyond;
   #onChange;
   #key;
   /** The character that the form shows. There is none while the form shows a link's own inputs. @type {string | undefined} */
@@ -30,15 +37,21 @@ export class CharacterMenu {
    * @param {(change: () => void) => void} onChange It runs a change to the link's inputs, and shows the result. */
   constructor(link, inputs, onChange) {
     [this.#link, this.#onChange] = [link, onChange];
-    this.#inputs = inputs.flatMap(({ name, character_key: key }) => (key ? [{ name, key }] : []));
     this.#key = `characters.${link.get("rules") ?? ""}`;
     const { current, all } = this.#roster;
     const latestFirst = all.toSorted((a, b) => Number(b.id === current) - Number(a.id === current));
-    if (link.get("character")) this.#enter(latestFirst[0].values);
+    const shared = inputs.flatMap(({ name, limits, character_key: key }) => (key ? [{ name, limits, key }] : []));
+    // A calculator for other levels than the character's asks a question of its own, which must not change them.
+    const { values } = latestFirst[0];
+    const isOwnQuestion = ({ name, limits, key }) =>
+      isBeyond(values[key], limits) && link.get(`in.${name}`) !== values[key];
+    this.#beyond = shared.filter(isOwnQuestion).map(({ key }) => key);
+    this.#inputs = shared.filter(({ key }) => !this.#beyond.includes(key));
+    if (link.get("character")) this.#enter(values);
     const isShown = ({ values }) => this.#inputs.every(({ name, key }) => link.get(`in.${name}`) === values[key]);
     this.#id = latestFirst.find(isShown)?.id;
     // A setting that every calculator asks for is remembered too, but makes no character by itself.
-    this.node.hidden = this.#inputs.every(({ key }) => !key.includes("."));
+    this.node.hidden = shared.every(({ key }) => !key.includes("."));
     this.#draw();
   }
 
@@ -134,10 +147,12 @@ export class CharacterMenu {
     return el("select", { "aria-label": "Character", onchange }, linked, this.#roster.all.map(option));
   }
 
-  /** What the character has a value for, and this form has no input for. @returns {string[]} */
+  /** A page that silently left these out would pass for the character's own. @returns {string[]} */
   #unusedFields() {
     const values = this.#roster.all.find(({ id }) => id === this.#id)?.values ?? {};
-    const keys = Object.keys(values).filter((key) => !this.#inputs.some((input) => input.key === key));
+    const isUnused = (key) =>
+      this.#link.page === "play" ? !this.#inputs.some((input) => input.key === key) : this.#beyond.includes(key);
+    const keys = Object.keys(values).filter(isUnused);
     return keys.map((key) => key.slice(key.indexOf(".") + 1).replaceAll("_", " "));
   }
 
@@ -152,8 +167,7 @@ export class CharacterMenu {
       ? "This browser remembers your character for the game's other pages."
       : "This browser keeps no site data, so your character ends with this tab.";
     const isLinked = this.#id === undefined;
-    // A fight that silently left out the player's level would pass for theirs.
-    const unused = this.#link.page === "play" ? this.#unusedFields() : [];
+    const unused = this.#unusedFields();
     fill(
       this.node,
       this.#select(),
@@ -163,7 +177,7 @@ export class CharacterMenu {
         { class: "help" },
         isLinked ? "These inputs came with the link, and change none of your characters." : note,
       ),
-      unused.length > 0 && el("p", { class: "help overrides" }, `This fight does not use your ${unused.join(", ")}.`),
+      unused.length > 0 && el("p", { class: "help overrides" }, `This page does not use your ${unused.join(", ")}.`),
     );
   }
 }

@@ -4,6 +4,7 @@ import { el, fill, spoken } from "../report/dom.js";
 import { CharacterMenu } from "./characters.js";
 import { inWords } from "./control.js";
 import { Field } from "./fields.js";
+import { InputWords } from "./input-words.js";
 import { SIDE_NAMES, Sides } from "./sides.js";
 import { offerUndo } from "./undo.js";
 
@@ -28,6 +29,7 @@ export class SetupForm {
   /** @param {import("./link.js").Link} link @param {Input[]} inputs @param {() => void} changed */
   constructor(link, inputs, changed) {
     [this.#inputs, this.#changed] = [inputs, changed];
+    this.words = new InputWords(inputs);
     this.#characters = new CharacterMenu(link, inputs, (change) => {
       this.#sides.changeA(change);
       this.#update();
@@ -68,40 +70,13 @@ export class SetupForm {
   /** @param {...Diagnostic[]} faults A list for each set-up. */
   showFaults(...faults) {
     const words = (name) => (list) =>
-      list.flatMap((fault) => (fault.input === name ? [this.#complaint(fault)] : [])).join("; ");
+      list.flatMap((fault) => (fault.input === name ? [this.words.complaint(fault)] : [])).join("; ");
     this.#fields.forEach((field, name) => field.showFault(...faults.map(words(name))));
   }
 
   /** A fault that names its field, for showing away from it. @param {Diagnostic} fault @returns {Diagnostic} */
   located(fault) {
-    const input = this.#inputs.find(({ name }) => name === fault.input);
-    return input ? { ...fault, message: `${this.#fullLabel(input)}: ${this.#complaint(fault)}` } : fault;
-  }
-
-  /** The report with its inputs in the player's words. @param {Report} report @returns {Report} */
-  labelled(report) {
-    const figure = ({ label, text }) => {
-      const input = this.#inputs.find(({ name }) => name === label);
-      return input ? { label: this.#fullLabel(input), text: inWords(input, text) } : { label, text };
-    };
-    return { ...report, inputs: report.inputs.map(figure) };
-  }
-
-  /** @param {Diagnostic} fault @returns {string} */
-  #complaint({ input, message }) {
-    const text = message.startsWith(`${input}: `) ? message.slice(`${input}: `.length) : message;
-    return text.replace(/`?\b[a-z\d]+(_[a-z\d]+)+\b`?/g, (word) => {
-      const named = this.#inputs.find(({ name }) => name === word.replaceAll("`", ""));
-      return named ? `“${this.#fullLabel(named)}”` : word;
-    });
-  }
-
-  /** Outside its group, a label that another input shares needs the group's name. @param {Input} input @returns {string} */
-  #fullLabel(input) {
-    const label = spoken(input.label ?? input.name, input.doc);
-    const isShared = this.#inputs.some((other) => other !== input && other.label === input.label);
-    const isPrefixed = input.name.startsWith(`${input.group}_`);
-    return isShared && isPrefixed ? `${spoken(input.group_label ?? "")}: ${label}` : label;
+    return this.words.located(fault);
   }
 
   /** @param {string[]} names @param {string | undefined} value @param {number} side */
@@ -149,7 +124,7 @@ export class SetupForm {
     fill(
       this.#body,
       isCompared && [help, el("div", { class: "side-names" }, heads)],
-      el("div", { class: "group" }, ...top.map((input) => this.#field({ ...input, label: this.#fullLabel(input) }))),
+      el("div", { class: "group" }, ...top.map((input) => this.#field({ ...input, label: this.words.label(input) }))),
       groups.map(fold),
     );
     this.#showValues();
@@ -188,16 +163,15 @@ export class SetupForm {
     this.#refreshers.push(() => {
       const [typed] = this.setups;
       const given = followers.filter(({ name }) => typed[name] !== undefined);
-      const words = given.map(
-        (input) => `${spoken(input.label ?? "", input.doc)} ${inWords(input, typed[input.name])}`,
-      );
+      const valueOf = (input) => (input.kind === "amounts" ? "" : ` to ${inWords(input, typed[input.name])}`);
+      const words = given.map((input) => `“${spoken(input.label ?? "", input.doc)}”${valueOf(input)}`);
       const names = given.map(({ name }) => name);
       const onclick = () => {
         this.#set(names, undefined, 0);
-        offerUndo(`Cleared ${words.join(", ")}.`, () => names.forEach((name) => this.#set([name], typed[name], 0)));
+        offerUndo("Your own figures were cleared.", () => names.forEach((name) => this.#set([name], typed[name], 0)));
       };
       const clear = el("button", { type: "button", class: "quiet", onclick }, "Use the usual");
-      fill(node, given.length > 0 && [`With your ${words.join(", ")}.`, clear]);
+      fill(node, given.length > 0 && [`You have set ${words.join(", ")}.`, clear]);
     });
     return node;
   }

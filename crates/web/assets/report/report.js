@@ -14,7 +14,7 @@ import { curve } from "./curve.js";
 
 /** @type {Record<string, (content: any) => Node>} */
 const DRAWERS = {
-  text: (text) => el("p", {}, text),
+  text: (text) => el("p", {}, prose(text)),
   figures: (figures) => figureList(figures),
   bars: barList,
   histogram: ({ bars }) => histogram([{ name: "", bars }]),
@@ -88,7 +88,7 @@ export function assumptions(settings) {
 
 /** A note of several lines is a compiler's message. @param {string} note @returns {HTMLElement} */
 export function drawNote(note) {
-  return note.includes("\n") ? el("pre", {}, note) : el("p", { class: "note" }, note);
+  return note.includes("\n") ? el("pre", {}, note) : el("p", { class: "note" }, prose(note));
 }
 
 /** A terminal wants such a chart after its table, next to the prompt; a page wants it first.

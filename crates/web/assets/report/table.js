@@ -7,7 +7,7 @@ import { cellText, isNumeric, meter, reach } from "./bars.js";
 
 const ROWS_WITHOUT_FILTER = 30;
 /** A table that needs more characters across than this is drawn row by row on a narrow screen. */
-const NARROW_WIDTH = 40;
+const NARROW_WIDTH = 36;
 const LONG_TEXT = 28;
 const collator = new Intl.Collator("en", { numeric: true });
 
