@@ -215,12 +215,18 @@ class Turn(Answer, Caveats, Tallies):
     seed: int
     choices: list[int]
     edits: list[Value] = field(repr=False)
+    steps: list[Value] = field(repr=False)
     log: list[LogLine]
     panel: list[Value] = field(repr=False)
+    board: list[Value] = field(repr=False)
     prompt: str | None
+    prompt_label: str | None = field(repr=False)
     options: list[Value]
+    menu: list[Value] = field(repr=False)
+    variables: list[Value] = field(repr=False)
     advised: int | None
     result: Value
+    won: bool | None
 
     def _rows(self) -> list[dict[str, Any]]:
         return [_pick(line, "kind", "text", "place") for line in self.log]

@@ -183,6 +183,8 @@ class LogLine(Record):
     kind: Literal["say", "roll", "choice"]
     text: str
     place: str | None
+    yours: bool | None
+    step: int | None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

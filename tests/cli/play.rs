@@ -76,7 +76,7 @@ fn sampled_worth_follows_the_coach_or_a_strategy_that_it_cannot_beat() {
     assert_has(&worths(""), &["`fast`"]);
     assert!((first_worth(&worths("")) - 14.0).abs() < 0.1);
     assert!((first_worth(&worths("--strategy slow")) - 7.0).abs() < 0.1);
-    assert_has(&worths("--min result"), &["the coach's play", "1  3.498 ±"]);
+    assert_has(&worths("--min result"), &["the coach's play", "0 (coach's pick)", " 3.498 ±"]);
 }
 
 #[test]
@@ -84,4 +84,15 @@ fn a_strategy_for_another_class_is_one_error() {
     let ran = Desk::new().run("play -r dragonfable 'warrior_fight()' --strategy mage_thorns");
     assert_has(&ran.err, &["`mage_thorns` is not written for this choice", "WarriorSkill"]);
     assert_eq!(ran.err.matches("error").count(), 1);
+}
+
+#[test]
+fn a_sampled_worth_is_marked_best_only_for_a_clear_lead() {
+    let marks = |bonus: &str| {
+        let fight =
+            format!("choose side in 0..2; let luck = if side == 0 {{ d100 }} else {{ 101 - d100 }}; luck + {bonus}");
+        play(&fight, "--max-states 1 --strategy 0", "worth\n").out
+    };
+    assert_has(&marks("side / 100"), &["sampled", "0 (strategy's pick)"]);
+    assert_has(&marks("side * 10"), &["sampled", "2 (best)"]);
 }

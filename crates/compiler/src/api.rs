@@ -135,7 +135,7 @@ pub struct Claim {
     pub formula: String,
     pub span: Span,
     /// The names after `for`. Their scalars are the parameters of `statement`.
-    pub names: Vec<(String, Shape)>,
+    pub names: Vec<(Label, Shape)>,
     /// Emits each list of arguments in domain order (one empty list, without a `for`), and does not roll.
     pub cases: Program,
     pub statement: Program,

@@ -52,7 +52,7 @@ impl Context {
             printed: claim.printed.as_ref().map(|printed| printed.text.to_string()),
             formula: self.sources.text(claim.statement.span).to_owned(),
             span: claim.label.span,
-            names: statement.params.iter().map(|name| (name.name.to_string(), name.ty.shape(&self.texts))).collect(),
+            names: statement.params.iter().map(|name| (name.label.clone(), name.ty.shape(&self.texts))).collect(),
             cases: Lowerer::new(self, Mode::default()).with_params(&cases, &[])?.program,
             statement: Lowerer::new(self, Mode::default()).with_params(&statement, &params)?.program,
         })

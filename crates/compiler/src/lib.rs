@@ -16,6 +16,7 @@ mod items;
 mod limits;
 mod load;
 mod lower;
+mod names;
 mod outline;
 mod request;
 mod row_index;
@@ -28,4 +29,5 @@ mod typed;
 mod types;
 
 pub use api::*;
+pub use names::{Declared, DeclaredKind};
 pub use rules::Rules;

@@ -113,6 +113,11 @@ impl Rules {
         self.query(control, Context::outline)
     }
 
+    /// Lists the names in scope, even after a failure to load.
+    pub fn names(&self, control: &Control) -> Vec<crate::Declared> {
+        self.begin(control).names()
+    }
+
     pub fn calculators(&self) -> Vec<ItemSummary> {
         self.decls.calculators().into_iter().map(|id| self.decls.summary(id)).collect()
     }

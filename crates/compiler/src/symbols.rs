@@ -118,6 +118,8 @@ pub struct Declarations {
     pub unparsed_words: FxHashSet<String>,
     /// The players' names that `##` lines give, by the place of the declaration. Nicknames follow, each after a `|`.
     pub labels: FxHashMap<Span, String>,
+    /// The rest of those lines.
+    pub helps: FxHashMap<Span, String>,
     /// The values that a calculator's inputs give to constants, for that one answer.
     pub given_constants: FxHashMap<DeclId, Arc<[Num]>>,
     /// The same for cells, by table, row and field.
@@ -158,6 +160,7 @@ impl Declarations {
             extra_tables: Vec::new(),
             has_unreadable_file: false,
             labels: FxHashMap::default(),
+            helps: FxHashMap::default(),
             given_constants: FxHashMap::default(),
             given_cells: FxHashMap::default(),
             given_call: None,

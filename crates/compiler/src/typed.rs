@@ -30,7 +30,8 @@ pub struct Body {
     pub params: Vec<Local>,
     /// Whether each parameter is read.
     pub reads_param: Vec<bool>,
-    pub locals: usize,
+    /// Every variable, with the place where it is declared.
+    pub variables: Vec<(Local, Span)>,
     pub expr: Expr,
     pub result: Type,
     pub effects: Effects,

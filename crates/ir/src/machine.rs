@@ -57,6 +57,10 @@ impl Machine {
         &self.offers
     }
 
+    pub fn slots(&self) -> &[Num] {
+        &self.slots
+    }
+
     /// Replies to the last pause with a roll's outcome or an offer's key.
     pub fn resume(&mut self, reply: i64) {
         if let Some(slot) = self.waiting.take() {

@@ -54,6 +54,8 @@ pub struct ChoiceSite {
     /// The variable that is chosen.
     pub label: Label,
     pub option: Shape,
+    /// Every option, legal or not, if they are few and constant and the program keeps its log.
+    pub domain: Vec<crate::Offer>,
     /// The variables in scope, whose scalars make up the `view`.
     pub scope: Vec<(Label, Shape)>,
     pub span: Span,

@@ -13,6 +13,8 @@ pub struct Names {
     pub names: Vec<String>,
     /// There is one for each name.
     pub labels: Vec<Label>,
+    /// The `##` help of each variant. A table's rows have none.
+    pub helps: Vec<String>,
     /// Other names that a player may type, each with the position of what it stands for.
     pub nicknames: Vec<(String, usize)>,
 }

@@ -86,6 +86,17 @@ impl Rules {
         })
     }
 
+    /// The same, with only the strategies that are written for the query's expression.
+    pub fn outline_for(&self, query: &Query) -> Result<Outline> {
+        let mut outline = self.outline(&query.control)?;
+        let fits = |entry: &Entry| {
+            let request = compiler::Request { strategy: Some(entry.name.clone()), ..query.request() };
+            self.compiler().compile(&request, &query.control).is_ok().then(|| entry.clone())
+        };
+        outline.strategies = query.control.threads().map(&outline.strategies, fits).into_iter().flatten().collect();
+        query.control.check().map(|()| outline).map_err(|found| self.error(found))
+    }
+
     /// An expression's intermediate form, for reading. The notation may change between releases.
     pub fn ir(&self, query: impl Into<Query>, optimised: bool) -> Result<Listing> {
         let query: Query = query.into();

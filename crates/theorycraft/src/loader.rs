@@ -63,8 +63,14 @@ impl Loader {
 
     /// Reads and checks the rules.
     pub fn load(self) -> Result<Rules> {
+        let (rules, loaded) = self.load_partly()?;
+        loaded.map(|()| rules)
+    }
+
+    /// Gives what could be read of the rules, beside their errors.
+    pub(crate) fn load_partly(self) -> Result<(Rules, Result<()>)> {
         let disk = self.disk()?;
-        Rules::open(Arc::new(Store::new(self.texts, disk)), self.setup, &self.control)
+        Ok(Rules::open_partly(Arc::new(Store::new(self.texts, disk)), self.setup, &self.control))
     }
 
     #[cfg(feature = "disk")]

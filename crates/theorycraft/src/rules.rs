@@ -27,18 +27,17 @@ impl Rules {
     }
 
     pub(crate) fn open(store: Arc<Store>, setup: Setup, control: &Control) -> Result<Rules> {
+        let (rules, loaded) = Rules::open_partly(store, setup, control);
+        loaded.map(|()| rules)
+    }
+
+    pub(crate) fn open_partly(store: Arc<Store>, setup: Setup, control: &Control) -> (Rules, Result<()>) {
         let oracle: Arc<dyn Oracle> = Arc::new(Questions::default());
         let mut compiler = compiler::Rules::new(store.clone(), oracle.clone());
-        compiler.load(&setup, control).map_err(|errors| Error::new(&errors.list, &errors.sources))?;
+        let loaded = compiler.load(&setup, control).map_err(|errors| Error::new(&errors.list, &errors.sources));
         let changes = Change::list(&setup, &compiler).into();
-        Ok(Rules {
-            compiler: Arc::new(compiler),
-            oracle,
-            store,
-            setup: Arc::new(setup),
-            changes,
-            warnings: Arc::default(),
-        })
+        let (compiler, setup) = (Arc::new(compiler), Arc::new(setup));
+        (Rules { compiler, oracle, store, setup, changes, warnings: Arc::default() }, loaded)
     }
 
     /// The same rules, loaded again with more constants replaced.

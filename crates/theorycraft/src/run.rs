@@ -16,7 +16,7 @@ pub(crate) enum Stop {
 
 pub(crate) struct Run<'a> {
     program: &'a Program,
-    rng: Rng,
+    pub rng: Rng,
     pub machine: Machine,
     /// Where the last choice began, unless its options have been rolled since.
     choice_start: Option<(BlockId, usize)>,
@@ -106,13 +106,26 @@ impl<'a> Log<'a> {
         if self.lines.len() == MOST_LINES {
             self.dropped += self.lines.drain(MOST_LINES / 2..MOST_LINES * 3 / 4).count();
         }
-        self.lines.push(LogLine { kind, text, place });
+        let yours = kind == LogKind::Say
+            && match text.split([' ', '\'', '’']).next() {
+                Some("") => self.lines.iter().rfind(|line| line.kind != LogKind::Roll).is_some_and(|line| line.yours),
+                word => matches!(word, Some("You" | "Your")),
+            };
+        self.lines.push(LogLine { kind, text, place, yours, step: None });
+    }
+
+    /// Notes which of a turn's steps the last line is.
+    pub fn mark_step(&mut self, step: usize) {
+        if let Some(line) = self.lines.last_mut() {
+            line.step = Some(step);
+        }
     }
 
     pub fn into_lines(mut self) -> Vec<LogLine> {
         if self.dropped > 0 {
             let text: String = format!("({} lines are left out here)", whole(self.dropped));
-            self.lines.insert(MOST_LINES / 2, LogLine { kind: LogKind::Say, text, place: None });
+            let gap = LogLine { kind: LogKind::Say, text, place: None, yours: false, step: None };
+            self.lines.insert(MOST_LINES / 2, gap);
         }
         self.lines
     }

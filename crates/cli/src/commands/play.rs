@@ -17,7 +17,7 @@ const HELP: &str = "Type an option's number or name (its first letters will do),
   worth   what each option is worth
   set     change the state to that of a real game, as in `set me.hp = 1200`
   undo    take back the last choice or change
-  state   the whole state
+  state   the whole state, by the names that `set` takes
   log     everything so far
   help    this
   quit    stop here
@@ -112,7 +112,12 @@ impl Session<'_> {
     /// Whether to go on.
     fn obey(&mut self, line: &str) -> Result<bool> {
         let word: String = line.to_lowercase();
-        let is_option: bool = self.turn.options.iter().any(|option| option.to_string().to_lowercase() == word);
+        let is_option: bool = self
+            .turn
+            .options
+            .iter()
+            .flat_map(|option| [option.to_string(), option.words()])
+            .any(|name| name.to_lowercase() == word);
         let is_start: bool = word.len() == 1 && self.turn.find(line).is_ok();
         let (mut choices, mut edits) = (self.turn.choices.clone(), self.turn.edits.clone());
         match if is_option || is_start { "choose" } else { word.trim_start_matches(':') } {

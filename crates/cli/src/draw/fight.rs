@@ -15,7 +15,7 @@ pub fn turn(turn: &Turn) -> String {
     let news: Vec<LogLine> = turn.news().iter().filter(|line| line.kind == LogKind::Say).cloned().collect();
     let pieces: [String; 3] = match turn.options.is_empty() {
         true => [log(&news), ending(turn), String::new()],
-        false => [log(&news), panel(&turn.panel, false), options(turn)],
+        false => [log(&news), panel(&turn.board, false), options(turn)],
     };
     pieces.iter().filter(|piece| !piece.is_empty()).map(|piece| format!("\n{piece}")).collect()
 }
@@ -69,7 +69,7 @@ fn options(turn: &Turn) -> String {
     let entry = |(at, option): (usize, &theorycraft::Value)| -> String {
         let number: String = if is_numeric { String::new() } else { paint(BOLD, &(at + 1).to_string()) + " " };
         let advice: String = paint(DIM, if turn.advised == Some(at) { " (the strategy's choice)" } else { "" });
-        format!("{number}{}{advice}", inert(&option.to_string())).replace(' ', NO_BREAK)
+        format!("{number}{}{advice}", inert(&option.words())).replace(' ', NO_BREAK)
     };
     let mut entries: Vec<String> = turn.options.iter().enumerate().map(entry).collect();
     if is_numeric && entries.len() > MOST_NUMBERS {

@@ -53,6 +53,7 @@ pub struct Checker<'w> {
 
 struct Variable {
     local: Local,
+    span: Span,
     /// A warning points here if nothing uses the variable.
     unused_at: Option<Span>,
     /// The value of a `let` that is a plain literal, which may then be an array's size.
@@ -165,7 +166,7 @@ impl<'w> Checker<'w> {
         Body {
             params,
             reads_param,
-            locals: self.variables.len(),
+            variables: self.variables.into_iter().map(|variable| (variable.local, variable.span)).collect(),
             expr,
             result,
             effects: self.effects,
@@ -218,7 +219,13 @@ impl<'w> Checker<'w> {
                 format!("too many variables at once: the limit is {MAX_VARIABLES}"),
             ));
         }
-        self.variables.push(Variable { local: local.clone(), unused_at: Some(name.span), literal: None, role });
+        self.variables.push(Variable {
+            local: local.clone(),
+            span: name.span,
+            unused_at: Some(name.span),
+            literal: None,
+            role,
+        });
         local
     }
 

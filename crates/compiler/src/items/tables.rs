@@ -59,7 +59,8 @@ impl Context {
                 }
                 let (type_name, nicknames) = (table.name.text.to_string(), nicknames(table, &keys, &sheets));
                 let labels = names.iter().map(|name| name.as_str().into()).collect();
-                let ty = NamedType::new(id, Names { type_name, is_table: true, names, labels, nicknames });
+                let names = Names { type_name, is_table: true, names, labels, helps: Vec::new(), nicknames };
+                let ty = NamedType::new(id, names);
                 Some(Arc::new(Rows { ty, key_fields, key_types, keys, sheets, index: Default::default() }))
             },
         )

@@ -27,13 +27,15 @@ impl Context {
                     context.require_distinct(&declared.variants)?;
                     let names: Vec<_> = declared.variants.iter().map(|variant| variant.text.to_string()).collect();
                     let labels = declared.variants.iter().map(|variant| context.decls.label(variant)).collect();
+                    let helps = declared.variants.iter().map(|variant| context.decls.helps.get(&variant.span));
+                    let helps = helps.map(|help| help.cloned().unwrap_or_default()).collect();
                     let nicknames = declared.variants.iter().enumerate().flat_map(|(position, variant)| {
                         context.decls.nicknames(variant).map(move |nickname| (nickname.to_owned(), position))
                     });
                     let (type_name, nicknames) = (decl.name.text.to_string(), nicknames.collect());
                     Some(Type::Named(NamedType::new(
                         id,
-                        Names { type_name, is_table: false, names, labels, nicknames },
+                        Names { type_name, is_table: false, names, labels, helps, nicknames },
                     )))
                 }
                 _ => {

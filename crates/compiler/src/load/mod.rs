@@ -153,6 +153,7 @@ impl Loader<'_> {
         let id = self.context.add_source(&path.to_string_lossy(), text);
         let (file, faults) = parse_file(id, text);
         self.context.decls_mut().labels.extend(file.labels);
+        self.context.decls_mut().helps.extend(file.helps);
         let errors_at: Vec<_> =
             faults.iter().filter(|fault| fault.is_error()).filter_map(|fault| Some(fault.span?.start)).collect();
         let starts: Vec<_> = file.items.iter().map(|item| item.name().span.start).collect();

@@ -56,9 +56,9 @@ impl Lowerer<'_> {
         } else if self.context.depth >= MAX_DEPTH {
             return self.fail(too_deep(body.expr.span));
         }
-        self.charge_size(body.locals, body.expr.span)?;
+        self.charge_size(body.variables.len(), body.expr.span)?;
         let mut locals: Vec<_> = args.into_iter().map(Some).collect();
-        locals.resize(body.locals, None);
+        locals.resize(body.variables.len(), None);
         let frame = Frame { locals, returns: Some(Join::new(body.result.clone())), loops: Vec::new() };
         let caller = std::mem::replace(&mut self.frame, frame);
         self.context.depth += 1;

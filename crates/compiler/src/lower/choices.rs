@@ -9,7 +9,7 @@ use crate::strategy::StrategyItem;
 use crate::typed::{Choice, Iteration};
 use crate::types::Type;
 use std::sync::Arc;
-use theorycraft_ir::{BinaryOp, Diagnostic, Instr, Kind, Operand, Template};
+use theorycraft_ir::{BinaryOp, Diagnostic, Instr, Kind, Offer, Operand, Span, Template};
 
 /// The size, in expressions, up to which the test of each option gets its own copy, where most of it folds away.
 const UNROLLED_OPTIONS_SIZE: usize = 40_000;
@@ -24,9 +24,14 @@ impl Lowerer<'_> {
         }
         let keys = self.keys(&options.domain, span)?;
         let scope: Vec<View> = visible.iter().map(|local| self.local(local.id, span)).collect::<Flow<_>>()?;
+        let domain = self.constant_domain(&keys, span).unwrap_or_default();
         let key: Operand = self.silently(|lowerer| {
             let advised = lowerer.advised_key(options, &keys, &lines.unwrap_or_default(), &scope)?;
-            if lowerer.out.mode.open_choices { lowerer.open_choice(choice, item, &keys, advised) } else { Ok(advised) }
+            if lowerer.out.mode.open_choices {
+                lowerer.open_choice(choice, item, (&keys, domain), advised)
+            } else {
+                Ok(advised)
+            }
         })?;
         let chosen = self.value_at(&keys, key, span)?;
         self.define(&options.variable, chosen);
@@ -157,11 +162,20 @@ impl Lowerer<'_> {
         )
     }
 
+    fn constant_domain(&mut self, keys: &Keys, span: Span) -> Option<Vec<Offer>> {
+        let listed = keys.listed().filter(|_| self.out.mode.keep_log && keys.pool.is_none())?;
+        let offer = |key: i64| {
+            let scalars = self.value_at(keys, Operand::int(key), span).ok()?;
+            Some(Offer { key, value: scalars.into_iter().map(Operand::constant).collect::<Option<_>>()? })
+        };
+        listed.into_iter().map(offer).collect()
+    }
+
     fn open_choice(
         &mut self,
         choice: &Arc<Choice>,
         item: Option<StrategyItem>,
-        keys: &Keys,
+        (keys, domain): (&Keys, Vec<Offer>),
         advised: Operand,
     ) -> Flow<Operand> {
         let Choice { options, visible, .. } = &**choice;
@@ -172,7 +186,7 @@ impl Lowerer<'_> {
             Ok(())
         })?;
         let scope = self.read_locals(visible.iter().map(|local| local.id), span)?.concat();
-        let site = self.site(choice, item);
+        let site = self.site(choice, item, domain);
         Ok(self.out.builder.define(Kind::Int, |to| Instr::Choose {
             to,
             site,

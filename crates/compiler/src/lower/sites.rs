@@ -6,8 +6,8 @@ use crate::symbols::Declarations;
 use crate::typed::Choice;
 use std::collections::HashMap;
 use std::sync::Arc;
-use theorycraft_ir::ChoiceSite;
 use theorycraft_ir::strategy::ChoiceName;
+use theorycraft_ir::{ChoiceSite, Offer};
 
 /// What the compiler knows of a [`ChoiceSite`].
 pub struct Site {
@@ -29,7 +29,7 @@ impl Declarations {
 
 impl Lowerer<'_> {
     /// Inlined copies of one `choose` share a site, unless they see other types.
-    pub(super) fn site(&mut self, choice: &Arc<Choice>, item: Option<StrategyItem>) -> usize {
+    pub(super) fn site(&mut self, choice: &Arc<Choice>, item: Option<StrategyItem>, domain: Vec<Offer>) -> usize {
         let (variable, texts) = (&choice.options.variable, &self.context.texts);
         let types = choice.visible.iter().chain([variable]).map(|local| &local.ty).chain(&choice.first_param);
         let entry = self.out.sites.entry((choice.options.span, types.cloned().collect()));
@@ -39,6 +39,7 @@ impl Lowerer<'_> {
                 name: self.context.decls.plain_name(choice),
                 label: variable.label.clone(),
                 option: variable.ty.shape(texts),
+                domain,
                 scope: choice.visible.iter().map(|local| (local.label.clone(), local.ty.shape(texts))).collect(),
                 span: choice.options.span,
             });

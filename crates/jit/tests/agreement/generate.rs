@@ -94,8 +94,14 @@ impl Writer {
         program.result = Shape::Struct([("a".into(), Shape::Int), ("b".into(), Shape::Num)].into());
         program.tallies = vec![TallyCell { name: "t".into(), key: None }; 4];
         let scope = self.ints.iter().map(|_| ("x".into(), Shape::Int)).collect();
-        program.sites =
-            vec![ChoiceSite { label: "x".into(), name: Default::default(), option: Shape::Int, scope, span }];
+        program.sites = vec![ChoiceSite {
+            label: "x".into(),
+            name: Default::default(),
+            option: Shape::Int,
+            domain: Vec::new(),
+            scope,
+            span,
+        }];
     }
 
     fn finish(&mut self) {

@@ -21,6 +21,8 @@ pub struct File {
     pub items: Vec<Item>,
     /// The players' names that `##` lines give, by the place at which each thing is declared.
     pub labels: Vec<(Span, String)>,
+    /// The rest of those lines.
+    pub helps: Vec<(Span, String)>,
 }
 
 #[derive(Clone, Debug)]

@@ -27,9 +27,10 @@ fn split_label(doc: &str) -> Option<(&str, &str)> {
 impl Parser<'_> {
     /// Records the label that `doc` gives to `name`, and returns what is left as its help.
     pub(super) fn take_label(&mut self, name: &Name, doc: String) -> String {
-        let Some((label, rest)) = split_label(&doc) else { return doc };
-        self.labels.push((name.span, label.into()));
-        if rest.is_empty() { doc } else { rest.into() }
+        let (label, help) = split_label(&doc).map_or((None, &*doc), |(label, rest)| (Some(label), rest));
+        self.labels.extend(label.map(|label| (name.span, label.into())));
+        self.helps.extend((!help.is_empty()).then(|| (name.span, help.into())));
+        if help.is_empty() { doc } else { help.into() }
     }
 
     /// Reads a name that is being declared, with the label that the lines above it give.

@@ -14,7 +14,11 @@ impl Parser<'_> {
             while self.eat(Kind::Semicolon) {}
             let (first, mark): (Token, Mark) = (self.peek(), self.mark());
             if first.kind == Kind::End {
-                return File { labels: std::mem::take(&mut self.labels), ..file };
+                return File {
+                    labels: std::mem::take(&mut self.labels),
+                    helps: std::mem::take(&mut self.helps),
+                    ..file
+                };
             }
             // Indented lines and a `}` after a faulty item are what is left of its body.
             let is_remnant = self.damaged && (first.indent > 0 || first.kind.closes()) && !self.at_item();

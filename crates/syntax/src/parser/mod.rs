@@ -87,5 +87,6 @@ struct Parser<'a> {
     failed_at: Option<usize>,
     errors: usize,
     labels: Vec<(Span, String)>,
+    helps: Vec<(Span, String)>,
     diagnostics: Vec<Diagnostic>,
 }

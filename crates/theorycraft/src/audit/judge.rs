@@ -2,12 +2,12 @@
 
 use super::printed::Printed;
 use super::{Claim, Verdict};
+use crate::report::{Cell, Format};
 use crate::run::Log;
 use crate::{Control, Place, Rules, Value};
-use indexmap::IndexMap;
 use theorycraft_compiler as compiler;
 use theorycraft_exact::{Exact, Rolled, Witness};
-use theorycraft_ir::{Diagnostic, Instr, Machine, Num, Oracle, Pause, Rng, Shape};
+use theorycraft_ir::{self as ir, Diagnostic, Instr, Label, Machine, Num, Oracle, Pause, Rng, Shape};
 
 /// Cases are tried in batches that double up to this size, so an early counterexample costs little.
 const LARGEST_BATCH: usize = 4096;
@@ -53,6 +53,8 @@ pub(super) fn judge(rules: &Rules, claim: &compiler::Claim, control: &Control) -
     let mut log = Log::new(rules);
     worst.rolls.iter().for_each(|rolled| log.roll(&rolled.roll, rolled.outcome, rolled.span));
     let place = Place::new(claim.span, &rules.compiler().sources());
+    let is_counterexample = worst.verdict >= Verdict::Unknown && !worst.args.is_empty();
+    let case = if is_counterexample { named(&claim.names, &worst.args) } else { Vec::new() };
     Claim {
         label: claim.label.clone(),
         erratum: claim.erratum,
@@ -60,8 +62,9 @@ pub(super) fn judge(rules: &Rules, claim: &compiler::Claim, control: &Control) -
         ok: if claim.erratum { worst.verdict == Verdict::Wrong } else { worst.verdict < Verdict::Unknown },
         printed: claim.printed.clone(),
         actual: worst.actual.map(|actual| Value(Shape::Num.decode(&[actual]))),
-        counterexample: (worst.verdict >= Verdict::Unknown && !worst.args.is_empty())
-            .then(|| named(&claim.names, &worst.args)),
+        counterexample: is_counterexample
+            .then(|| case.iter().map(|(name, value)| (name.to_string(), Value(value.clone()))).collect()),
+        case_words: case.iter().flat_map(|(name, value)| in_words(name.words(), value)).collect(),
         rolls: log.into_lines(),
         because: claim.because.clone(),
         formula: claim.formula.clone(),
@@ -71,11 +74,19 @@ pub(super) fn judge(rules: &Rules, claim: &compiler::Claim, control: &Control) -
     }
 }
 
-fn named(names: &[(String, Shape)], mut scalars: &[Num]) -> IndexMap<String, Value> {
-    let value = |(name, shape): &(String, Shape)| -> (String, Value) {
-        (name.clone(), Value(shape.decode(scalars.split_off(..shape.width()).unwrap_or_default())))
+fn named<'a>(names: &'a [(Label, Shape)], mut scalars: &[Num]) -> Vec<(&'a Label, ir::Value)> {
+    let value = |(name, shape): &'a (Label, Shape)| {
+        (name, shape.decode(scalars.split_off(..shape.width()).unwrap_or_default()))
     };
     names.iter().map(value).collect()
+}
+
+/// A struct stands for its fields, since its own name is seldom more than a letter.
+fn in_words(name: &str, value: &ir::Value) -> Vec<String> {
+    match value {
+        ir::Value::Record(fields) => fields.iter().flat_map(|(field, value)| in_words(field.words(), value)).collect(),
+        _ => vec![format!("{name} is {}", Cell::short(&Value(value.clone()), Format::Plain).text)],
+    }
 }
 
 impl Trial<'_> {

@@ -11,16 +11,16 @@ impl Answer for Audit {
     fn report(&self) -> Report {
         let group = |title: &str, belongs: fn(&Claim) -> bool| -> Option<Block> {
             let rows: Vec<Vec<Cell>> = self.claims.iter().filter(|claim| belongs(claim)).map(row).collect();
-            let table = Table { rows, ..Table::new(["verdict", "statement", "printed", "actual"]) };
+            let table = Table { rows, ..Table::new(["verdict", "guide's line", "statement", "printed", "actual"]) };
             (!table.rows.is_empty()).then(|| Block::titled(title, Content::Table(table.without_empty_columns())))
         };
         let blocks = [
             group("Not as declared", |claim| !claim.ok),
-            group("Errata", |claim| claim.ok && claim.erratum),
-            group("Claims", |claim| claim.ok && !claim.erratum),
+            group("Errata: what the guide gets wrong", |claim| claim.ok && claim.erratum),
+            group("What it gets right", |claim| claim.ok && !claim.erratum),
         ];
-        Report { headline: Some(self.headline()), blocks: blocks.into_iter().flatten().collect(), ..Report::default() }
-            .with_changes(&self.changes)
+        let (blocks, notes) = (blocks.into_iter().flatten().collect(), self.glossary().into_iter().collect());
+        Report { headline: Some(self.headline()), blocks, notes, ..Report::default() }.with_changes(&self.changes)
     }
 
     fn errors(&self) -> Vec<&Error> {
@@ -33,39 +33,75 @@ impl Answer for Audit {
 }
 
 impl Audit {
+    /// It is about the guide. Whether the rules foresaw each verdict is only news if they did not.
     fn headline(&self) -> Figure {
-        let number = |test: fn(&&Claim) -> bool| -> u64 { self.claims.iter().filter(test).count() as u64 };
-        let (right, errata) = (number(|claim| claim.ok && !claim.erratum), number(|claim| claim.ok && claim.erratum));
-        let mut text: String = format!("{} right", count(right, "claim"));
-        if errata > 0 {
-            text += &format!(", {} {} confirmed", whole(errata), if errata == 1 { "erratum" } else { "errata" });
+        let number = |test: fn(&&Claim) -> bool| self.claims.iter().filter(test).count();
+        let (all, wrong) = (self.claims.len(), number(|claim| claim.verdict == Verdict::Wrong));
+        let unsettled = number(|claim| matches!(claim.verdict, Verdict::Unknown | Verdict::Error));
+        let (mut text, tone) = match (all, wrong) {
+            (0, _) => return Figure::new("Audit", Cell::text("these rules have no statements to check")),
+            (1, 0) if unsettled == 0 => ("the guide's one statement is right".into(), Tone::Good),
+            (1, 1) => ("the guide's one statement is wrong".into(), Tone::Notable),
+            (_, 0) if unsettled == 0 => (format!("all {} of the guide's statements are right", whole(all)), Tone::Good),
+            _ => {
+                let verb = if wrong == 1 { "is" } else { "are" };
+                (
+                    format!("{} of the guide's {} {verb} wrong", whole(wrong), count(all as u64, "statement")),
+                    Tone::Notable,
+                )
+            }
+        };
+        if unsettled > 0 {
+            text += &format!(", and {} could not be settled", whole(unsettled));
         }
-        match self.ok {
-            true if self.claims.is_empty() => Figure::new("Audit passed", Cell::text("these rules make no claims")),
-            true => Figure::new("Audit passed", Cell::text(text).toned(Tone::Good)),
-            false => {
-                let text: String = format!("{} not as declared, {text}", whole(number(|claim| !claim.ok)));
+        match number(|claim| !claim.ok) {
+            0 => Figure::new("Audit", Cell::text(text).toned(tone)),
+            failed => {
+                let text = format!("{text} ({} not as declared)", whole(failed));
                 Figure::new("Audit failed", Cell::text(text).toned(Tone::Bad))
             }
         }
     }
+
+    /// Explains the verdicts that are not plain words.
+    fn glossary(&self) -> Option<String> {
+        let meanings = [
+            (Verdict::Holds, "\"holds\" is true in every case tried"),
+            (Verdict::Truncated, "\"truncated\" is right but for the digits that were cut off"),
+            (Verdict::Noise, "\"noise\" is right but for a computer's rounding"),
+        ];
+        let used =
+            meanings.into_iter().filter(|(verdict, _)| self.claims.iter().any(|claim| claim.verdict == *verdict));
+        let used: Vec<_> = used.map(|(_, meaning)| meaning).collect();
+        (!used.is_empty()).then(|| format!("A verdict of {}.", used.join("; ")))
+    }
 }
 
 fn row(claim: &Claim) -> Vec<Cell> {
-    let tone: Tone = match (claim.ok, claim.erratum) {
+    let tone = match (claim.ok, claim.erratum) {
         (false, _) => Tone::Bad,
         (true, true) => Tone::Notable,
         (true, false) => Tone::Good,
     };
-    let mut statement: Cell = Cell::text(&claim.label);
+    let (line, label) = guide_line(&claim.label);
+    let mut statement = Cell::text(label);
+    let formula = format!("Checked as: {}", claim.formula.split_whitespace().collect::<Vec<_>>().join(" "));
     match tone {
-        Tone::Good => statement.tooltip = Some(claim.formula.clone()),
-        _ => statement.detail = explanation(claim),
+        Tone::Good => statement.tooltip = Some(formula),
+        _ => statement.detail = [explanation(claim), vec![formula]].concat(),
     }
-    let verdict: Cell = Cell::text(format!("{:?}", claim.verdict).to_lowercase()).toned(tone);
+    let verdict = Cell::text(format!("{:?}", claim.verdict).to_lowercase()).toned(tone);
     let printed = Cell { number: printed_number(claim), ..Cell::text(claim.printed.clone().unwrap_or_default()) };
     let cases = (claim.cases != 1 && tone == Tone::Good).then(|| Cell::text(count(claim.cases, "case")));
-    vec![verdict, statement, printed, actual(claim).or(cases).unwrap_or_default()]
+    vec![verdict, line, statement, printed, actual(claim).or(cases).unwrap_or_default()]
+}
+
+/// Parts a label such as "411: the highest hit" into its line of the guide and the rest.
+fn guide_line(label: &str) -> (Cell, &str) {
+    let numbered = label.split_once(": ").and_then(|(line, rest)| Some((line, line.parse::<u32>().ok()?, rest)));
+    numbered.map_or((Cell::default(), label), |(line, number, rest)| {
+        (Cell { number: Some(number.into()), ..Cell::text(line) }, rest)
+    })
 }
 
 fn printed_number(claim: &Claim) -> Option<f64> {
@@ -81,25 +117,21 @@ fn actual(claim: &Claim) -> Option<Cell> {
 }
 
 fn explanation(claim: &Claim) -> Vec<String> {
-    let mut lines: Vec<String> = vec![claim.formula.split_whitespace().collect::<Vec<&str>>().join(" ")];
-    if let Some(case) = &claim.counterexample {
-        let values: Vec<String> = case.iter().map(|(name, value)| format!("{name} = {value}")).collect();
-        lines.push(format!("for {}", values.join(", ")));
-    }
-    if !claim.rolls.is_empty() {
-        let rolls: Vec<&str> = claim.rolls.iter().take(MOST_ROLLS).map(|roll| roll.text.as_str()).collect();
-        let more: usize = claim.rolls.len() - rolls.len();
-        let more: String = if more > 0 { format!(", and {}", count(more as u64, "more roll")) } else { String::new() };
-        lines.push(format!("when {}{more}", rolls.join(", ")));
+    let mut lines = Vec::new();
+    let mut conditions = claim.case_words.clone();
+    conditions.extend(claim.rolls.iter().take(MOST_ROLLS).map(|roll| roll.text.clone()));
+    conditions.extend((claim.rolls.len() > MOST_ROLLS).then(|| "so on".into()));
+    if let Some(last) = conditions.pop() {
+        let verb = if claim.verdict == Verdict::Unknown { "is not settled" } else { "fails" };
+        let and = if conditions.is_empty() { "" } else { " and " };
+        lines.push(format!("It {verb} when {}{and}{last}.", conditions.join(", ")));
     }
     lines.extend(claim.error.iter().map(|error| error.diagnostics[0].message.clone()));
     match claim.verdict {
-        Verdict::Unknown => lines.push("no run contradicts it, but some were cut short or never end".into()),
-        Verdict::Wrong | Verdict::Error => {
-            lines.extend(claim.because.iter().map(|because| format!("because {because}")))
-        }
-        _ => lines.push("it is marked as an erratum, but it is right".into()),
+        Verdict::Unknown => lines.push("No run contradicts it, but some were cut short or never end.".into()),
+        Verdict::Wrong | Verdict::Error => lines.extend(claim.because.iter().map(|because| format!("Why: {because}"))),
+        _ => lines.push("It is marked as an erratum, but it is right.".into()),
     }
-    lines.extend((!claim.ok).then(|| format!("at {}", claim.place)));
+    lines.extend((!claim.ok).then(|| format!("Declared at {}", claim.place)));
     lines
 }

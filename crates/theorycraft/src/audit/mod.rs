@@ -41,6 +41,9 @@ pub struct Claim {
     pub actual: Option<Value>,
     /// The values after `for` in the first case that is not right.
     pub counterexample: Option<IndexMap<String, Value>>,
+    /// The same in the player's words, such as "level is 20".
+    #[serde(skip)]
+    case_words: Vec<String>,
     /// The rolls that lead to the counterexample.
     pub rolls: Vec<LogLine>,
     /// The reason that an erratum gives.

@@ -1,5 +1,6 @@
 //! The variables in scope at a `choose`, sorted into bars, badges and facts.
 
+use super::scope::{Unit, switch};
 use crate::Value;
 use crate::report::{Cell, Figure, Format};
 use serde::Serialize;
@@ -57,37 +58,73 @@ impl View<'_> {
     fn has_changed(&self) -> bool {
         self.changed.contains(&true)
     }
+}
 
-    fn cell(&self, shape: &Shape) -> Cell {
-        Cell::short(&Value(shape.decode(self.now)), Format::Plain)
+/// Whose names a panel uses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Spelling {
+    Rules,
+    /// Times are also shown as such.
+    Player,
+}
+
+/// The way to a value from its group.
+#[derive(Clone)]
+struct Path {
+    label: Label,
+    unit: Option<Unit>,
+    spelling: Spelling,
+}
+
+impl Path {
+    fn field(&self, field: &Label, is_only: bool) -> Path {
+        let (field, unit) = if self.spelling == Spelling::Player { Unit::split(field) } else { (field.clone(), None) };
+        Path { label: self.label.field(&field, is_only), unit: unit.or(self.unit), ..*self }
+    }
+
+    fn spell(&self, label: &Label) -> String {
+        if self.spelling == Spelling::Player { label.words() } else { label }.to_owned()
+    }
+
+    fn text(&self) -> String {
+        self.spell(&self.label)
+    }
+
+    /// A variable's words are written to stand before a field's, as "your" and "the boss's" are.
+    fn heading(&self) -> String {
+        let words = match self.label.words() {
+            _ if self.spelling == Spelling::Rules => return self.text(),
+            "your" | "my" | "me" => "you".into(),
+            "the" => Label::of_identifier(&self.label).words().to_owned(),
+            words => words.trim_end_matches("'s").trim_end_matches("’s").to_owned(),
+        };
+        words.chars().take(1).flat_map(char::to_uppercase).chain(words.chars().skip(1)).collect()
+    }
+
+    fn cell(&self, shape: &Shape, view: View) -> Cell {
+        match (self.unit, shape) {
+            (Some(unit), Shape::Int | Shape::Num) => unit.cell(view.now[0].to_f64()),
+            _ => Cell::short(&Value(shape.decode(view.now)), Format::Plain),
+        }
+    }
+
+    fn badge(&self, name: String, shape: &Shape, view: View) -> String {
+        if matches!(shape, Shape::Bool) { name } else { format!("{name} {}", self.cell(shape, view).text) }
     }
 }
 
-/// A `Bool`, or the number in a struct that holds nothing else, such as a timer. Either is off at 0.
-fn switch(shape: &Shape) -> Option<&Shape> {
-    match shape {
-        Shape::Bool => Some(shape),
-        Shape::Struct(fields) if fields.len() == 1 && fields[0].1.is_numeric() => Some(&fields[0].1),
-        _ => None,
-    }
-}
-
-fn badge(name: &str, shape: &Shape, view: View) -> String {
-    if matches!(shape, Shape::Bool) { name.to_owned() } else { format!("{name} {}", view.cell(shape).text) }
-}
-
-pub(super) fn groups(scope: &[(Label, Shape)], view: View) -> Vec<Group> {
-    let mut groups: Vec<Group> = Vec::new();
-    add_group(String::new(), scope, view, &mut groups);
+pub(super) fn groups(scope: &[(Label, Shape)], view: View, spelling: Spelling) -> Vec<Group> {
+    let mut groups = Vec::new();
+    add_group(Path { label: Label::default(), unit: None, spelling }, scope, view, &mut groups);
     groups.retain(|group| group.gauges.len() + group.badges.len() + group.facts.len() + group.details.len() > 0);
     groups
 }
 
-fn add_group(name: String, fields: &[(Label, Shape)], view: View, groups: &mut Vec<Group>) {
-    let at: usize = groups.len();
+fn add_group(path: Path, fields: &[(Label, Shape)], view: View, groups: &mut Vec<Group>) {
+    let at = groups.len();
     groups.push(Group::default());
-    let mut group = Group { name, ..Group::default() };
-    group.add_fields("", fields, view, groups);
+    let mut group = Group { name: path.heading(), ..Group::default() };
+    group.add_fields(&Path { label: Label::default(), ..path }, fields, view, groups);
     if group.facts.len() + group.details.len() <= MOST_FACTS {
         group.facts.append(&mut group.details);
     }
@@ -95,51 +132,54 @@ fn add_group(name: String, fields: &[(Label, Shape)], view: View, groups: &mut V
 }
 
 impl Group {
-    fn add_fields(&mut self, prefix: &str, fields: &[(Label, Shape)], mut view: View, groups: &mut Vec<Group>) {
+    fn add_fields(&mut self, owner: &Path, fields: &[(Label, Shape)], mut view: View, groups: &mut Vec<Group>) {
         let views: Vec<View> = fields.iter().map(|(_, shape)| view.take(shape.width())).collect();
         let number = |name: &str| -> Option<Cell> {
-            let at: usize =
-                fields.iter().position(|field| &*field.0 == name && matches!(field.1, Shape::Int | Shape::Num))?;
+            let at = fields.iter().position(|field| &*field.0 == name && matches!(field.1, Shape::Int | Shape::Num))?;
             Some(Cell::scalar(views[at].now[0], Format::Plain))
         };
         for ((name, shape), &view) in fields.iter().zip(&views) {
-            let path: String = format!("{prefix}{name}");
+            let path = owner.field(name, fields.len() == 1);
             if let (Some(value), Some(max)) = (number(name), number(&format!("max_{name}"))) {
-                self.gauges.push(Gauge { name: path, value, max });
+                self.gauges.push(Gauge { name: path.text(), value, max });
             } else if number(name).and(name.strip_prefix("max_").and_then(number)).is_none() && !name.starts_with('_') {
                 self.add_value(path, shape, view, groups);
             }
         }
     }
 
-    fn add_value(&mut self, path: String, shape: &Shape, mut view: View, groups: &mut Vec<Group>) {
-        let is_live: bool = view.has_changed() || !path.contains('.');
-        match (shape, switch(shape)) {
-            (Shape::Struct(fields), _) if self.name.is_empty() => add_group(path, fields, view, groups),
+    fn add_value(&mut self, path: Path, shape: &Shape, mut view: View, groups: &mut Vec<Group>) {
+        let is_live = view.has_changed() || !path.label.contains('.');
+        let switched = switch(shape).or((path.unit.is_some() && shape.is_numeric()).then_some(shape));
+        let is_side = self.name.is_empty() && (switched.is_none() || path.spelling == Spelling::Rules);
+        match (shape, switched) {
+            (Shape::Struct(fields), _) if is_side => add_group(path, fields, view, groups),
             (_, Some(_)) if !view.is_set() => {}
-            (_, Some(inner)) if is_live => self.badges.push(badge(&path, inner, view)),
-            (Shape::Struct(fields), _) => self.add_fields(&format!("{path}."), fields, view, groups),
+            (_, Some(inner)) if is_live => self.badges.push(path.badge(path.text(), inner, view)),
+            (Shape::Struct(fields), _) => self.add_fields(&path, fields, view, groups),
             (Shape::Array { element, keys: Some(keys), .. }, _)
                 if element.is_numeric() || switch(element).is_some() =>
             {
-                let (inner, has_changed): (&Shape, bool) = (switch(element).unwrap_or(element), view.has_changed());
-                let entries = keys.names.iter().map(|key| (key, view.take(1))).filter(|entry| entry.1.is_set());
-                match entries.map(|(key, view)| badge(key, inner, view)).collect::<Vec<String>>().join(", ") {
+                let (inner, has_changed) = (switch(element).unwrap_or(element), view.has_changed());
+                let entries = keys.labels.iter().map(|key| (key, view.take(1))).filter(|entry| entry.1.is_set());
+                match entries.map(|(key, view)| path.badge(path.spell(key), inner, view)).collect::<Vec<_>>().join(", ")
+                {
                     text if text.is_empty() => {}
-                    text if has_changed => self.badges.push(format!("{path}: {text}")),
-                    text => self.details.push(Figure::new(path, Cell::text(format!("({text})")))),
+                    text if has_changed => self.badges.push(format!("{}: {text}", path.text())),
+                    text => self.details.push(Figure::new(path.text(), Cell::text(format!("({text})")))),
                 }
             }
             (Shape::Array { element, len, keys }, _) if matches!(**element, Shape::Struct(_)) => {
                 for index in 0..*len {
-                    let key: String = keys.as_ref().map_or_else(|| index.to_string(), |keys| keys.names[index].clone());
-                    self.add_value(format!("{path}[{key}]"), element, view.take(element.width()), groups);
+                    let key = keys.as_ref().map_or_else(|| index.to_string().into(), |keys| keys.labels[index].clone());
+                    let entry = Path { label: path.label.element(&key), ..path };
+                    self.add_value(entry, element, view.take(element.width()), groups);
                 }
             }
             _ => {
-                let is_name: bool = is_live && matches!(shape, Shape::Text(_) | Shape::Named(_));
+                let is_name = is_live && matches!(shape, Shape::Text(_) | Shape::Named(_));
                 let list = if is_name || view.has_changed() { &mut self.facts } else { &mut self.details };
-                list.push(Figure::new(path, view.cell(shape)));
+                list.push(Figure::new(path.text(), path.cell(shape, view)));
             }
         }
     }

@@ -1,24 +1,18 @@
 //! What each option is worth.
 
-use super::{Fight, Position};
-use crate::coach::{BEST, PlayFile, Problem};
-use crate::measure::format_of;
+use super::Fight;
+use super::guide::Guide;
+use super::replay::Replay;
 use crate::report::{Block, Cell, Content, Figure, Format, Report, Tone};
-use crate::run::Stop;
-use crate::{Answer, Control, Error, Goal, Method, Query, Result, Sampling, Value, Worth};
+use crate::{Answer, Control, Error, Goal, Method, Result, Sampling, Value, Worth};
 use serde::Serialize;
-use theorycraft_compiler::Request;
-use theorycraft_exact::{Mdp, Measure, Objective};
-use theorycraft_ir::{Diagnostic, Program, Severity};
-use theorycraft_trials::{Estimate, Trial};
+use theorycraft_exact::Objective;
+use theorycraft_trials::Trial;
 
-/// A player waits for the answer, so a larger game is sampled.
-const MOST_STATES: u64 = 500_000;
-/// Once the coach has a play for the fight, there is less reason to wait.
-const MOST_STATES_BESIDE_A_PLAY: u64 = 30_000;
-
-/// A mean, and its error if it was sampled.
-type Figured = (f64, Option<f64>);
+/// A sampled worth is clearly the better if it leads by this many standard errors.
+const CLEAR_LEAD: f64 = 3.0;
+/// Exact worths that differ by less than this share are the same.
+pub(super) const TIE: f64 = 1e-8;
 
 /// The worth of each legal option of a turn.
 #[derive(Clone, Debug, Serialize)]
@@ -34,145 +28,146 @@ pub struct Worths {
     pub goal: Goal,
     /// In the order of the turn's options.
     pub options: Vec<Worth>,
-    /// The position of the best one.
+    /// The position of the one to take. Of exact worths that tie, it is one that brings the fight to an end. Of sampled
+    /// ones, it is the play's own unless another is clearly better. There is none if all are hopeless.
     pub best: Option<usize>,
     /// How many runs were sampled for each option.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runs: Option<u64>,
     #[serde(skip)]
+    wording: Wording,
+}
+
+#[derive(Clone, Debug)]
+struct Wording {
     format: Format,
-    #[serde(skip)]
-    has_strategy: bool,
+    noun: String,
+    /// What stands beside the best option.
+    mark: &'static str,
+    notes: Vec<String>,
 }
 
 impl Fight {
-    /// What each option is worth after these choices. Without a goal, it is the result, or its first field that has
-    /// a mean.
+    /// What each option is worth after these choices. Without a goal, it is the chance to win, or else the result or
+    /// its first field that has a mean.
     pub fn worths(&self, choices: &[usize], goal: Option<&Goal>, control: &Control) -> Result<Worths> {
-        let program: &Program = &self.compiled.program;
-        let Position { run, stop: Stop::Choice { site, .. }, .. } = self.replay(choices, control)? else {
+        let (replay, guide) = (self.replay(choices, control)?, Guide::new(self, goal, control)?);
+        let Some((site, ..)) = replay.waiting() else {
             return Err(Error::fault("the fight is over, so there is nothing to choose", None));
         };
-        let goal: Goal = goal.cloned().unwrap_or_else(|| Goal::natural(program));
-        let objective: Objective = self.rules.objective(&goal, program).map_err(|found| self.rules.error(found))?;
-        let (rest, offers) = (run.machine.continuation(program), run.machine.offers());
-        let keys: Vec<i64> = offers.iter().map(|offer| offer.key).collect();
-        let mut strategy: Option<String> = None;
-        let request = Request { open_choices: true, ..Query::new(&self.expression).request() };
-        let problem = Problem::of_request(&self.rules, &request, (program, &[]), &goal, control);
-        let problem = problem.map_err(|found| self.rules.error(found))?;
-        let states = if problem.has_learnt_strategy() { MOST_STATES_BESIDE_A_PLAY } else { MOST_STATES };
-        let (figures, runs) = match self.solved(&rest, &objective, &control.within_states(states)) {
-            Ok(Some(values)) => (values.into_iter().map(|value| (value, None)).collect(), None),
-            Err(found) if found.severity != Severity::Limit => return Err(self.rules.error(found)),
-            _ => {
-                let guided: Fight = self.guided(&problem)?;
-                let rest: Program = guided.rest(choices, control)?;
-                let is_coached = self.strategy.is_none() && guided.strategy.as_deref().is_some_and(PlayFile::is_play);
-                strategy = if is_coached { Some(BEST.into()) } else { guided.strategy };
-                self.sampled(rest, &keys, &objective, control).map_err(|found| self.rules.error(found))?
-            }
+        let so_far = guide.so_far(&replay.run.machine);
+        let worth = |offer: &theorycraft_ir::Offer| Worth {
+            option: Value(site.option.decode(&offer.value)),
+            value: so_far,
+            stderr: None,
         };
-        let so_far: f64 = match &objective.measure {
-            Measure::Tally(cells) => run.machine.tallies[cells.clone()].iter().sum(),
-            _ => 0.0,
+        let mut worths = Worths {
+            method: Method::Exact,
+            strategy: None,
+            goal: guide.problem.goal.clone(),
+            options: replay.offers().iter().map(worth).collect(),
+            best: None,
+            runs: None,
+            wording: Wording { format: guide.format(), noun: guide.noun(), mark: "best", notes: Vec::new() },
         };
-        let options: Vec<Worth> = (offers.iter().zip(figures))
-            .map(|(offer, (value, stderr))| Worth {
-                option: Value(program.sites[site].option.decode(&offer.value)),
-                value: so_far + value,
-                stderr,
-            })
-            .collect();
-        let score = |at: usize| -> f64 { -objective.merit(options[at].value) };
-        let best = (0..options.len()).filter(|&at| !score(at).is_nan()).min_by(|&a, &b| score(a).total_cmp(&score(b)));
-        let method: Method = if runs.is_some() { Method::Sampled } else { Method::Exact };
-        Ok(Worths {
-            method,
-            strategy,
-            goal,
-            options,
-            best,
-            runs,
-            format: format_of(&objective.measure),
-            has_strategy: self.strategy.is_some(),
-        })
-    }
-
-    fn rest(&self, choices: &[usize], control: &Control) -> Result<Program> {
-        Ok(self.replay(choices, control)?.run.machine.continuation(&self.compiled.program))
-    }
-
-    /// This fight with its own strategy, or else with the coach's play.
-    fn guided(&self, problem: &Problem<'_>) -> Result<Fight> {
-        if self.strategy.is_some() {
-            return Ok(self.clone());
+        if !worths.solve(&replay, &guide)? {
+            worths.sample(&replay, &guide)?;
         }
-        match problem.learnt_strategy(Sampling::SEED, None) {
-            Ok(strategy) => {
-                let query = Query::new(&self.expression).strategy(strategy).control(problem.control);
-                Ok(self.rules.play(query, self.seed)?.edited(self.edits.clone()))
-            }
-            Err(found) if found.severity == Severity::Cancelled => Err(self.rules.error(found)),
-            Err(_) => Ok(self.clone()),
+        let worst = if guide.objective().maximise { 0.0 } else { 1.0 };
+        if guide.format() == Format::Percent && worths.options.iter().all(|worth| worth.value == worst) {
+            let found =
+                if worths.runs.is_some() { "made a difference in any run" } else { "makes a difference any more" };
+            worths.best = None;
+            worths.wording.notes = vec![format!("No option {found}, so none is marked.")];
         }
+        Ok(worths)
+    }
+}
+
+impl Worths {
+    /// Whether the fight is small enough.
+    fn solve(&mut self, replay: &Replay<'_>, guide: &Guide<'_>) -> Result<bool> {
+        let rest = replay.run.machine.continuation(&replay.fight.compiled.program);
+        let solved = guide.exactly(|control| guide.solve(&rest, control))?;
+        let Some((values, best)) = solved.flatten() else { return Ok(false) };
+        self.options.iter_mut().zip(&values).for_each(|(worth, value)| worth.value += value);
+        self.best = Some(best);
+        self.wording.notes.push("Each supposes the best play afterwards.".into());
+        if is_tied(&values, best) {
+            self.wording.notes.push("An option that ties with the best may only put the end off.".into());
+        }
+        Ok(true)
     }
 
-    fn solved(
-        &self,
-        rest: &Program,
-        objective: &Objective,
-        control: &Control,
-    ) -> std::result::Result<Option<Vec<f64>>, Diagnostic> {
-        let game: Mdp = Mdp::new(rest, &[], objective, self.rules.oracle().clone(), control)?;
-        let best = game.solve(control)?.best;
-        Ok(game.opening_q_values(&best))
+    fn sample(&mut self, replay: &Replay<'_>, guide: &Guide<'_>) -> Result<()> {
+        let (rules, control, objective) = (&replay.fight.rules, replay.control, guide.objective());
+        let (guided, strategy) = guide.guided()?;
+        let position = guided.replay(&replay.choices, control)?;
+        let rest = position.run.machine.continuation(&guided.compiled.program);
+        let keys: Vec<_> = replay.offers().iter().map(|offer| offer.key).collect();
+        let runs = rules.affordable_runs(&rest, &[], 2 * keys.len(), control);
+        let trial = Trial::new(rest, rules.oracle().clone());
+        let estimates = trial.worths(&keys, &objective.measure, runs, Sampling::SEED, control);
+        for (worth, estimate) in self.options.iter_mut().zip(estimates.map_err(|found| rules.error(found))?) {
+            (worth.value, worth.stderr) = (worth.value + estimate.mean, Some(estimate.stderr));
+        }
+        let own = position.advised().unwrap_or(0);
+        let better = self.clearly_better_than(own, objective);
+        self.wording.notes.push(guide.afterwards(strategy.as_deref()));
+        if better.is_none() {
+            self.wording.mark = if replay.fight.strategy.is_some() { "strategy's pick" } else { "coach's pick" };
+            self.wording.notes.extend(strategy.is_some().then(|| "No option is clearly better than its pick.".into()));
+        }
+        self.best = better.or(strategy.is_some().then_some(own));
+        (self.method, self.strategy, self.runs) = (Method::Sampled, strategy, Some(runs));
+        Ok(())
     }
 
-    /// Each option's mean and error, and the number of runs.
-    fn sampled(
-        &self,
-        rest: Program,
-        keys: &[i64],
-        objective: &Objective,
-        control: &Control,
-    ) -> std::result::Result<(Vec<Figured>, Option<u64>), Diagnostic> {
-        let runs: u64 = self.rules.affordable_runs(&rest, &[], 2 * keys.len(), control);
-        let trial = Trial::new(rest, self.rules.oracle().clone());
-        let estimates: Vec<Estimate> = trial.worths(keys, &objective.measure, runs, Sampling::SEED, control)?;
-        Ok((estimates.iter().map(|estimate| (estimate.mean, Some(estimate.stderr))).collect(), Some(runs)))
+    fn clearly_better_than(&self, own: usize, objective: &Objective) -> Option<usize> {
+        let merit = |at: usize| objective.merit(self.options[at].value);
+        let error = |at: usize| self.options[at].stderr.unwrap_or(0.0);
+        let leads = |&at: &usize| merit(at) - merit(own) > CLEAR_LEAD * error(at).hypot(error(own));
+        (0..self.options.len()).filter(leads).min_by(|&a, &b| merit(b).total_cmp(&merit(a)))
+    }
+}
+
+/// Whether another exact worth is the same as this one.
+pub(super) fn is_tied(values: &[f64], at: usize) -> bool {
+    values.iter().filter(|&value| (value - values[at]).abs() <= TIE * value.abs()).count() > 1
+}
+
+/// A mean that is exact, or that was sampled in so many runs.
+pub(super) fn worth_cell(value: f64, stderr: Option<f64>, runs: Option<u64>, format: Format) -> Cell {
+    match runs {
+        Some(runs) if format == Format::Percent => Cell::sampled_chance(value, runs),
+        _ if value.is_nan() => Cell::text("may never end"),
+        _ => Cell::estimate(value, stderr, format),
     }
 }
 
 impl Answer for Worths {
     fn report(&self) -> Report {
-        let bar = |(at, worth): (usize, &Worth)| -> Figure {
-            let cell: Cell = match self.runs {
-                Some(runs) if self.format == Format::Percent => Cell::sampled_chance(worth.value, runs),
-                _ if worth.value.is_nan() => Cell::text("may never end"),
-                _ => Cell::estimate(worth.value, worth.stderr, self.format),
-            };
-            Figure::new(worth.option.to_string(), Cell { tone: (self.best == Some(at)).then_some(Tone::Good), ..cell })
-        };
-        let method: String =
-            self.runs.map_or_else(|| "exact".into(), |runs| Report::sampled_method(runs, Sampling::SEED));
-        let afterwards: String = match (self.runs, &self.strategy) {
-            (None, _) => "Each supposes the best play afterwards.".into(),
-            _ if self.has_strategy => "Each follows the strategy afterwards.".into(),
-            (_, Some(name)) if name == BEST => {
-                "Each follows the coach's play afterwards. The best play does at least as well.".into()
-            }
-            (_, Some(name)) => format!("Each follows `{name}` afterwards, as the coach found nothing better."),
-            (_, None) => {
-                "Each takes the first legal option afterwards; with a strategy in force it follows that.".into()
+        let Wording { format, noun, mark, notes } = &self.wording;
+        let bar = |(at, worth): (usize, &Worth)| {
+            let cell = worth_cell(worth.value, worth.stderr, self.runs, *format);
+            match self.best == Some(at) {
+                true => {
+                    let cell = Cell { tooltip: Some((*mark).into()), ..cell.toned(Tone::Good) };
+                    Figure::new(format!("{} ({mark})", worth.option.words()), cell)
+                }
+                false => Figure::new(worth.option.words(), cell),
             }
         };
-        let title: String = format!("The {} after each option", self.goal.noun(self.format == Format::Percent));
-        let bars = Block::titled(title, Content::Bars(self.options.iter().enumerate().map(bar).collect()));
-        let is_constant = self.format != Format::Percent && self.options.iter().any(|worth| worth.stderr == Some(0.0));
+        let method = self.runs.map_or_else(|| "exact".into(), |runs| Report::sampled_method(runs, Sampling::SEED));
+        let bars = Content::Bars(self.options.iter().enumerate().map(bar).collect());
+        let is_constant = *format != Format::Percent && self.options.iter().any(|worth| worth.stderr == Some(0.0));
         let never_varied =
             self.runs.filter(|_| is_constant).map(|runs| Report::never_varied("A worth without ±", runs));
-        let notes = [afterwards].into_iter().chain(never_varied).collect();
-        Report { method: Some(method), blocks: vec![bars], notes, ..Report::default() }
+        Report {
+            method: Some(method),
+            blocks: vec![Block::titled(format!("The {noun} after each option"), bars)],
+            notes: notes.iter().cloned().chain(never_varied).collect(),
+            ..Report::default()
+        }
     }
 }

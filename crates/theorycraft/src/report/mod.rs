@@ -106,6 +106,12 @@ pub struct LogLine {
     /// For a roll or a choice, its file and line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub place: Option<String>,
+    /// It is a `say` line that starts with "You" or "Your", or an indented one under such a line.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub yours: bool,
+    /// For a choice in a fight played by hand, its index in the turn's steps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<usize>,
 }
 
 /// The kinds of [`LogLine`].

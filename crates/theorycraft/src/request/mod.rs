@@ -4,12 +4,13 @@
 
 mod fields;
 mod response;
+mod sections;
 
 pub use fields::Count;
 pub use response::Response;
 
 use crate::{Approach, Builds, Check, Control, Error, ErrorKind, Executor, Goal, Loader, Precision, Query, Result};
-use crate::{Coaching, Edit, Fight, Rules, Sampling, Search};
+use crate::{Assistance, Auto, Coaching, Edit, Fight, Rules, Sampling, Search};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -44,7 +45,7 @@ pub enum Command {
     Calc,
     /// What a calculator asks for, or the fight that the expression calls.
     Form,
-    /// The calculators, fights, strategies and settings of the rules.
+    /// The calculators, fights, strategies and settings of the rules. With an expression, only its own strategies.
     Outline,
     /// The verdict on each claim.
     Audit,
@@ -52,11 +53,15 @@ pub enum Command {
     Check,
     /// The expression's intermediate form.
     Ir,
+    /// How the fight stood at each of `choices`, and what they cost.
+    Review,
+    /// The names in scope, for an editor.
+    Names,
 }
 
 impl Command {
     fn plays_a_fight(self) -> bool {
-        matches!(self, Command::Play | Command::Worths)
+        matches!(self, Command::Play | Command::Worths | Command::Review)
     }
 }
 
@@ -72,7 +77,7 @@ pub struct Request {
     /// Bundled games, files or folders. In JSON, one may stand without a list.
     #[serde(deserialize_with = "fields::names")]
     pub rules: Vec<String>,
-    /// Rules that are in no file. They come after `rules`.
+    /// Rules that are in no file. They come after `rules`. A line `# file: NAME` begins a file to `use`.
     pub text: Option<String>,
     /// The file that `text` stands for, beside which it finds what it imports.
     pub text_name: Option<String>,
@@ -127,6 +132,12 @@ pub struct Request {
     pub choices: Vec<usize>,
     /// The changes that the player has made to the state at those choices.
     pub edits: Vec<Edit>,
+    /// The moves to make for the player after those choices.
+    pub auto: Option<Auto>,
+    /// A choice or an edit that fails gives the turn before it, with its `error`.
+    pub recover: bool,
+    /// The turn is to say what each option does, and which variables an edit can change.
+    pub explain: bool,
     /// Show the intermediate form as lowered, before the optimiser.
     pub raw: bool,
     /// Where sampling and sweeps are done, if not in this process.
@@ -149,6 +160,10 @@ impl Request {
 
     fn goal(&self) -> Option<Goal> {
         self.max.as_ref().map(Goal::max).or_else(|| self.min.as_ref().map(Goal::min))
+    }
+
+    fn assistance(&self) -> Assistance {
+        Assistance { auto: self.auto, goal: self.goal(), recover: self.recover, explain: self.explain }
     }
 
     fn seed(&self) -> Result<u64> {
@@ -190,15 +205,21 @@ impl Loader {
     pub fn request(self, request: &Request) -> Loader {
         let name = request.text_name.as_deref().unwrap_or(Request::TEXT_NAME);
         let loader = request.rules.iter().fold(self, Loader::rules);
-        let loader = request.text.iter().fold(loader, |loader, text| loader.text(name, text));
+        let files = request.text.iter().flat_map(|text| sections::files(name, text));
+        let loader = files.fold(loader, |loader, (name, text)| loader.text(name, text));
         let loader = request.set.iter().fold(loader, |loader, (name, value)| loader.set(name, value));
         request.tables.iter().fold(loader, |loader, (name, file)| loader.table(name, file))
     }
 
     /// Loads what a request names, and answers it as [`Rules::respond`] does. The rules come back too, for their
     /// warnings and texts. To `check`, rules that fail to load are an answer, which comes with empty rules.
+    /// So do `names`, which are those that could be read.
     pub fn respond(self, request: &Request, control: &Control) -> Result<(Rules, Response)> {
-        match self.control(control).request(request).load() {
+        let loader = self.control(control).request(request);
+        if request.command == Some(Command::Names) {
+            return Ok((Loader::new().load()?, loader.load_partly()?.0.names(control).into()));
+        }
+        match loader.load() {
             Err(error) if request.command == Some(Command::Check) && error.kind != ErrorKind::Cancelled => {
                 Ok((Loader::new().load()?, Check::from(error).into()))
             }
@@ -234,8 +255,9 @@ impl Rules {
                 if request.with_play { advice } else { advice.without_play() }.into()
             }
             Command::Improve => self.improve(query, &request.search()?)?.into(),
-            Command::Play => fight(query)?.turn(&request.choices, control)?.into(),
+            Command::Play => fight(query)?.assisted_turn(&request.choices, &request.assistance(), control)?.into(),
             Command::Worths => fight(query)?.worths(&request.choices, request.goal().as_ref(), control)?.into(),
+            Command::Review => fight(query)?.review(&request.choices, request.goal().as_ref(), control)?.into(),
             Command::Sweep => self.sweep_with(&query, &request.builds()?, request.resume.as_deref())?.into(),
             Command::Optimize => self.optimize(query, &request.builds()?)?.into(),
             Command::Weights => self.weights(query, &request.builds()?)?.into(),
@@ -247,7 +269,9 @@ impl Rules {
                 self.fight_form(&request.expression, control)?.into()
             }
             Command::Form => self.calculator(&request.calculator, control)?.into(),
-            Command::Outline => self.outline(control)?.into(),
+            Command::Outline if request.expression.is_empty() => self.outline(control)?.into(),
+            Command::Outline => self.outline_for(&query)?.into(),
+            Command::Names => self.names(control).into(),
             Command::Audit => self.audit(control)?.into(),
             Command::Check => self.check(control).into(),
             Command::Ir => self.ir(query, !request.raw)?.into(),

@@ -4,7 +4,7 @@ use crate::report::Report;
 use crate::{
     Advice, Answer, Audit, Calculation, Calculator, Check, Distribution, Error, Improvement, Listing, Optimum,
 };
-use crate::{Outline, Solution, Sweep, Trace, Turn, Weights, Worths};
+use crate::{Names, Outline, Review, Solution, Sweep, Trace, Turn, Weights, Worths};
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -49,8 +49,10 @@ responses!(
     Distribution,
     Improvement,
     Listing,
+    Names,
     Optimum,
     Outline,
+    Review,
     Solution,
     Sweep,
     Trace,

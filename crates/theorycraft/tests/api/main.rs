@@ -6,6 +6,7 @@ mod forms;
 mod nesting;
 #[cfg(feature = "disk")]
 mod packs;
+mod play;
 mod requests;
 
 use theorycraft::{Approach, Builds, Control, ErrorKind, Limits, Loader, Precision, Query, Result, Rules, Snapshot};

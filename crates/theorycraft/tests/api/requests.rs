@@ -28,6 +28,8 @@ fn every_command_is_answered() {
         (of_trade("improve"), "/value", json!(4.25)),
         (of_trade("play"), "/options", json!([true, false])),
         (of_trade("worths"), "/options/1/value", json!(3.5)),
+        (json!({ "command": "review", "expression": "trade()", "choices": [1] }), "/moves/0/taken", json!(false)),
+        (json!({ "command": "names" }), "/names/0/signature", json!("bonus: Int")),
         (about("sweep"), "/rows/1/mean", json!(4.5)),
         (about("optimize"), "/best/inputs/n", json!(2)),
         (about("weights"), "/weights/0/per_point", json!(1.0)),

@@ -1,20 +1,27 @@
-// @ts-nocheck
-// The editing area: a transparent textarea over coloured lines, which also carry the compiler's errors.
+// The editing area: a transparent textarea over coloured lines, which also carry the errors.
 
 import { el, fill } from "../report/dom.js";
+import { Hints } from "./code-hints.js";
+import { indent } from "./code-keys.js";
+import { Names } from "./code-names.js";
 import { tokenKinds } from "./highlight.js";
 
-/** @typedef {import("./api.js").Diagnostic} Diagnostic */
+/** A fault that has a place in this text.
+ * @typedef {import("./api.js").Diagnostic &
+ *   {place: {line: number, column: number, end_line: number, end_column: number}}} Mark */
 
-/** @param {string} line @param {number} number @param {Diagnostic[]} faults Those that start on it. @returns {HTMLElement} */
+/** @param {string} line @param {number} number @param {Mark[]} faults Those that start on it. @returns {HTMLElement} */
 function drawLine(line, number, faults) {
   const [characters, kinds] = [[...line, " "], tokenKinds(line)];
   const covers = ({ place }, column) =>
     column >= place.column && (place.end_line > number || column < Math.max(place.end_column, place.column + 1));
+  /** @type {{kind: string, text: string}[]} */
   const runs = [];
   characters.forEach((character, at) => {
-    const kind = `${kinds[at] ? `token-${kinds[at]}` : ""}${faults.some((fault) => covers(fault, at + 1)) ? " marked" : ""}`;
-    if (runs.at(-1)?.kind === kind) runs.at(-1).text += character;
+    const isMarked = faults.some((fault) => covers(fault, at + 1));
+    const kind = `${kinds[at] ? `token-${kinds[at]}` : ""}${isMarked ? " marked" : ""}`;
+    const last = runs.at(-1);
+    if (last?.kind === kind) last.text += character;
     else runs.push({ kind, text: character });
   });
   const worst = faults.find((fault) => !fault.warning) ?? faults[0];
@@ -31,6 +38,7 @@ export class CodeArea {
   #lines = el("div", { class: "lines", "aria-hidden": "true" });
   #box = el("textarea", {
     "aria-label": "Rules",
+    "aria-description": "Tab indents. Press Escape and then Tab to leave.",
     spellcheck: "false",
     autocapitalize: "off",
     autocomplete: "off",
@@ -39,19 +47,32 @@ export class CodeArea {
   /** Unchanged lines keep their nodes, so a key press draws one line. @type {Map<string, HTMLElement[]>} */
   #drawn = new Map();
 
-  node = el("div", { class: "code-area" }, el("div", {}, this.#lines, this.#box));
+  names = new Names();
 
   /** @param {string} text @param {() => void} onEdit */
   constructor(text, onEdit) {
-    this.#box.value = text;
-    this.#box.oninput = () => {
+    const box = this.#box;
+    box.value = text;
+    box.oninput = () => {
       this.mark([]);
       onEdit();
     };
-    this.#box.onscroll = () => this.#box.scrollTo(0, 0);
-    this.#box.onkeydown = (event) => {
-      if (event.key === "Enter" && !(event.ctrlKey || event.metaKey || event.isComposing)) this.#breakLine(event);
+    box.onscroll = () => box.scrollTo(0, 0);
+    const hints = new Hints(box, this.#lines, this.names);
+    let isLeaving = false;
+    box.onkeydown = (event) => {
+      if (event.isComposing || event.key === "Shift") return;
+      const isDone = hints.press(event) || (!(isLeaving && event.key === "Tab") && indent(box, event));
+      isLeaving = event.key === "Escape";
+      if (isDone) event.preventDefault();
     };
+    this.node = el(
+      "div",
+      {},
+      el("div", { class: "code-area" }, el("div", {}, this.#lines, box)),
+      hints.nodes,
+      hints.help,
+    );
     this.mark([]);
   }
 
@@ -60,15 +81,15 @@ export class CodeArea {
     return this.#box.value;
   }
 
-  /** @param {Diagnostic[]} faults Each has a place in this text. */
+  /** @param {Mark[]} faults */
   mark(faults) {
     const [spare, byLine] = [this.#drawn, Map.groupBy(faults, ({ place }) => place.line)];
     this.#drawn = new Map();
     const nodeOf = (line, at) => {
-      if (byLine.has(at + 1)) return drawLine(line, at + 1, byLine.get(at + 1));
+      const own = byLine.get(at + 1);
+      if (own) return drawLine(line, at + 1, own);
       const node = spare.get(line)?.pop() ?? drawLine(line, at + 1, []);
-      if (!this.#drawn.has(line)) this.#drawn.set(line, []);
-      this.#drawn.get(line).push(node);
+      if (!this.#drawn.get(line)?.push(node)) this.#drawn.set(line, [node]);
       return node;
     };
     fill(this.#lines, this.text.split("\n").map(nodeOf));
@@ -77,16 +98,9 @@ export class CodeArea {
   /** @param {{line: number, column: number}} place */
   goTo({ line, column }) {
     const lines = this.text.split("\n").slice(0, line);
-    const offset = lines.with(-1, [...lines.at(-1)].slice(0, column - 1).join("")).join("\n").length;
+    const offset = lines.with(-1, [...lines[lines.length - 1]].slice(0, column - 1).join("")).join("\n").length;
     this.#box.setSelectionRange(offset, offset);
     this.#box.focus();
     this.#lines.children[line - 1]?.scrollIntoView({ block: "nearest" });
-  }
-
-  /** Keeps the indent. The command, unlike setting the value, can be undone. @param {KeyboardEvent} event */
-  #breakLine(event) {
-    const line = this.text.slice(0, this.#box.selectionStart).split("\n").at(-1);
-    const indent = line.match(/^\s*/)[0] + (/[{([]\s*$/.test(line) ? "    " : "");
-    if (indent && document.execCommand("insertText", false, `\n${indent}`)) event.preventDefault();
   }
 }

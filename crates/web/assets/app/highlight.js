@@ -1,10 +1,10 @@
-// @ts-nocheck
 // Colours a line of rules. No token of the language spans lines.
 
 const KEYWORDS =
   "let|var|fn|mut|if|else|match|weighted|while|for|in|where|break|continue|return|choose|tally|say|require|and|or|not|mod|is";
 /** These are keywords only at the start of a line, before something that they introduce. */
-const OPENERS = "use|struct|enum|table|strategy|calc|claim|erratum|assumed|override|show|note|row|fault";
+const OPENERS = "use|struct|enum|table|strategy|calc|claim|erratum|assumed|input|override|show|note|row|fault";
+export const WORDS_OF_THE_LANGUAGE = `${KEYWORDS}|${OPENERS}|true|false|none|Int|Num|Bool|Text|Pool`.split("|");
 const TOKEN = new RegExp(
   [
     "(?<doc>##.*)",
@@ -19,9 +19,10 @@ const TOKEN = new RegExp(
   "gsu",
 );
 
-/** The kind of token that each character is in; undefined for plain ones. @param {string} line @returns {(string | undefined)[]} */
+/** The kind of token that each character is in; undefined for plain ones.
+ * @param {string} line @returns {(string | undefined)[]} */
 export function tokenKinds(line) {
-  return [...line.matchAll(TOKEN)].flatMap(({ 0: text, groups }) => {
+  return [...line.matchAll(TOKEN)].flatMap(({ 0: text, groups = {} }) => {
     const kind = Object.keys(groups).find((name) => groups[name] !== undefined);
     return Array.from(text, () => kind);
   });

@@ -153,6 +153,6 @@ export async function auditPage({ link, signal, ask }) {
     const [share, answer] = [sharer(link, title), await askFor(request)];
     return [drawReport(answer.report), share([answer])];
   });
-  const doc = "Each printed figure beside the true one, with the formula that gives it. Errata come first.";
+  const doc = "Each statement of the guide, checked against the rules. The wrong ones come first.";
   return [heading(link, outline, "Audit", doc), settingsInForce(link), el("div", { class: "card audit" }, panel.node)];
 }

@@ -62,6 +62,7 @@ impl Ask {
         Ok(match (response, page) {
             (Response::Check(check), _) => json!(check),
             (Response::Calculator(form), _) => json!(form),
+            (Response::Names(names), _) => json!(names),
             (Response::Outline(outline), _) => with_setting_texts(&outline),
             (Response::Turn(turn), _) => {
                 let labels: Vec<_> = turn.options.iter().map(ToString::to_string).collect();
@@ -70,7 +71,9 @@ impl Ask {
             (response, Some(Page { title, link })) => {
                 json!({ "page": crate::page(&response.report(), title, link, &rules.texts()) })
             }
-            (response, None) => json!({ "report": response.report(), "files": rules.texts() }),
+            (response, None) => {
+                json!({ "report": response.report(), "files": rules.texts(), "errors": response.errors() })
+            }
         })
     }
 }
