@@ -33,9 +33,18 @@ pub struct MenuItem {
 struct Effect {
     mean: f64,
     varies: bool,
+    /// Its change before the first roll, which is how a cost is paid.
+    at_once: f64,
     /// The share of the trials in which it rose, and its value after the last of those.
     rose: f64,
     risen_to: Option<Num>,
+}
+
+/// The scope at the first roll after an option, and at the next choice or the end in each of its trials.
+#[derive(Default)]
+struct Trials {
+    at_first_roll: Option<Vec<Num>>,
+    ends: Vec<Vec<Num>>,
 }
 
 impl Replay<'_> {
@@ -78,29 +87,32 @@ impl Replay<'_> {
         options.iter().enumerate().map(item).collect()
     }
 
-    /// The scope at the next choice or at the end, in each trial of an option. One that fails gives nothing.
-    fn trials(&self, offer: &Offer, sight: &Sight) -> Vec<Vec<Num>> {
+    /// An option that fails gives nothing.
+    fn trials(&self, offer: &Offer, sight: &Sight) -> Trials {
         let (program, oracle) = (&self.fight.compiled.program, &**self.fight.rules.oracle());
-        let (mut views, mut pauses) = (Vec::new(), 0..MOST_PAUSES);
+        let (mut found, mut pauses) = (Trials::default(), 0..MOST_PAUSES);
         for trial in 0..TRIALS {
             let (mut machine, mut rng) = (self.run.machine.clone(), Rng::for_run(SEED, trial));
             machine.resume(offer.key);
             loop {
                 match pauses.next().map(|_| machine.advance(program, oracle, self.control)) {
-                    Some(Ok(Pause::Roll { roll, .. })) => machine.resume(rng.roll(&roll)),
+                    Some(Ok(Pause::Roll { roll, .. })) => {
+                        found.at_first_roll.get_or_insert_with(|| sight.read(&machine));
+                        machine.resume(rng.roll(&roll));
+                    }
                     Some(Ok(Pause::Emit { .. })) => {}
-                    Some(Ok(Pause::Choose { .. } | Pause::Done(_))) => break views.push(sight.read(&machine)),
+                    Some(Ok(Pause::Choose { .. } | Pause::Done(_))) => break found.ends.push(sight.read(&machine)),
                     // A few trials could pass for a certainty.
-                    None if trial >= TRIALS / 4 => return views,
-                    None | Some(Err(_)) => return Vec::new(),
+                    None if trial >= TRIALS / 4 => return found,
+                    None | Some(Err(_)) => return Trials::default(),
                 }
             }
         }
-        views
+        found
     }
 }
 
-fn summarise(before: &[Num], trials: &[Vec<Num>]) -> Vec<Effect> {
+fn summarise(before: &[Num], Trials { at_first_roll, ends: trials }: &Trials) -> Vec<Effect> {
     let Some(first) = trials.first() else { return Vec::new() };
     let effect = |(scalar, before): (usize, &Num)| {
         let afters = || trials.iter().map(|view| view[scalar]);
@@ -108,6 +120,7 @@ fn summarise(before: &[Num], trials: &[Vec<Num>]) -> Vec<Effect> {
         Effect {
             mean: afters().map(|after| after.to_f64() - before.to_f64()).sum::<f64>() / trials.len() as f64,
             varies: afters().any(|after| after != first[scalar]),
+            at_once: at_first_roll.as_ref().unwrap_or(first)[scalar].to_f64() - before.to_f64(),
             rose: risen().count() as f64 / trials.len() as f64,
             risen_to: risen().next_back(),
         }
@@ -120,7 +133,14 @@ fn describe(leaf: &Leaf, words: &str, effect: Effect, all: &[Effect]) -> Option<
     let change = || match effect {
         Effect { mean: 0.0, .. } => None,
         Effect { mean, varies: false, .. } => Some(format!("{words} {}", signed(mean))),
-        Effect { mean, .. } => Some(format!("{words} ≈{}", signed(format!("{mean:.1e}").parse().ok()?))),
+        Effect { mean, at_once, .. } => {
+            let about = signed(format!("{mean:.1e}").parse().ok()?);
+            Some(if at_once == 0.0 {
+                format!("{words} ≈{about}")
+            } else {
+                format!("{words} {} (≈{about} in all)", signed(at_once))
+            })
+        }
     };
     match leaf.role {
         Role::Gauge(_) => change(),

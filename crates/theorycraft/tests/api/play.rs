@@ -53,6 +53,16 @@ fn the_coach_plays_on_from_a_position_that_no_run_reaches() -> Result<()> {
 }
 
 #[test]
+fn a_cost_stands_apart_from_what_luck_adds_to_it() -> Result<()> {
+    let mut help = Assistance::default();
+    help.explain = true;
+    let drained = "var mp = 900; let max_mp = mp; choose cost in [0, 12]; mp -= cost; mp -= 99 + d2; mp < max_mp";
+    let menu = fight(drained.into())?.assisted_turn(&[], &help, &Control::default())?.menu;
+    assert_eq!([&menu[0].effects[..], &menu[1].effects].concat(), ["mp ≈−100", "mp −12 (≈−110 in all)"]);
+    Ok(())
+}
+
+#[test]
 fn forced_moves_stop_in_a_fight_without_an_end() -> Result<()> {
     let mut help = Assistance::default();
     help.auto = Some(Auto::Forced);

@@ -71,7 +71,7 @@ async function suggestQuestion({ link, ask }) {
  * @param {Link} link @param {import("./overview.js").Outline} outline @returns {HTMLElement} */
 function offers(link, { calculators, fights, claims }) {
   const links = [
-    ...calculators.map(({ name }) => ({ label: spoken(name), page: "calc", inputs: { calc: name } })),
+    ...calculators.map(({ name, label, doc }) => ({ label: spoken(label, doc), page: "calc", inputs: { calc: name } })),
     ...fights.map(({ name }) => ({ label: `Play ${name}()`, page: "play", inputs: { expr: `${name}()` } })),
     ...(claims > 0 ? [{ label: "Audit", page: "audit", inputs: {} }] : []),
   ];

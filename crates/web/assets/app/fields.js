@@ -4,8 +4,6 @@ import { el, fill, prose, spoken } from "../report/dom.js";
 import { control, grouped } from "./control.js";
 import { settingOf } from "./wording.js";
 
-export { textBox } from "./control.js";
-
 /** @typedef {import("./control.js").Input} Input */
 
 /** More settings than this get a search box, and only this many show at first. */

@@ -160,6 +160,7 @@ export class Arena {
     if ((this.#turn?.steps.length ?? 0) <= from.steps.length) return;
     this.#left.push({ choices: from.choices, edits: from.edits });
     withdrawUndo();
+    this.node.querySelector(".ending")?.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {string} set @returns {Promise<import("./api.js").Diagnostic[]>} */

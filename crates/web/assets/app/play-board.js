@@ -19,7 +19,7 @@ function drawGauge({ name, value, max }) {
     "div",
     { class: "gauge" },
     el("span", {}, name),
-    el("span", { class: "value" }, `${value.text} / ${max.text}`),
+    el("span", { class: "value" }, value.text, el("span", { class: max.text.length > 6 && "long" }, ` / ${max.text}`)),
     meter({ ...value, tone: (value.number ?? 0) < full / 4 ? "low" : undefined }, [0, full]),
   );
 }

@@ -12,9 +12,10 @@ const MOST_BUTTONS = 40;
 /** The keyboard row by row, without the `u` that undoes. */
 const KEYS = "1234567890qwertyiopasdfghjklzxcvbnm";
 
-/** Keeps a figure on the line of the word before it. @param {string} effect @returns {string} */
-function unbroken(effect) {
-  return effect.replace(/ (?=[≈+−\d])/g, "\u00a0");
+/** @param {Item} item @returns {any} */
+function drawEffects({ help, position, effects }) {
+  if (effects.length === 0) return position === null ? "not now" : el("span", { class: "stand-in" }, prose(help));
+  return effects.map((effect, at) => [el("span", { class: "effect" }, effect, at + 1 < effects.length && ","), " "]);
 }
 
 export class Options {
@@ -56,7 +57,7 @@ export class Options {
         button,
         el("span", { class: "name" }, this.#keys[at] && el("kbd", {}, this.#keys[at]), label),
         el("span", { class: "worth" }),
-        el("span", { class: "effects" }, effects.map(unbroken).join(", ") || (position === null && "not now")),
+        el("span", { class: "effects" }, drawEffects(menu[at])),
         el("span", { class: "help" }, prose(help)),
         position !== null && position === advised && el("span", { class: "advice" }, "advised"),
       );

@@ -21,7 +21,7 @@ function fightHeading(link, outline) {
   const fight = outline.fights.find(({ name }) => expr.startsWith(`${name}(`));
   // A fight's text describes it as its defaults make it.
   const doc = expr === `${fight?.name}()` ? fight?.doc : expr && `\`${expr}\``;
-  return heading(link, outline, fight ? spoken(fight.name) : "Play", doc ?? "");
+  return heading(link, outline, fight ? spoken(fight.label, fight.doc) : "Play", doc ?? "");
 }
 
 /** @param {import("./main.js").Visit} visit @returns {Promise<any>} */
@@ -29,15 +29,26 @@ export async function playPage(visit) {
   const { link, signal } = visit;
   const outline = await plainOutline(visit);
   link.set({ seed: link.get("seed") ?? newSeed() });
-  const [title, inputs, nextSignal] = [el("div"), el("div", { class: "form" }), successive(signal)];
+  const [title, inputs, nextSignal] = [
+    el("div", { class: "tools fight-title" }),
+    el("div", { class: "form" }),
+    successive(signal),
+  ];
   const restart = () => arena.restart("The fight has started again.");
   const refresh = () => arena.show({ typing: true });
+
+  const onclick = () => {
+    setup.open = true;
+    setup.querySelector("summary")?.focus({ preventScroll: true });
+    setup.scrollIntoView();
+  };
+  const toSetup = el("button", { type: "button", class: "quiet", onclick }, "Change who fights ↓");
 
   /** Draws all that depends on the expression. @param {AbortSignal} own */
   const describeFight = async (own) => {
     const form = await fightForm({ ...visit, ask: (request) => askQuietly(request, own) }, restart);
     own.throwIfAborted();
-    fill(title, fightHeading(link, outline));
+    fill(title, fightHeading(link, outline), toSetup);
     fill(inputs, form?.node);
     arena.placeFaults = (faults) => {
       form?.showFaults(faults);
