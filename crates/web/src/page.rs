@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use theorycraft::VERSION;
 use theorycraft::report::Report;
 
-const STYLES: [&str; 2] = ["report/theme.css", "report/report.css"];
+const STYLES: [&str; 3] = ["report/theme.css", "report/table.css", "report/report.css"];
 /// Each comes after those that it imports.
 const MODULES: [&str; 9] = ["dom", "bars", "table", "plot", "histogram", "curve", "report", "compare", "standalone"];
 

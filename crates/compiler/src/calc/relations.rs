@@ -76,14 +76,14 @@ impl Context {
     pub(super) fn related_inputs(&mut self, id: DeclId) -> Option<Vec<Input>> {
         let mut inputs = Form::fill(self, id, &[])?.inputs;
         let (leaves, keys) = (self.leaves(id)?, self.character_keys(id)?);
-        for index in 0..inputs.len() {
-            if let Some(leaf) = leaves.iter().find(|leaf| leaf.input == inputs[index].name) {
-                inputs[index].follows = self.choices_behind_default(id, leaf);
-                inputs[index].character_key = keys.iter().find(|it| it.0 == leaf.input).map(|it| it.1.clone());
-            } else if let [row] = &inputs[index].follows[..] {
+        for input in &mut inputs {
+            if let Some(leaf) = leaves.iter().find(|leaf| leaf.input == input.name) {
+                input.follows = self.choices_behind_default(id, leaf);
+                input.character_key = keys.iter().find(|it| it.0 == leaf.input).map(|it| it.1.clone());
+            } else if let [row] = &input.follows[..] {
                 // A cell is remembered if the choice of its row is.
                 let key = keys.iter().find(|it| it.0 == *row).map(|it| it.1.clone());
-                inputs[index].character_key = key.map(|key| key + &inputs[index].name[row.len()..]);
+                input.character_key = key.map(|key| key + &input.name[row.len()..]);
             }
         }
         Some(inputs)

@@ -13,7 +13,7 @@ struct Squire { level: Int = 1 }
 ## The heavier blow
 ## Whose blow is heavier.
 calc blow(you: Knight, other: Knight) { show \"Blow\": you.attack - other.attack }
-calc cost(you: Knight, counts: [Int; Blade]) { show \"Cost\": fee * rate * you.attack + counts[Dirk] + counts[LongSword] }
+calc cost(you: Knight, counts: [Int; Blade]) { show \"Cost\": fee * rate * you.attack + sum(counts) }
 struct Rider { level: Int = 1, attack: Int = 1 }
 calc ride(rider: Rider) { show \"Ride\": rider.level }
 calc race(rider: Rider) { show \"Race\": rider.level }

@@ -27,7 +27,8 @@ async function* jsonLines({ body }) {
   }
 }
 
-/** @param {object} request @param {AbortSignal} signal @param {(progress: Progress) => void} [onProgress] @returns {Promise<any>} */
+/** @param {object} request
+ * @param {AbortSignal} signal @param {(progress: Progress) => void} [onProgress] @returns {Promise<any>} */
 export async function ask(request, signal, onProgress) {
   const options = {
     method: "POST",
@@ -51,7 +52,8 @@ export async function ask(request, signal, onProgress) {
   throw new Refusal(last.error?.diagnostics.map((fault) => ({ ...fault, hints: pageHints(fault.hints) })) ?? [gone]);
 }
 
-/** Each call of the result aborts the signal that it gave before. @param {AbortSignal} page @returns {() => AbortSignal} */
+/** Each call of the result aborts the signal that it gave before.
+ * @param {AbortSignal} page @returns {() => AbortSignal} */
 export function successive(page) {
   let current = new AbortController();
   return () => {
@@ -61,7 +63,8 @@ export function successive(page) {
   };
 }
 
-/** Waits for a pause in the typing. @param {number} milliseconds @param {AbortSignal} signal @returns {Promise<void>} */
+/** Waits for a pause in the typing.
+ * @param {number} milliseconds @param {AbortSignal} signal @returns {Promise<void>} */
 export async function pause(milliseconds, signal) {
   await new Promise((resolve) => setTimeout(resolve, milliseconds));
   signal.throwIfAborted();

@@ -28,7 +28,8 @@ export class CharacterMenu {
   #beyond;
   #onChange;
   #key;
-  /** The character that the form shows. There is none while the form shows a link's own inputs. @type {string | undefined} */
+  /** The character that the form shows. There is none while the form shows a link's own inputs.
+   * @type {string | undefined} */
   #id;
 
   node = el("div", { class: "character" });

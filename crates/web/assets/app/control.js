@@ -10,7 +10,8 @@ import { loose, picker } from "./picker.js";
  *   first?: number | null, follows?: string[], character_key?: string | null}} Input
  *
  * `box` is what a label points at. `show` takes a value and the default, both as the library reads them.
- * @typedef {{node: HTMLElement, box: HTMLInputElement, show: (value: string | undefined, usual: string) => void}} Control
+ * @typedef {{node: HTMLElement, box: HTMLInputElement, show: (value: string | undefined, usual:
+ * string) => void}} Control
  * @typedef {(value: string | undefined) => void} OnChange */
 
 /** @param {Record<string, any>} attributes @returns {HTMLInputElement} */
@@ -23,7 +24,8 @@ export function grouped(number) {
   return number.toLocaleString("en", { maximumSignificantDigits: 15, useGrouping: "min2" });
 }
 
-/** The player's name for a choice. Other text stays as it is. @param {Input} input @param {string} text @returns {string} */
+/** The player's name for a choice. Other text stays as it is.
+ * @param {Input} input @param {string} text @returns {string} */
 function choiceLabel({ choices = [], choice_labels = choices }, text) {
   const at = choices.includes(text) ? choices.indexOf(text) : choices.findIndex((it) => loose(it) === loose(text));
   return choice_labels[at] ?? text;
@@ -102,7 +104,8 @@ function switchControl(onChange) {
   return { box, node: box, show: (value, usual) => (box.checked = /^(y|t|1|on)/i.test(value ?? usual)) };
 }
 
-/** A row for each name in a list, and a picker that adds one. @param {Input} input @param {OnChange} onChange @returns {Control} */
+/** A row for each name in a list, and a picker that adds one.
+ * @param {Input} input @param {OnChange} onChange @returns {Control} */
 function listControl(input, onChange) {
   const [box, rows] = [textBox({ placeholder: "Add to the list…" }), el("ul", { class: "amounts-list" })];
   /** @type {string[][]} */

@@ -75,7 +75,8 @@ export class Field {
     this.#refresh();
   }
 
-  /** A default may follow other inputs. @param {string | undefined} text The value that an answer used. @param {number} side */
+  /** A default may follow other inputs.
+   * @param {string | undefined} text The value that an answer used. @param {number} side */
   showDefault(text, side = 0) {
     if (this.#values[side] === undefined) this.#defaults[side] = text ?? "";
     this.#refresh();
@@ -101,7 +102,8 @@ export class Field {
   }
 }
 
-/** @param {Input} input @param {string | undefined} value @param {(value: string | undefined) => void} onChange @returns {Field} */
+/** @param {Input} input
+ * @param {string | undefined} value @param {(value: string | undefined) => void} onChange @returns {Field} */
 export function field(input, value, onChange) {
   const made = new Field(input, onChange);
   made.show([value]);
@@ -109,7 +111,8 @@ export function field(input, value, onChange) {
 }
 
 /** A field whose value lives in the address, under `key`.
- * @param {import("./link.js").Link} link @param {string} key @param {Input} input @param {() => void} changed @returns {Field} */
+ * @param {import("./link.js").Link} link
+ * @param {string} key @param {Input} input @param {() => void} changed @returns {Field} */
 export function linkedField(link, key, input, changed) {
   return field(input, link.get(key), (value) => {
     link.set({ [key]: value });

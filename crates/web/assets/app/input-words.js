@@ -17,7 +17,8 @@ export class InputWords {
     this.#inputs = inputs;
   }
 
-  /** Outside its group, a label that another input shares needs the group's name. @param {Input} input @returns {string} */
+  /** Outside its group, a label that another input shares needs the group's name.
+   * @param {Input} input @returns {string} */
   label(input) {
     const label = spoken(input.label ?? input.name, input.doc);
     const isShared = this.#inputs.some((other) => other.name !== input.name && spoken(other.label ?? "", other.doc) === label);

@@ -4,7 +4,8 @@ import { Refusal } from "./api.js";
 import { tabStore } from "./storage.js";
 
 const PREFIX = "#/v1/";
-/** Browsers ignore a page that rewrites its address about 100 times in ten seconds, so writes after these are spaced. */
+/** Browsers ignore a page that rewrites its address about 100 times in ten seconds, so writes
+ * after these are spaced. */
 const QUICK_WRITES = 30;
 const WRITE_SPACING = 200;
 /** The key of the address that waits to be written, beside the one that it is to replace. */
@@ -59,13 +60,15 @@ export class Link extends EventTarget {
     this.#write();
   }
 
-  /** The inputs whose names start with `prefix`, without it. @param {string} prefix @returns {Record<string, string>} */
+  /** The inputs whose names start with `prefix`, without it.
+   * @param {string} prefix @returns {Record<string, string>} */
   group(prefix) {
     const members = Object.entries(this.inputs).filter(([name]) => name.startsWith(prefix));
     return Object.fromEntries(members.map(([name, value]) => [name.slice(prefix.length), value]));
   }
 
-  /** @param {string} prefix @param {Record<string, string>} members @param {Record<string, string | undefined>} others */
+  /** @param {string} prefix
+   * @param {Record<string, string>} members @param {Record<string, string | undefined>} others */
   setGroup(prefix, members, others = {}) {
     const names = Object.keys({ ...this.group(prefix), ...members });
     this.set({ ...others, ...Object.fromEntries(names.map((name) => [prefix + name, members[name]])) });

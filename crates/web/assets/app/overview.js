@@ -51,7 +51,8 @@ export function settingsInForce(link) {
 }
 
 /** A page's title, under a link to the rules that it belongs to.
- * @param {import("./link.js").Link} link @param {Outline} outline @param {string} title @param {string} doc @returns {HTMLElement} */
+ * @param {import("./link.js").Link} link
+ * @param {Outline} outline @param {string} title @param {string} doc @returns {HTMLElement} */
 export function heading(link, outline, title, doc) {
   const question = link.get("back");
   const page = question === undefined && link.get("text") === undefined ? "rules" : "editor";

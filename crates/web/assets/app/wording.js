@@ -35,12 +35,14 @@ export function rewordNotes(report) {
   report.blocks.filter(({ kind }) => kind === "section").forEach(({ content }) => rewordNotes(content));
 }
 
-/** The field that a place lies in, unless it lies in a file. @param {{file: string}} place @returns {string | undefined} */
+/** The field that a place lies in, unless it lies in a file.
+ * @param {{file: string}} place @returns {string | undefined} */
 export function fieldOfPlace({ file }) {
   return FIELD_NAMES.get(file.startsWith("--") ? file.split(" ")[0] : file);
 }
 
-/** The name of the setting that a fault lies in. @param {import("./api.js").Diagnostic} fault @returns {string | undefined} */
+/** The name of the setting that a fault lies in.
+ * @param {import("./api.js").Diagnostic} fault @returns {string | undefined} */
 export function settingOf({ place }) {
   return place?.file.match(/^--set (.+)/)?.[1];
 }

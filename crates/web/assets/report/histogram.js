@@ -45,7 +45,8 @@ function barStops(shown) {
   return [...texts].map(([at, lines]) => ({ at, text: lines.join("  |  ") })).sort((a, b) => a.at - b.at);
 }
 
-/** @param {Series[]} shown @param {import("./plot.js").Axis} across @param {"p" | "at_least"} view @returns {HTMLElement} */
+/** @param {Series[]} shown
+ * @param {import("./plot.js").Axis} across @param {"p" | "at_least"} view @returns {HTMLElement} */
 function barChart(shown, across, view) {
   const tops = shown.flatMap(({ bars }) => bars.map((bar) => bar[view].number + (bar[view].error ?? 0)));
   const up = { low: 0, high: view === "p" ? Math.min(1, Math.max(...tops) * 1.08) : 1, percent: true };
@@ -82,7 +83,8 @@ function barTable({ name, bars }) {
   return sortableTable({ columns: [`${name} value`.trim(), "chance", "at least"], rows });
 }
 
-/** One distribution, or several on one axis. @param {{name: string, bars: Bar[]}[]} distributions @returns {HTMLElement} */
+/** One distribution, or several on one axis.
+ * @param {{name: string, bars: Bar[]}[]} distributions @returns {HTMLElement} */
 export function histogram(distributions) {
   const all = distributions.map(({ name, bars }, index) => ({ name, index, bars: placed(bars) }));
   const across = valueAxis(all);

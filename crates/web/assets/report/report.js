@@ -26,7 +26,8 @@ const DRAWERS = {
   section: drawReport,
 };
 
-/** One row of numbers reads better without a table's lines. @param {import("./table.js").Table} table @returns {boolean} */
+/** One row of numbers reads better without a table's lines.
+ * @param {import("./table.js").Table} table @returns {boolean} */
 export function isStrip({ rows }) {
   return rows.length === 1 && rows[0].every((cell) => cell.number !== null && !cell.detail);
 }

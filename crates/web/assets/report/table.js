@@ -11,7 +11,8 @@ const NARROW_WIDTH = 36;
 const LONG_TEXT = 28;
 const collator = new Intl.Collator("en", { numeric: true });
 
-/** Numbers before texts, and empty cells last, whichever way it runs. @param {Cell} a @param {Cell} b @param {number} sign */
+/** Numbers before texts, and empty cells last, whichever way it runs.
+ * @param {Cell} a @param {Cell} b @param {number} sign */
 function order(a, b, sign) {
   const rank = (cell) => (isNumeric(cell) ? 0 : cell.text ? 1 : 2);
   const gap = isNumeric(a) && isNumeric(b) ? a.number - b.number : collator.compare(a.text, b.text);
@@ -30,7 +31,8 @@ function columnFacts(cells) {
   };
 }
 
-/** About how many characters a table needs across, if its headings and its texts wrap. @param {Table} table @returns {number} */
+/** About how many characters a table needs across, if its headings and its texts wrap.
+ * @param {Table} table @returns {number} */
 function widthOf({ columns, rows }) {
   const longestWord = (text) => Math.max(...text.split(" ").map((word) => word.length));
   const need = (cell) => (isNumeric(cell) ? cell.text.length : Math.max(longestWord(cell.text), cell.text.length / 2));
