@@ -48,7 +48,7 @@ fn faults(rules: &mut Rules) -> Vec<Diagnostic> {
     faults.extend(rules.outline(&control).err().unwrap_or_default().list);
     for calculator in rules.calculators() {
         faults.extend(rules.inputs(&calculator.name, &control).err().unwrap_or_default().list);
-        faults.extend(rules.calculate(&calculator.name, &[], &mut |_, fields| Ok(vec![Some(0.5); fields.len()]), &control).err().unwrap_or_default().list);
+        faults.extend(rules.calculate(&calculator.name, &[], None, &mut |_, fields| Ok(vec![Some(0.5); fields.len()]), &control).err().unwrap_or_default().list);
     }
     for (strategy, open_choices) in [(None, true), (Some("plan".into()), false)] {
         let request =

@@ -140,3 +140,11 @@ def test_the_coachs_play_is_a_strategy(rules, tmp_path):
     (tmp_path / "saved.play").write_text(advice.play)
     for strategy in (advice.play, str(tmp_path / "saved.play")):
         assert rules.odds("fight()", strategy=strategy).fields["won"].mean == pytest.approx(advice.value)
+
+
+def test_a_game_has_a_value_and_a_best_reply():
+    rules, game = theorycraft.load(), "choose a in 0..1, b in 0..1 as 1; [[3, 0], [0, 1]][a][b]"
+    solved = rules.solve(game)
+    assert solved.value == pytest.approx(0.75)
+    assert [share.p for share in solved.mixes[0].options] == pytest.approx([0.25, 0.75])
+    assert rules.solve(game, opponent="0").value == 3

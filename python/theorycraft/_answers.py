@@ -15,6 +15,8 @@ from ._parts import (
     LogLine,
     Method,
     Mistake,
+    Mix,
+    Reply,
     Row,
     Summary,
     Tallies,
@@ -108,6 +110,8 @@ class Solution(Answer, Caveats, Tallies):
     usage: list[Usage]
     decisions: list[Decision]
     mistakes: list[Mistake]
+    mixes: list[Mix]
+    has_opponent: bool | None
     worths_from_decision: bool = field(repr=False)
 
     def _rows(self) -> list[dict[str, Any]]:
@@ -135,6 +139,7 @@ class Advice(Answer, Caveats):
     strategy: str | None
     strategy_value: float | None
     strategy_stderr: float = field(repr=False)
+    reply: Reply | None
     better_strategy: str | None
     play: str = field(repr=False)
     stopped: bool = field(repr=False)

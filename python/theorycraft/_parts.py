@@ -28,7 +28,7 @@ class Setting(Record):
 class Change(Record):
     """A constant that was set, a table that got more rows, or a house rule. `source` is the value or the file."""
 
-    kind: Literal["set", "table", "override"]
+    kind: Literal["set", "table", "override", "opponent"]
     name: str
     source: str
 
@@ -157,6 +157,7 @@ class Decision(Record):
     visits: float
     best: Value
     options: list[Worth]
+    opposing: bool | None = None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -174,6 +175,35 @@ class Usage(Record):
     at: str
     option: Value
     times: float
+    opposing: bool | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Share(Record):
+    """An option of a mix, and the probability with which it is taken."""
+
+    option: Value
+    p: float
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Mix(Record):
+    """How one side plays in a state where both choose at the same moment."""
+
+    at: str
+    opposing: bool
+    state: dict[str, Value]
+    visits: float
+    options: list[Share]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Reply(Record):
+    """What a play from self-play gets against a reply that was learnt for it, and how much that reply gains."""
+
+    value: float
+    stderr: float
+    gain: float
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -54,7 +54,8 @@ class Rules:
 
     An expression is the inside of a block, such as `let x = d6; x + x`. `strategy` is a strategy's name or its lines,
     a saved play or its file, or "best". `max` or `min` names `result`, a field of it, or a tally, and says what "best"
-    plays for. An `executor` does the work and changes no answer.
+    plays for. `opponent` is the strategy of a game's other sides.
+    An `executor` does the work and changes no answer.
     """
 
     def __init__(self, native: _native.Rules, names: list[str]) -> None:
@@ -70,13 +71,16 @@ class Rules:
         expression: str,
         *,
         strategy: str | None = None,
+        opponent: str | None = None,
         fractions: bool = False,
         max: str | None = None,
         min: str | None = None,
     ) -> Distribution:
         """The exact distribution. With `fractions`, its `mean_fraction`, `tally_fractions` and `fraction`s too."""
         options = {"fractions": bool(fractions)} | goal(max, min)
-        return self._ask(Distribution, "odds", None, expression=expression, strategy=strategy, **options)
+        return self._ask(
+            Distribution, "odds", None, expression=expression, strategy=strategy, opponent=opponent, **options
+        )
 
     def sim(
         self,
@@ -86,6 +90,7 @@ class Rules:
         error: float | str | None = None,
         seed: int = 1,
         strategy: str | None = None,
+        opponent: str | None = None,
         max: str | None = None,
         min: str | None = None,
         executor: Executor | None = None,
@@ -94,13 +99,23 @@ class Rules:
         if runs is not None and error is not None:
             raise ValueError("give runs or error, not both")
         options = _sampling(runs, seed) | {"error": None if error is None else str(error)} | goal(max, min)
-        return self._ask(Distribution, "sim", executor, expression=expression, strategy=strategy, **options)
+        return self._ask(
+            Distribution, "sim", executor, expression=expression, strategy=strategy, opponent=opponent, **options
+        )
 
     def solve(
-        self, expression: str, *, max: str | None = None, min: str | None = None, strategy: str | None = None
+        self,
+        expression: str,
+        *,
+        max: str | None = None,
+        min: str | None = None,
+        strategy: str | None = None,
+        opponent: str | None = None,
     ) -> Solution:
         """The best play and its worth; with a `strategy`, also what that one loses, and where."""
-        return self._ask(Solution, "solve", None, expression=expression, strategy=strategy, **goal(max, min))
+        return self._ask(
+            Solution, "solve", None, expression=expression, strategy=strategy, opponent=opponent, **goal(max, min)
+        )
 
     def coach(
         self,
@@ -111,10 +126,11 @@ class Rules:
         method: Literal["auto", "exact", "learned"] = "auto",
         seconds: float | None = None,
         seed: int = 1,
+        opponent: str | None = None,
     ) -> Advice:
         """How to play a fight of any size, and how well it can go. Only `seconds` makes it vary."""
         options = _search(seconds, seed) | goal(max, min) | {"method": method, "with_play": True}
-        return self._ask(Advice, "coach", None, expression=expression, **options)
+        return self._ask(Advice, "coach", None, expression=expression, opponent=opponent, **options)
 
     def improve(
         self,
@@ -126,10 +142,13 @@ class Rules:
         min: str | None = None,
         seed: int = 1,
         strategy: str | None = None,
+        opponent: str | None = None,
     ) -> Improvement:
         """A short strategy that is as good as can be found, starting from `strategy`. Only `seconds` makes it vary."""
         options = _search(seconds, seed) | {"lines": whole("lines", lines)} | goal(max, min)
-        return self._ask(Improvement, "improve", None, expression=expression, strategy=strategy, **options)
+        return self._ask(
+            Improvement, "improve", None, expression=expression, strategy=strategy, opponent=opponent, **options
+        )
 
     def sweep(
         self,
@@ -143,6 +162,7 @@ class Rules:
         runs: int | None = None,
         seed: int = 1,
         strategy: str | None = None,
+        opponent: str | None = None,
         executor: Executor | None = None,
         resume: Path | None = None,
     ) -> Sweep:
@@ -153,7 +173,9 @@ class Rules:
         """
         options = _builds(vary, where, method) | _sampling(runs, seed) | goal(max, min)
         options["resume"] = None if resume is None else os.fspath(resume)
-        return self._ask(Sweep, "sweep", executor, expression=expression, strategy=strategy, **options)
+        return self._ask(
+            Sweep, "sweep", executor, expression=expression, strategy=strategy, opponent=opponent, **options
+        )
 
     def optimize(
         self,
@@ -167,11 +189,14 @@ class Rules:
         runs: int | None = None,
         seed: int = 1,
         strategy: str | None = None,
+        opponent: str | None = None,
         executor: Executor | None = None,
     ) -> Optimum:
         """The best of the builds that `sweep` would list, and its ties. A sampled one gets up to `runs` (100,000)."""
         options = _builds(vary, where, method) | _sampling(runs, seed) | goal(max, min)
-        return self._ask(Optimum, "optimize", executor, expression=expression, strategy=strategy, **options)
+        return self._ask(
+            Optimum, "optimize", executor, expression=expression, strategy=strategy, opponent=opponent, **options
+        )
 
     def weights(
         self,
@@ -184,11 +209,14 @@ class Rules:
         runs: int | None = None,
         seed: int = 1,
         strategy: str | None = None,
+        opponent: str | None = None,
         executor: Executor | None = None,
     ) -> Weights:
         """What one point of each name is worth, as it moves from the first of its values to the last."""
         options = _builds(vary, None, method) | _sampling(runs, seed) | goal(max, min)
-        return self._ask(Weights, "weights", executor, expression=expression, strategy=strategy, **options)
+        return self._ask(
+            Weights, "weights", executor, expression=expression, strategy=strategy, opponent=opponent, **options
+        )
 
     def play(
         self,
@@ -197,16 +225,18 @@ class Rules:
         *,
         seed: int = 1,
         strategy: str | None = None,
+        opponent: str | None = None,
         max: str | None = None,
         min: str | None = None,
         edits: Iterable[tuple[int, str]] = (),
+        side: int = 0,
     ) -> Turn:
         """The fight after `choices`, each a position in the `options` of the turn before. A strategy only advises.
 
         An edit such as `(3, "me.hp = 1200")` changes the state after that many choices.
         """
-        options = _position(choices, edits, seed) | goal(max, min)
-        return self._ask(Turn, "play", None, expression=expression, strategy=strategy, **options)
+        options = _position(choices, edits, seed) | {"side": whole("side", side)} | goal(max, min)
+        return self._ask(Turn, "play", None, expression=expression, strategy=strategy, opponent=opponent, **options)
 
     def worths(
         self,
@@ -217,11 +247,13 @@ class Rules:
         min: str | None = None,
         seed: int = 1,
         strategy: str | None = None,
+        opponent: str | None = None,
         edits: Iterable[tuple[int, str]] = (),
+        side: int = 0,
     ) -> Worths:
         """What each option is worth in the turn that `play` gives."""
-        options = _position(choices, edits, seed) | goal(max, min)
-        return self._ask(Worths, "worths", None, expression=expression, strategy=strategy, **options)
+        options = _position(choices, edits, seed) | {"side": whole("side", side)} | goal(max, min)
+        return self._ask(Worths, "worths", None, expression=expression, strategy=strategy, opponent=opponent, **options)
 
     def request(self, command: str, /, **fields: object) -> Any:
         """Any command, with the fields of a request as keywords. It gives the command line's JSON, parsed."""

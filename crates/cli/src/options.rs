@@ -90,6 +90,9 @@ pub struct Expression {
     /// How to choose: a strategy's name or its lines, the file of a saved play, or `best`
     #[arg(long, value_name = "NAME|LINES", allow_hyphen_values = true, help_heading = "Rules")]
     strategy: Option<String>,
+    /// How the other sides of a game choose: a strategy's name or its lines, or `best`
+    #[arg(long, value_name = "NAME|LINES", allow_hyphen_values = true, help_heading = "Rules")]
+    opponent: Option<String>,
     #[command(flatten)]
     pub common: Common,
 }
@@ -98,6 +101,7 @@ impl Expression {
     pub fn request(&self, command: Command, flags: impl Flags) -> Request {
         let mut request = self.common.request(command, None);
         (request.expression, request.strategy) = (self.expression.clone(), self.strategy.clone());
+        request.opponent.clone_from(&self.opponent);
         flags.fill(&mut request);
         request
     }

@@ -1,14 +1,16 @@
 //! Puts a play into a program, as the advised option of each `Choose`.
 //!
 //! Before a choice, the program asks a question that the play answers. Every back end already knows how to ask one, so
-//! a play works wherever a strategy does. The question's arguments are the option that was advised before, the set of
-//! legal keys as bits, and the variables that the play reads.
+//! a play works wherever a strategy does. The question's arguments are the option that was advised before, a place in
+//! the play's mix, the set of legal keys as bits, and the variables that the play reads. A play that mixes is first asked
+//! for the weight of each place, and the program rolls among those.
 
 use crate::layout::Layout;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use theorycraft_ir::{
-    Advisor, BinaryOp, Diagnostic, Instr, Kind, Num, Operand, Program, Question, QuestionKind, Slot, SlotInfo, Span,
+    Advisor, BinaryOp, Diagnostic, Instr, Kind, Num, Operand, Program, Question, QuestionKind, Roll, Slot, SlotInfo,
+    Span,
 };
 
 /// An `Int` holds this many keys' bits.
@@ -18,21 +20,36 @@ const MOST_SPAN: u64 = 1 << 18;
 
 /// What decides at one point.
 pub(crate) trait Decider: Send + Sync + 'static {
-    /// `legal` has those of the keys that are offered, in order. Nothing stands for the option advised before.
-    fn decide(&self, legal: &mut dyn Iterator<Item = i64>, variables: &[Num]) -> Result<Option<i64>, &'static str>;
+    /// The most keys that it mixes at one choice.
+    fn widest_mix(&self) -> usize {
+        1
+    }
+
+    /// Gives the `nth` key of the mix, from 0. `legal` has those of the keys that are offered, in order.
+    fn decide(&self, legal: &mut dyn Iterator<Item = i64>, variables: &[Num], nth: usize) -> Decided;
 }
+
+/// A key and its weight. Nothing stands for the option advised before.
+pub(crate) type Decided = Result<Option<(i64, f64)>, &'static str>;
 
 struct Adapter<D> {
     keys: Arc<[i64]>,
-    decider: D,
+    decider: Arc<D>,
+    gives_weight: bool,
 }
 
 impl<D: Decider> Advisor for Adapter<D> {
     fn advise(&self, args: &[Num]) -> Result<Num, &'static str> {
-        let (words, variables) = args[1..].split_at(self.keys.len().div_ceil(BITS));
+        let (words, variables) = args[2..].split_at(self.keys.len().div_ceil(BITS));
         let is_offered = |(at, _): &(usize, &i64)| words[at / BITS].as_int() >> (at % BITS) & 1 == 1;
         let mut legal = self.keys.iter().enumerate().filter(is_offered).map(|(_, &key)| key);
-        Ok(self.decider.decide(&mut legal, variables)?.map_or(args[0], Num::int))
+        let nth = args[1].as_int() as usize;
+        Ok(match (self.decider.decide(&mut legal, variables, nth)?, self.gives_weight) {
+            (Some((key, _)), false) => Num::int(key),
+            (None, false) => args[0],
+            (Some((_, weight)), true) => Num::double(weight).unwrap_or(Num::ZERO),
+            (None, true) => (nth == 0).into(),
+        })
     }
 }
 
@@ -45,10 +62,7 @@ pub(crate) fn advised<D: Decider>(
 ) -> Result<Program, Diagnostic> {
     let keys: Arc<[i64]> = keys.into_iter().collect();
     let mut changed = program.clone();
-    let mut new_slot = || {
-        changed.slots.push(SlotInfo { kind: Kind::Int, name: None });
-        Slot(changed.slots.len() as u32 - 1)
-    };
+    let mut new_slot = || add_slot(&mut changed.slots, Kind::Int);
     let key_set = KeySet::new(&keys, &mut new_slot)?;
     let (answer, mut points) = (new_slot(), 0..);
     for block in &mut changed.blocks {
@@ -57,15 +71,25 @@ pub(crate) fn advised<D: Decider>(
                 Instr::Offer { key, .. } => block.instrs.extend(key_set.insert(*key)),
                 Instr::Choose { site, advised, .. } => {
                     let (decider, variables) = at_point(points.next().unwrap_or_default());
-                    let question = Arc::new(Question {
-                        kind: QuestionKind::Advice,
-                        advisor: Some(Box::new(Adapter { keys: keys.clone(), decider })),
-                        program: Program::default(),
-                        span: program.sites[*site].span,
-                    });
-                    let words = key_set.words.iter().map(|&(word, _)| word.into());
-                    let args = [std::mem::replace(advised, answer.into())].into_iter().chain(words).chain(variables);
-                    block.instrs.push(Instr::Ask { to: answer, question, args: args.collect() });
+                    let (decider, span) = (Arc::new(decider), program.sites[*site].span);
+                    let before = std::mem::replace(advised, answer.into());
+                    let ask = |to: Slot, nth: Operand, gives_weight: bool| {
+                        let advisor = Box::new(Adapter { keys: keys.clone(), decider: decider.clone(), gives_weight });
+                        let (kind, program) = (QuestionKind::Advice, Program::default());
+                        let question = Arc::new(Question { kind, advisor: Some(advisor), program, span });
+                        let words = key_set.words.iter().map(|&(word, _)| word.into());
+                        let args = [before, nth].into_iter().chain(words).chain(variables.iter().copied());
+                        Instr::Ask { to, question, args: args.collect() }
+                    };
+                    let (mut nth, widest) = (Operand::int(0), decider.widest_mix());
+                    if widest > 1 {
+                        let weights: Vec<_> = (0..widest).map(|_| add_slot(&mut changed.slots, Kind::Num)).collect();
+                        block.instrs.extend((0..).zip(&weights).map(|(nth, &to)| ask(to, Operand::int(nth), true)));
+                        let roll = Roll::Weighted(weights.into_iter().map(Operand::from).collect());
+                        block.instrs.push(Instr::Roll { to: answer, roll, span });
+                        nth = answer.into();
+                    }
+                    block.instrs.push(ask(answer, nth, false));
                     block.instrs.extend(key_set.clear());
                 }
                 _ => {}
@@ -75,6 +99,11 @@ pub(crate) fn advised<D: Decider>(
     }
     changed.blocks[0].instrs.splice(0..0, layout.clear_slots(&program.params).into_iter().chain(key_set.clear()));
     Ok(changed)
+}
+
+fn add_slot(slots: &mut Vec<SlotInfo>, kind: Kind) -> Slot {
+    slots.push(SlotInfo { kind, name: None });
+    Slot(slots.len() as u32 - 1)
 }
 
 /// The keys that have been offered, as bits in slots.

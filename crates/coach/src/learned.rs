@@ -30,6 +30,10 @@ impl Learned {
     ) -> Result<Learned, Diagnostic> {
         let mut policies = learn(&model, seed, effort, outset, control)?;
         let mut learned = Learned { policy: policies.pop().expect("there is a last play"), model, seed };
+        // In self-play a higher score may just mean a weaker opponent, so the latest play is taken.
+        if learned.model.has_opponent {
+            return Ok(learned);
+        }
         let control = control.resumed();
         let compared = |policy: &Policy, runs| learned.runs(policy, None, runs, MOST_COMPARED_CHOICES, &control);
         let choices = compared(&learned.policy, 20)?.map_or(LONGEST_RUN, |(_, choices)| choices / 20);

@@ -23,6 +23,9 @@ pub struct Model {
     pub(crate) objective: Objective,
     /// Whether a play may read each variable. One that only the teacher reads is not there when the play is used.
     pub(crate) is_readable: Vec<bool>,
+    /// Whether each site's choices are made against the goal. If any are, the play is learnt by self-play.
+    pub(crate) is_opposing: Vec<bool>,
+    pub(crate) has_opponent: bool,
     step: Sampler,
     oracle: Arc<dyn Oracle>,
 }
@@ -62,7 +65,16 @@ impl Model {
         let layout = Layout::new(program, &slice).without_constants(program, &slice);
         let is_readable = layout.variables.iter().map(|it| readable.iter().any(|own| own.name == it.name)).collect();
         let step = Sampler::new(&step_program(program, slice.blocks, &layout), backend);
-        Model { layout, objective: objective.clone(), is_readable, step, oracle }
+        let is_opposing = program.sites.iter().map(|site| site.turn.is_opposing).collect();
+        Model {
+            layout,
+            objective: objective.clone(),
+            is_readable,
+            is_opposing,
+            has_opponent: program.has_opponent(),
+            step,
+            oracle,
+        }
     }
 
     pub(crate) fn stepper<'a>(&'a self, control: &'a Control) -> Stepper<'a> {

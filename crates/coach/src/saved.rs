@@ -3,7 +3,7 @@
 //! The layout of the weights follows from the ranges by `Feature::lay_out`. That function, the encoding of values and
 //! the shape of the network are part of the format.
 
-use crate::advice::{Decider, advised};
+use crate::advice::{Decided, Decider, advised};
 use crate::features::{Feature, Options, Range};
 use crate::layout::Layout;
 use crate::network::{HIDDEN, Network, Row};
@@ -92,8 +92,8 @@ impl SavedPolicy {
 }
 
 impl Decider for AtSite {
-    fn decide(&self, legal: &mut dyn Iterator<Item = i64>, variables: &[Num]) -> Result<Option<i64>, &'static str> {
+    fn decide(&self, legal: &mut dyn Iterator<Item = i64>, variables: &[Num], _: usize) -> Decided {
         let hidden = self.policy.hidden(variables, &mut Vec::with_capacity(2 * variables.len() + 1));
-        Ok(self.site.and_then(|site| self.policy.best(&hidden, site, legal)))
+        Ok(self.site.and_then(|site| self.policy.best(&hidden, site, legal)).map(|key| (key, 1.0)))
     }
 }

@@ -1,15 +1,13 @@
 //! The optimal policy of a small fight, as a table that a running program can look its state up in.
 
-use crate::advice::{Decider, advised};
+use crate::advice::{Decided, Decider, advised};
 use crate::layout::Layout;
 use crate::slice::Slice;
 use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use theorycraft_exact::{Mdp, Objective, Solution};
-use theorycraft_ir::{
-    BinaryOp, Block, BlockId, Control, Diagnostic, Exit, Instr, Kind, Num, Operand, Oracle, Program, Slot, SlotInfo,
-};
+use theorycraft_ir::{Control, Diagnostic, Num, Oracle, Program, Severity};
 
 /// A fight whose optimal policy is known.
 pub struct Solved {
@@ -27,11 +25,13 @@ struct Table {
     variables: Vec<usize>,
     /// The least and the greatest value of each. The exact engine stops a counter where it no longer matters.
     ranges: Vec<(Num, Num)>,
-    /// The values of the variables and then the legal keys, with the key to take.
-    best: FxHashMap<Box<[Num]>, i64>,
+    /// The values of the variables and then the legal keys, with the keys to take and their weights.
+    best: FxHashMap<Box<[Num]>, Mix>,
 }
 
 struct Tables(Vec<Table>);
+
+type Mix = Box<[(i64, f64)]>;
 
 impl Solved {
     /// Takes a program as lowered, with open choices and no parameters.
@@ -42,8 +42,8 @@ impl Solved {
         control: &Control,
     ) -> Result<Solved, Diagnostic> {
         let layout = Layout::new(program, &Slice::new(program, &objective.measure));
-        let mdp = Mdp::new(&layout.put_in_view(program.clone()), &[], objective, oracle, control)?;
-        Ok(Solved { solution: mdp.solve(control)?, program: program.clone(), layout, mdp })
+        let mut mdp = Mdp::new(&layout.put_in_view(program.clone()), &[], objective, oracle, control)?;
+        Ok(Solved { solution: mdp.solve_game(control)?, program: program.clone(), layout, mdp })
     }
 
     pub fn states(&self) -> u64 {
@@ -57,10 +57,39 @@ impl Solved {
         taken.map(|(point, offer)| (self.layout.points[point].site, offer.key)).collect()
     }
 
+    /// The weight of each offer that is taken, at the decisions that are parts of simultaneous choices.
+    fn mixes(&self) -> Result<FxHashMap<usize, BTreeMap<usize, f64>>, Diagnostic> {
+        let mixtures = &self.solution.mixtures;
+        let later_parts = mixtures.iter().flat_map(|it| &it.sides[0]).flat_map(|(picks, _)| &picks[1..]);
+        let (later_parts, mut all): (BTreeSet<_>, _) = (later_parts.map(|pick| pick.0).collect(), FxHashMap::default());
+        for mixture in mixtures.iter().filter(|mixture| !later_parts.contains(&mixture.decision)) {
+            let [own, others] = &mixture.sides;
+            let replies =
+                mixture.replies.iter().map(|replies| replies.iter().zip(others.iter().map(|it| it.1)).collect());
+            for ways in replies.chain([own.iter().map(|(picks, p)| (picks, *p)).collect::<Vec<_>>()]) {
+                let mut weights = FxHashMap::<usize, BTreeMap<usize, f64>>::default();
+                for (picks, p) in ways.into_iter().filter(|(_, p)| *p > 0.0) {
+                    picks
+                        .iter()
+                        .for_each(|&(at, offer)| *weights.entry(at).or_default().entry(offer).or_default() += p);
+                }
+                // Two moments meet in one decision only if a variable matters to nothing but the first part's options.
+                if weights.into_iter().any(|(at, mix)| *all.entry(at).or_insert(mix.clone()) != mix) {
+                    let error = Diagnostic::new(Severity::Error, "this game's best mix cannot be played as a strategy");
+                    return Err(error.hint("`solve` gives the mix, which a strategy can follow with `chance`"));
+                }
+            }
+        }
+        Ok(all)
+    }
+
     /// The program, with the optimal option advised at each choice.
     pub fn advised_program(&self) -> Result<Program, Diagnostic> {
         let policy = &self.solution.best.policy;
-        let keys: BTreeSet<_> = (0..self.mdp.decisions()).map(|index| self.mdp.taken(index, policy).1.key).collect();
+        let mixes = self.mixes()?;
+        let mixed = mixes.keys().flat_map(|&index| self.mdp.decision(index).offers);
+        let taken = (0..self.mdp.decisions()).map(|index| self.mdp.taken(index, policy).1);
+        let keys: BTreeSet<_> = taken.chain(mixed).map(|offer| offer.key).collect();
         let mut points: Vec<Vec<Table>> = self.layout.points.iter().map(|_| Vec::new()).collect();
         for (index, &best) in policy.0.iter().enumerate() {
             let decision = self.mdp.decision(index);
@@ -73,7 +102,11 @@ impl Solved {
                 tables.len() - 1
             });
             let legal: BTreeSet<_> = decision.offers.iter().map(|it| it.key).filter(|key| keys.contains(key)).collect();
-            tables[table].insert(view.iter().flatten().copied(), legal, decision.offers[best as usize].key);
+            let mix = match mixes.get(&index) {
+                Some(mix) => mix.iter().map(|(&offer, &weight)| (decision.offers[offer].key, weight)).collect(),
+                None => [(decision.offers[best as usize].key, 1.0)].into(),
+            };
+            tables[table].insert(view.iter().flatten().copied(), legal, mix);
         }
         advised(&self.program, &self.layout, keys, |point| {
             let mut tables = std::mem::take(&mut points[point]);
@@ -88,7 +121,7 @@ impl Solved {
 }
 
 impl Table {
-    fn insert(&mut self, values: impl Iterator<Item = Num>, legal: BTreeSet<i64>, best: i64) {
+    fn insert(&mut self, values: impl Iterator<Item = Num>, legal: BTreeSet<i64>, best: Mix) {
         let situation: Box<[Num]> = values.chain(legal.into_iter().map(Num::int)).collect();
         for ((least, most), &value) in self.ranges.iter_mut().zip(&situation) {
             *least = std::cmp::min_by(*least, value, |a, b| a.compare(*b));
@@ -97,7 +130,7 @@ impl Table {
         self.best.insert(situation, best);
     }
 
-    fn get(&self, variables: &[Num], legal: &[Num], is_clamped: bool) -> Option<i64> {
+    fn get(&self, variables: &[Num], legal: &[Num], is_clamped: bool) -> Option<&Mix> {
         let value = |(&variable, &(least, most)): (&usize, &(Num, Num))| match variables[variable] {
             value if is_clamped && value.compare(least).is_lt() => least,
             value if is_clamped && value.compare(most).is_gt() => most,
@@ -105,52 +138,22 @@ impl Table {
         };
         let situation: Vec<_> =
             self.variables.iter().zip(&self.ranges).map(value).chain(legal.iter().copied()).collect();
-        self.best.get(&situation[..]).copied()
+        self.best.get(&situation[..])
     }
 }
 
 impl Decider for Tables {
-    fn decide(&self, legal: &mut dyn Iterator<Item = i64>, variables: &[Num]) -> Result<Option<i64>, &'static str> {
+    fn widest_mix(&self) -> usize {
+        self.0.iter().flat_map(|table| table.best.values()).map(|mix| mix.len()).max().unwrap_or(1)
+    }
+
+    fn decide(&self, legal: &mut dyn Iterator<Item = i64>, variables: &[Num], nth: usize) -> Decided {
         let legal: Vec<_> = legal.map(Num::int).collect();
         let find = |is_clamped| self.0.iter().find_map(|table| table.get(variables, &legal, is_clamped));
         let best = find(false).or_else(|| find(true));
-        if best.is_some() || legal.is_empty() { Ok(best) } else { Err("the solved play does not know this position") }
-    }
-}
-
-/// The program in which a site never offers a key.
-pub fn without_option(program: &Program, site: usize, key: i64) -> Program {
-    let mut changed = program.clone();
-    let is_other = Slot(changed.slots.len() as u32);
-    changed.slots.push(SlotInfo { kind: Kind::Int, name: None });
-    for (index, block) in program.blocks.iter().enumerate() {
-        // Going backwards leaves the earlier instructions where they are.
-        for (at, instr) in block.instrs.iter().enumerate().rev() {
-            let &Instr::Offer { key: left, .. } = instr else { continue };
-            if next_site(program, index, at) != Some(site) {
-                continue;
-            }
-            let [then, otherwise] = [0, 1].map(|offset| BlockId(changed.blocks.len() as u32 + offset));
-            let Block { instrs, exit } = &mut changed.blocks[index];
-            let exit = std::mem::replace(exit, Exit::Branch { condition: is_other.into(), then, otherwise });
-            let rest = Block { instrs: instrs.split_off(at + 1), exit };
-            let (op, right, span) = (BinaryOp::NotEqual, Operand::int(key), program.sites[site].span);
-            instrs[at] = Instr::Binary { to: is_other, op, kind: Kind::Int, left, right, span };
-            changed.blocks.extend([Block { instrs: vec![instr.clone()], exit: Exit::Jump(otherwise) }, rest]);
+        match best {
+            None if !legal.is_empty() => Err("the solved play does not know this position"),
+            _ => Ok(best.and_then(|mix| mix.get(nth).copied())),
         }
     }
-    changed
-}
-
-/// The site of the `Choose` that an offer belongs to, which is the first on every path from it.
-fn next_site(program: &Program, block: usize, at: usize) -> Option<usize> {
-    let (mut pending, mut seen) = (vec![(block, at)], BTreeSet::new());
-    while let Some((block, at)) = pending.pop() {
-        let Block { instrs, exit } = &program.blocks[block];
-        if let Some(&Instr::Choose { site, .. }) = instrs[at..].iter().find(|it| matches!(it, Instr::Choose { .. })) {
-            return Some(site);
-        }
-        pending.extend(exit.successors().into_iter().filter(|&next| seen.insert(next)).map(|next| (next.index(), 0)));
-    }
-    None
 }

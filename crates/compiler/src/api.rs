@@ -49,6 +49,12 @@ pub struct Request {
     pub expression: String,
     /// A strategy's name, or its lines.
     pub strategy: Option<String>,
+    /// The same for the other sides, whose choices are then never open.
+    pub opponent: Option<String>,
+    /// The side whose choices are not the opponent's.
+    pub own_side: i64,
+    /// With open choices, only the other sides' are open.
+    pub fixes_own_side: bool,
     /// Keep each `choose` as `Offer` and `Choose` instructions. Otherwise the strategy is compiled in.
     pub open_choices: bool,
     /// Keep each `say`, as an `Emit` of one of the program's messages.
@@ -68,6 +74,10 @@ pub struct Compiled {
     pub filter: Option<Program>,
     /// The places that take their first legal option because no strategy covers them, as `function.variable`.
     pub unguided_choices: Vec<String>,
+    /// Those among them that are the other sides'.
+    pub unguided_opposing_choices: Vec<String>,
+    /// Some `choose` has an `as`.
+    pub has_sides: bool,
     /// With open choices, the lines that are in force at each site. It is `None` if they cannot be printed faithfully.
     pub strategy: Option<Strategy>,
     /// The program has one `choose` with one type of option, so bare lines can be its strategy.

@@ -30,4 +30,5 @@ mod types;
 
 pub use api::*;
 pub use names::{Declared, DeclaredKind};
+pub use request::no_opponent;
 pub use rules::Rules;

@@ -2,22 +2,30 @@
 
 use crate::check::Checker;
 use crate::context::Context;
-use crate::lower::{Lowered, Lowerer, Mode, Varied};
+use crate::lower::{Lowered, Lowerer, MetChoice, Mode, Varied, unguided};
 use crate::strategy::{ActiveStrategy, StrategyItem};
 use crate::typed::Body;
 use crate::types::Type;
 use crate::{Axis, Compiled, Request};
 use std::sync::Arc;
-use theorycraft_ir::Diagnostic;
+use theorycraft_ir::{Diagnostic, Severity};
 use theorycraft_syntax::ast::{self, ExprKind};
+
+pub fn no_opponent() -> Diagnostic {
+    Diagnostic::new(Severity::Error, "no choice here belongs to an opponent")
+        .hint("give one to another side with `as`, as in `choose move in Move as 1`")
+}
 
 impl Context {
     pub fn compile(&mut self, request: &Request) -> Option<Compiled> {
         let call = self.decls.given_call.clone().filter(|call| call.written == request.expression);
         let text = call.as_ref().map_or(&request.expression, |call| &call.expression);
         let expression = self.parse_argument("expression", text)?;
-        let strategy =
-            request.strategy.as_ref().map_or(Some(ActiveStrategy::default()), |text| self.given_strategy(text))?;
+        let strategy = request
+            .strategy
+            .as_ref()
+            .map_or(Some(ActiveStrategy::default()), |text| self.given_strategy("--strategy", text))?;
+        let opponent = self.given_opponent(request.opponent.as_deref())?;
         let condition = match &request.filter {
             Some(text) => Some(self.parse_argument("--where", text)?),
             None => None,
@@ -39,12 +47,26 @@ impl Context {
             keep_log: request.keep_log,
             calculator: false,
             strategy: strategy.clone(),
+            opponent: opponent.clone(),
+            fixes_own_side: request.fixes_own_side,
+            own_side: request.own_side,
         };
         let lowered = match &call {
             Some(call) => Lowerer::new(self, mode).with_values(&body, &call.values),
             None => Lowerer::new(self, mode).with_params(&body, &params),
         };
-        self.check_strategy_was_used(&strategy, lowered.as_ref(), &body);
+        let guided = |is_its: &dyn Fn(&MetChoice) -> bool| {
+            let met = lowered.as_ref().map(|lowered| lowered.choices.iter().filter(|choice| is_its(choice)));
+            met.map(|met| met.map(|choice| choice.is_guided).collect::<Vec<_>>())
+        };
+        self.check_strategy_was_used(&strategy, guided(&|choice| opponent.is_none() || !choice.is_opposing), &body);
+        if let Some(opponent) = &opponent {
+            let guided = guided(&|choice| choice.is_opposing);
+            if guided.as_ref().is_some_and(Vec::is_empty) {
+                return self.accept(Err(no_opponent()));
+            }
+            self.check_strategy_was_used(opponent, guided, &body);
+        }
         let Lowered { program, mut uses, choices, sites, .. } = lowered?;
         uses.extend(call.iter().flat_map(|call| &call.uses));
         let filter = match condition {
@@ -57,15 +79,14 @@ impl Context {
         };
         Some(Compiled {
             strategy: self.strategy_tree(&program.sites, &sites),
-            has_single_choice: choices.len() == 1 && program.sites.windows(2).all(|pair| pair[0].name == pair[1].name),
+            has_single_choice: choices.iter().filter(|choice| !choice.is_opposing).count() == 1
+                && program.sites.windows(2).all(|pair| pair[0].name == pair[1].name),
             program,
             axes,
             filter,
-            unguided_choices: choices
-                .into_iter()
-                .filter(|choice| !choice.1)
-                .map(|choice| choice.0.to_string())
-                .collect(),
+            unguided_choices: unguided(&choices),
+            unguided_opposing_choices: unguided(choices.iter().filter(|choice| choice.is_opposing)),
+            has_sides: choices.iter().any(|choice| choice.has_side),
             assumptions: self.assumptions(&uses),
             needs_reload: params
                 .iter()
@@ -75,13 +96,17 @@ impl Context {
         })
     }
 
-    /// A strategy that is silently ignored would give a wrong number.
-    fn check_strategy_was_used(&mut self, strategy: &ActiveStrategy, lowered: Option<&Lowered>, body: &Body) {
+    /// Reads `--opponent`, and returns `Some(None)` if there is none.
+    pub fn given_opponent(&mut self, text: Option<&str>) -> Option<Option<ActiveStrategy>> {
+        text.map_or(Some(None), |text| self.given_strategy("--opponent", text).map(Some))
+    }
+
+    /// A strategy that is silently ignored would give a wrong number. If lowering succeeded, `guided` tells of each
+    /// choice that was the strategy's to make whether it did.
+    fn check_strategy_was_used(&mut self, strategy: &ActiveStrategy, guided: Option<Vec<bool>>, body: &Body) {
         let Some(StrategyItem { target, lines, .. }) = strategy.first() else { return };
-        let is_unmet = |lowered: &Lowered| {
-            body.effects.chooses.is_none()
-                || (!lowered.choices.is_empty() && lowered.choices.iter().all(|choice| !choice.1))
-        };
+        let is_unmet =
+            |guided: &Vec<bool>| body.effects.chooses.is_none() || (!guided.is_empty() && !guided.contains(&true));
         let lone_word = match &lines[..] {
             [ast::StrategyLine { option: ast::Expr { kind: ExprKind::Name(word), .. }, condition: None }] => Some(word),
             _ => None,
@@ -93,13 +118,13 @@ impl Context {
                 let mut error = self.decls.unknown_strategy(word);
                 error.hints.extend(as_option.into_iter().map(|hint| format!("as an option, {hint}")));
                 self.report(error);
-            } else if lowered.is_some_and(is_unmet) {
+            } else if guided.as_ref().is_some_and(is_unmet) {
                 self.report(
                     self.decls.unknown_strategy(word).hint("this expression has no `choose`, so it needs no strategy"),
                 );
             }
         } else if let Some(target) =
-            target.as_ref().filter(|_| lowered.is_some_and(|lowered| is_unmet(lowered) && !lowered.choices.is_empty()))
+            target.as_ref().filter(|_| guided.is_some_and(|guided| is_unmet(&guided) && !guided.is_empty()))
         {
             let error = Diagnostic::error(
                 target.span,

@@ -132,10 +132,11 @@ impl Rules {
         &self,
         calculator: &str,
         given: &[(String, String)],
+        opponent: Option<&str>,
         estimator: Estimator<'_>,
         control: &Control,
     ) -> Result<Calculation, Errors> {
-        self.query(control, |context| context.calculate(calculator, given, estimator))
+        self.query(control, |context| context.calculate(calculator, given, opponent, estimator))
     }
 
     /// The inputs of the function that `expression` calls without arguments.

@@ -115,7 +115,7 @@ pub enum Node {
     Break,
     Continue,
     Return(Option<Box<Expr>>),
-    Choose(Arc<Choice>),
+    Choose(Vec<Arc<Choice>>),
     Tally(Counter, Option<Box<Expr>>, Box<Expr>),
     Say(Text),
     Require(Box<Expr>, Text),
@@ -264,6 +264,8 @@ pub enum Domain {
 #[derive(Debug)]
 pub struct Choice {
     pub options: Iteration,
+    /// An `Int` or a variant. Without one the choice is side 0's.
+    pub side: Option<Expr>,
     /// The function that it stands in.
     pub function: Option<DeclId>,
     /// The type of that function's first parameter, by which a strategy tells overloads apart.
@@ -291,6 +293,8 @@ pub struct Subprogram {
     pub captures: Vec<Local>,
     pub counters: Vec<Counter>,
     pub strategy: ActiveStrategy,
+    /// The play of the other sides, if it is fixed.
+    pub opponent: Option<ActiveStrategy>,
 }
 
 /// A calculator's statement.

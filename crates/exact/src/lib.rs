@@ -33,7 +33,9 @@ mod witness;
 
 pub use answer::{Figure, Odds, Outcome, Precision, Rolled, Witness, quantile};
 pub use expectation::{Expectation, Means};
-pub use mdp::{Decision, Evaluation, Loss, Mdp, Measure, Objective, Occupancy, Policy, Solution};
+pub use mdp::{
+    Decision, Evaluation, Loss, Mdp, Measure, Mixture, Objective, Occupancy, Policy, Solution, needs_opponent,
+};
 pub use odds::Exact;
 pub use questions::Questions;
 pub use reach::Interval;

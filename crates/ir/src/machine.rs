@@ -37,6 +37,8 @@ pub struct Machine {
     block: BlockId,
     next: usize,
     waiting: Option<Slot>,
+    /// The pause is at a choice. A play that mixes rolls after the offers are made, and that must not clear them.
+    is_choosing: bool,
     offers: Vec<Offer>,
     steps: u64,
     /// Holds the run's total in each of [`Program::tallies`].
@@ -50,7 +52,16 @@ impl Machine {
             slots[param.index()] = value;
         }
         let tallies = vec![0.0; program.tallies.len()];
-        Machine { slots, block: BlockId::ENTRY, next: 0, waiting: None, offers: Vec::new(), steps: 0, tallies }
+        Machine {
+            slots,
+            block: BlockId::ENTRY,
+            next: 0,
+            waiting: None,
+            is_choosing: false,
+            offers: Vec::new(),
+            steps: 0,
+            tallies,
+        }
     }
 
     pub fn offers(&self) -> &[Offer] {
@@ -65,7 +76,9 @@ impl Machine {
     pub fn resume(&mut self, reply: i64) {
         if let Some(slot) = self.waiting.take() {
             self.slots[slot.index()] = Num::int(reply);
-            self.offers.clear();
+            if self.is_choosing {
+                self.offers.clear();
+            }
         }
     }
 
@@ -200,7 +213,7 @@ impl Machine {
             Instr::Roll { to, roll, span } => {
                 let roll = roll.map(|operand| self.value(operand));
                 roll.validate(*span)?;
-                self.waiting = Some(*to);
+                (self.waiting, self.is_choosing) = (Some(*to), false);
                 return Ok(Some(Pause::Roll { roll, span: *span }));
             }
             Instr::Offer { key, value } => self.offers.push(Offer { key: self.int(key), value: self.values(value) }),
@@ -208,7 +221,7 @@ impl Machine {
                 if self.offers.is_empty() {
                     return Err(Diagnostic::error(program.sites[*site].span, Instr::NO_LEGAL_OPTION));
                 }
-                self.waiting = Some(*to);
+                (self.waiting, self.is_choosing) = (Some(*to), true);
                 let view: Vec<Option<Num>> =
                     view.iter().map(|entry| entry.map(|operand| self.value(&operand))).collect();
                 return Ok(Some(Pause::Choose { site: *site, advised: self.int(advised), view }));

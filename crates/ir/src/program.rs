@@ -58,7 +58,17 @@ pub struct ChoiceSite {
     pub domain: Vec<crate::Offer>,
     /// The variables in scope, whose scalars make up the `view`.
     pub scope: Vec<(Label, Shape)>,
+    pub turn: Turn,
     pub span: Span,
+}
+
+/// Whose a choice is, and when it is made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Turn {
+    /// It is made against the goal.
+    pub is_opposing: bool,
+    /// The next open choice is made at the same moment. The goal's own side comes first in such a moment.
+    pub has_sequel: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -250,6 +260,11 @@ impl Program {
 
     pub fn has_choice(&self) -> bool {
         self.instrs().any(|instr| matches!(instr, Instr::Choose { .. }))
+    }
+
+    /// Whether some choice that is still open is made against the goal.
+    pub fn has_opponent(&self) -> bool {
+        self.instrs().any(|instr| matches!(instr, Instr::Choose { site, .. } if self.sites[*site].turn.is_opposing))
     }
 
     pub fn instrs(&self) -> impl Iterator<Item = &Instr> {

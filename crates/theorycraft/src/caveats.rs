@@ -17,11 +17,11 @@ pub struct Caveats {
     pub changes: Vec<Change>,
 }
 
-/// One `--set`, `--table` or `override`.
+/// One `--set`, `--table`, `--opponent` or `override`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Change {
-    /// Which of the three it is.
+    /// Which of those it is.
     pub kind: ChangeKind,
     /// The constant, table or function.
     pub name: String,
@@ -40,6 +40,8 @@ pub enum ChangeKind {
     Table,
     /// A house rule replaces a function or a constant.
     Override,
+    /// The other sides' play is fixed.
+    Opponent,
 }
 
 impl Change {
@@ -60,6 +62,7 @@ impl Change {
             ChangeKind::Set => "set to",
             ChangeKind::Table => "with the rows of",
             ChangeKind::Override => "house rule in",
+            ChangeKind::Opponent => "plays",
         };
         Figure::new(self.name.replace('_', " "), Cell::text(format!("{how} {}", self.source)))
     }

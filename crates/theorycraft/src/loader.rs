@@ -1,6 +1,7 @@
 //! Says which rules to load, and from where.
 
 use crate::files::{FileSystem, Record, Store};
+use crate::opponent::Opposition;
 use crate::{Control, Error, Result, Rules};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -100,18 +101,20 @@ pub struct Snapshot {
     /// Its paths are those of Windows.
     #[serde(default)]
     windows: bool,
+    #[serde(default)]
+    opposition: Opposition,
 }
 
 impl Snapshot {
-    pub(crate) fn new(setup: Setup, files: Record) -> Snapshot {
+    pub(crate) fn new(setup: Setup, files: Record, opposition: Opposition) -> Snapshot {
         let Setup { rules, settings, tables } = setup;
         let windows = cfg!(windows) || files.is_from_windows();
-        Snapshot { version: crate::VERSION.into(), rules, settings, tables, files, windows }
+        Snapshot { version: crate::VERSION.into(), rules, settings, tables, files, windows, opposition }
     }
 
     /// The same rules again.
     pub fn load(self, control: &Control) -> Result<Rules> {
-        let Snapshot { version, mut rules, settings, mut tables, mut files, windows } = self;
+        let Snapshot { version, mut rules, settings, mut tables, mut files, windows, opposition } = self;
         if version != crate::VERSION {
             let message: String = format!("these rules were sent by theorycraft {version} to {}", crate::VERSION);
             return Err(Error::fault(message, Some("install the same version on every machine".into())));
@@ -122,6 +125,7 @@ impl Snapshot {
             paths.for_each(|path| *path = path.replace('\\', "/"));
             files = files.respelled_from_windows();
         }
-        Rules::open(Arc::new(Store::new(files, None)), Setup { rules, settings, tables }, control)
+        Ok(Rules::open(Arc::new(Store::new(files, None)), Setup { rules, settings, tables }, control)?
+            .opposed(opposition))
     }
 }

@@ -22,7 +22,9 @@ impl Rules {
                 format!("write `result.{name}` for the field, or `{TALLY}{name}` for the tally"),
             );
         }
-        goal.objective(program)
+        // The goal is side 0's, and so the opposite of any other side's.
+        let is_own = self.opposition.own_side == 0;
+        goal.objective(program).map(|objective| Objective { maximise: objective.maximise == is_own, ..objective })
     }
 }
 

@@ -1,7 +1,8 @@
 //! Loaded rules, which answer every request.
 
 use crate::files::{Store, is_bundled};
-use crate::{Change, Control, Diagnostic, Error, Loader, Result, Snapshot};
+use crate::opponent::Opposition;
+use crate::{Change, ChangeKind, Control, Diagnostic, Error, Loader, Result, Snapshot};
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use theorycraft_compiler::{self as compiler, Diagnostics, Errors, Setup};
@@ -17,6 +18,7 @@ pub struct Rules {
     store: Arc<Store>,
     setup: Arc<Setup>,
     changes: Arc<[Change]>,
+    pub(crate) opposition: Opposition,
     warnings: Arc<Mutex<Vec<Diagnostic>>>,
 }
 
@@ -37,7 +39,18 @@ impl Rules {
         let loaded = compiler.load(&setup, control).map_err(|errors| Error::new(&errors.list, &errors.sources));
         let changes = Change::list(&setup, &compiler).into();
         let (compiler, setup) = (Arc::new(compiler), Arc::new(setup));
-        (Rules { compiler, oracle, store, setup, changes, warnings: Arc::default() }, loaded)
+        (
+            Rules {
+                compiler,
+                oracle,
+                store,
+                setup,
+                changes,
+                opposition: Opposition::default(),
+                warnings: Arc::default(),
+            },
+            loaded,
+        )
     }
 
     /// The same rules, loaded again with more constants replaced.
@@ -45,7 +58,13 @@ impl Rules {
         let mut setup = Setup::clone(&self.setup);
         setup.settings.retain(|(name, _)| settings.iter().all(|(replaced, _)| replaced != name));
         setup.settings.extend(settings);
-        Rules::open(self.store.clone(), setup, control)
+        Ok(Rules::open(self.store.clone(), setup, control)?.opposed(self.opposition.clone()))
+    }
+
+    pub(crate) fn opposed(&self, opposition: Opposition) -> Rules {
+        let others = self.changes.iter().filter(|change| change.kind != ChangeKind::Opponent).cloned();
+        let change = |source| Change { kind: ChangeKind::Opponent, name: "opponent".into(), source };
+        Rules { changes: others.chain(opposition.strategy.clone().map(change)).collect(), opposition, ..self.clone() }
     }
 
     /// The same rules, in which the call `expression` takes its arguments from `given`, as a calculator does.
@@ -81,7 +100,7 @@ impl Rules {
 
     /// These rules, in a form that can be sent to another process.
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot::new(Setup::clone(&self.setup), self.store.record().clone())
+        Snapshot::new(Setup::clone(&self.setup), self.store.record().clone(), self.opposition.clone())
     }
 
     /// The name and text of each file that these rules have read, apart from the bundled packs and workbooks.

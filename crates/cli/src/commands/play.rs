@@ -29,6 +29,9 @@ pub struct Play {
     /// The luck of the fight [default: a new one each time at a terminal, and 1 for piped input]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
+    /// The side that you take in a game for two; --opponent plays the others
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    side: u64,
     #[command(flatten)]
     goal: Goal,
     #[command(flatten)]
@@ -51,7 +54,7 @@ impl Play {
             .seed
             .unwrap_or_else(|| if is_live { RandomState::new().hash_one(0) % 1_000_000 } else { Sampling::SEED });
         let (common, mut request) = (&self.expression.common, self.expression.request(Command::Play, self.goal));
-        request.seed = Some(seed.into());
+        (request.seed, request.side) = (Some(seed.into()), Some(self.side.into()));
         let (rules, opening) = common.respond(&request, &common.control())?;
         let mut session = Session { common, rules, request, turn: turn_of(opening), is_live };
         session.begin()?;

@@ -25,6 +25,8 @@ pub(super) struct Sample {
     pub surprise: f32,
     /// The next sample is of the state that it led to.
     pub is_followed: bool,
+    /// It is -1 where the opponent chooses, who wants less.
+    pub sign: f32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -81,11 +83,11 @@ impl Sample {
     /// that was taken, as in generalised advantage estimation (Schulman and others, 2016).
     pub fn actor_errors(&self, spread: f32, temperature: f32) -> [(usize, f32); TRIED] {
         let trials = &self.trials;
-        let gains = trials.map(|trial| (trial.worth - self.value) / spread - temperature * trial.score);
+        let gains = trials.map(|trial| self.sign * (trial.worth - self.value) / spread - temperature * trial.score);
         let mean: f32 = trials.iter().zip(gains).map(|(trial, gain)| trial.share * gain).sum();
         std::array::from_fn(|at| {
             let (share, taken) = (trials[at].share, f32::from(at == self.taken));
-            (trials[at].output, share * (gains[at] - mean) + self.surprise / spread * (taken - share))
+            (trials[at].output, share * (gains[at] - mean) + self.sign * self.surprise / spread * (taken - share))
         })
     }
 }

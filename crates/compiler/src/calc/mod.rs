@@ -76,12 +76,13 @@ impl Context {
         &mut self,
         name: &str,
         given: &[(String, String)],
+        opponent: Option<&str>,
         estimator: Estimator<'_>,
     ) -> Option<Calculation> {
         let id = self.calculator(name)?;
         let mut form = Form::fill(self, id, given)?;
         if form.edits.apply(self) {
-            let edited = self.calculate(name, given, estimator);
+            let edited = self.calculate(name, given, opponent, estimator);
             // Other queries must not see results from the edited rules.
             self.cache.forget_results();
             return edited;
@@ -91,7 +92,9 @@ impl Context {
         let Some(args) = args.filter(|_| faults.is_empty()) else {
             return Some(Calculation { faults, ..Calculation::default() });
         };
-        let lowered = Lowerer::new(self, Mode { calculator: true, ..Mode::default() }).with_values(&body, &args)?;
+        let opponent = self.given_opponent(opponent)?;
+        let lowered =
+            Lowerer::new(self, Mode { calculator: true, opponent, ..Mode::default() }).with_values(&body, &args)?;
         uses.extend(&lowered.uses);
         let (parts, mut faults) = self.accept(collect::run(&lowered, self, estimator))?;
         for InputFault { input, .. } in &mut faults {

@@ -3,7 +3,7 @@
 use super::Checker;
 use super::pools::pool_op;
 use crate::strategy::ActiveStrategy;
-use crate::typed::{Argument, Call, Expr, Node, PoolOp, Target};
+use crate::typed::{Argument, Call, Expr, Node, PoolOp, Subprogram, Target};
 use crate::types::Type;
 use std::sync::Arc;
 use theorycraft_ir::{BinaryOp, Diagnostic, Kind, QuestionKind, Span, UnaryOp};
@@ -188,9 +188,9 @@ impl Checker<'_> {
     }
 
     fn question(&mut self, call: &ast::Call, kind: QuestionKind, span: Span) -> Option<Expr> {
-        let params: &[&str] = if kind == QuestionKind::Quantile { &["e", "q", "strategy"] } else { &["e", "strategy"] };
-        let given = self.given_arguments(call, params, params.len() - 1)?;
-        let named = at(&given, params.len() - 1);
+        let needed: &[&str] = if kind == QuestionKind::Quantile { &["e", "q"] } else { &["e"] };
+        let given = self.given_arguments(call, &[needed, &["strategy", "opponent"]].concat(), needed.len())?;
+        let (named, opponent) = (at(&given, needed.len()), self.opponent(at(&given, needed.len() + 1))?);
         let is_best = self.is_best(named);
         let (subject, strategy) = (at(&given, 0)?, self.strategy(named.filter(|_| !is_best))?);
         let kind = match kind {
@@ -224,13 +224,18 @@ impl Checker<'_> {
         let level = at(&given, 1)
             .filter(|_| kind == QuestionKind::Quantile)
             .map(|level| Box::new(self.expect(level, &Type::Num)));
-        Some(Expr::new(Node::Ask(kind, Box::new(inner), level), ty, span))
+        Some(Expr::new(Node::Ask(kind, Box::new(Subprogram { opponent, ..inner }), level), ty, span))
     }
 
     /// Whether a `strategy:` argument asks for the best play, which it does unless the rules give `best` a meaning.
     pub(super) fn is_best(&self, argument: Option<&ast::Expr>) -> bool {
         matches!(argument, Some(ast::Expr { kind: ExprKind::Name(name), .. })
             if &*name.text == "best" && !self.context.sees_strategy(&self.scope, name))
+    }
+
+    /// Returns the strategy named by an `opponent:` argument, or `Some(None)` if there is no such argument.
+    pub(super) fn opponent(&mut self, argument: Option<&ast::Expr>) -> Option<Option<ActiveStrategy>> {
+        argument.map_or(Some(None), |_| self.strategy(argument).map(Some))
     }
 
     /// Returns the strategy named by a `strategy:` argument, if there is one.

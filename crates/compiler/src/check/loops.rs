@@ -1,8 +1,8 @@
-//! Type-checks loops, `break`, `continue` and `choose`, and the domains that they range over.
+//! Type-checks loops, `break` and `continue`, and the domains that they range over.
 
 use super::{Checker, Role};
 use crate::symbols::Namespace;
-use crate::typed::{Body, Choice, Domain, Expr, Iteration, Local, Node};
+use crate::typed::{Body, Domain, Expr, Iteration, Local, Node};
 use crate::types::{Size, Type};
 use std::sync::Arc;
 use theorycraft_ir::{Diagnostic, Span};
@@ -145,20 +145,6 @@ impl Checker<'_> {
         };
         self.exits.returned.push(value.as_ref().map_or((Type::Unit, span), |value| (value.ty.clone(), value.span)));
         Some(Expr::new(Node::Return(value.map(Box::new)), Type::Never, span))
-    }
-
-    pub(super) fn choose(&mut self, name: &Name, domain: &ast::Expr, filter: Option<&ast::Expr>, span: Span) -> Node {
-        let is_innermost = |local: &&Local| self.variable(&local.name).is_some_and(|found| found.local.id == local.id);
-        let visible: Vec<_> =
-            self.visible.iter().map(|id| &self.variables[id.0].local).filter(is_innermost).cloned().collect();
-        let mut options = self.iteration(name, domain, None, span);
-        options.filter = filter.map(|filter| self.fixed("`where`", |checker| checker.expect(filter, &Type::Bool)));
-        self.effects.chooses.get_or_insert(span);
-        let first_param = self.variables[..self.params].first().map(|param| param.local.ty.clone());
-        let ordinal = 1 + self.choices.iter().filter(|earlier| earlier.options.variable.name == name.text).count();
-        let choice = Arc::new(Choice { options, function: self.item, first_param, ordinal, visible });
-        self.choices.push(choice.clone());
-        Node::Choose(choice)
     }
 
     /// A body that yields each combination of the names' values, and those names. `wanted` hints at their type.

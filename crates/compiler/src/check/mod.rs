@@ -7,6 +7,7 @@ mod arrays;
 mod branches;
 mod builtins;
 mod calls;
+mod choices;
 mod coercion;
 mod comprehensions;
 mod dice;
@@ -153,6 +154,17 @@ impl<'w> Checker<'w> {
     /// A value that cannot roll, choose or tally. `what` names it in errors.
     pub fn fixed_body(mut self, value: &ast::Expr, wanted: Option<&Type>, what: &'static str) -> Body {
         let expr = self.fixed(what, |checker| checker.stored_value(value, wanted));
+        let result = expr.ty.clone();
+        self.finish(expr, result)
+    }
+
+    /// A part of a strategy's line may roll, but does nothing else.
+    pub fn strategy_body(mut self, value: &ast::Expr, wanted: &Type) -> Body {
+        let expr = self.fixed("a strategy", |checker| {
+            let expr = checker.stored_value(value, Some(wanted));
+            checker.effects.rolls = None;
+            expr
+        });
         let result = expr.ty.clone();
         self.finish(expr, result)
     }
@@ -313,7 +325,7 @@ impl<'w> Checker<'w> {
             ExprKind::Break => self.leave_loop(Node::Break, span),
             ExprKind::Continue => self.leave_loop(Node::Continue, span),
             ExprKind::Return(value) => self.return_from(value.as_deref(), span),
-            ExprKind::Choose { name, domain, filter } => statement(self.choose(name, domain, filter.as_deref(), span)),
+            ExprKind::Choose(parts) => statement(self.choose(parts)),
             ExprKind::Tally { name, key, amount } => statement(self.tally(name, key.as_deref(), amount)?),
             ExprKind::Say(parts) => statement(Node::Say(self.message(parts, "`say`"))),
             ExprKind::Require { condition, message } => Some(self.require(condition, message)),

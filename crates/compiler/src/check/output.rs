@@ -11,12 +11,12 @@ use theorycraft_ir::{Diagnostic, Span};
 use theorycraft_syntax::ast::{self, ExprKind, TextPart};
 
 const VERBS: [(&str, Verb, &[&str]); 6] = [
-    ("odds", Verb::Odds, &["e", "strategy", "max", "min"]),
-    ("sim", Verb::Sim, &["e", "strategy", "runs", "max", "min"]),
-    ("solve", Verb::Solve, &["e", "max", "min", "strategy"]),
-    ("coach", Verb::Coach, &["e", "max", "min", "strategy"]),
-    ("optimize", Verb::Optimize, &["e", "max", "min", "strategy", "runs", "start"]),
-    ("weights", Verb::Weights, &["e", "max", "min", "strategy", "runs", "start"]),
+    ("odds", Verb::Odds, &["e", "strategy", "max", "min", "opponent"]),
+    ("sim", Verb::Sim, &["e", "strategy", "runs", "max", "min", "opponent"]),
+    ("solve", Verb::Solve, &["e", "max", "min", "strategy", "opponent"]),
+    ("coach", Verb::Coach, &["e", "max", "min", "strategy", "opponent"]),
+    ("optimize", Verb::Optimize, &["e", "max", "min", "strategy", "runs", "start", "opponent"]),
+    ("weights", Verb::Weights, &["e", "max", "min", "strategy", "runs", "start", "opponent"]),
 ];
 
 impl Checker<'_> {
@@ -122,6 +122,7 @@ impl Checker<'_> {
                     captures: region.captures,
                     counters: region.effects.counters,
                     strategy: Arc::new([]),
+                    opponent: None,
                 };
                 Some(Content::Job(Box::new(Job {
                     verb: Verb::Auto,
@@ -174,6 +175,7 @@ impl Checker<'_> {
         self.visible.extend(axes.iter().map(|axis| axis.variable.id));
         let subject = option("e")?;
         let inner = self.inner("a command", strategy, |checker| checker.result_of(subject));
+        let inner = Subprogram { opponent: self.opponent(option("opponent"))?, ..inner };
         let filter: Option<Subprogram> = over.filter.as_ref().map(|filter| {
             self.inner("`where`", Arc::new([]), |checker| {
                 checker.fixed("`where`", |checker| checker.expect(filter, &Type::Bool))
@@ -193,7 +195,9 @@ impl Checker<'_> {
                 let text = decls.read_file(&path, None).and_then(|bytes| theorycraft_syntax::decode(&bytes));
                 let text = self.context.accept(text.map_err(|error| error.at(*span)))?;
                 match self.context.decls.files.strategy_in(&text) {
-                    Some(lines) => Some((self.context.given_strategy(&lines)?, Guide::Strategy(lines.into()))),
+                    Some(lines) => {
+                        Some((self.context.given_strategy("--strategy", &lines)?, Guide::Strategy(lines.into())))
+                    }
                     None => Some((ActiveStrategy::default(), Guide::Saved(text.into()))),
                 }
             }

@@ -76,7 +76,7 @@ impl Checker<'_> {
         let writes = self.writes.len();
         let (expr, region) = self.region(what, check);
         self.writes.truncate(writes);
-        Subprogram { expr, captures: region.captures, counters: region.effects.counters, strategy }
+        Subprogram { expr, captures: region.captures, counters: region.effects.counters, strategy, opponent: None }
     }
 
     /// Returns the value of an expression that must be known before anything runs.

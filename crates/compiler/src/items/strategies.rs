@@ -62,23 +62,22 @@ impl Context {
         !self.decls.visible(&self.decls.widened(scope), Namespace::Strategy, &name.text).is_empty()
     }
 
-    /// Reads `--strategy`, which is a name, bare lines, or whole `strategy` items.
-    pub fn given_strategy(&mut self, text: &str) -> Option<ActiveStrategy> {
-        const ORIGIN: &str = "--strategy";
+    /// Reads `--strategy` or `--opponent`, which is a name, bare lines, or whole `strategy` items.
+    pub fn given_strategy(&mut self, flag: &str, text: &str) -> Option<ActiveStrategy> {
         let scope = self.decls.command_scope();
         if self.decls.has_strategy(text.trim()) {
-            let name = self.argument_name(ORIGIN, text);
+            let name = self.argument_name(flag, text);
             return self.named_strategy(&scope, &name);
         }
         if opens_with_strategy(text) {
-            let file = self.parse_with(ORIGIN, text, parse_file)?;
+            let file = self.parse_with(flag, text, parse_file)?;
             let items = file.items.iter().filter_map(|item| match item {
                 Item::Strategy(strategy) => Some(StrategyItem::new(strategy, scope.clone())),
                 _ => None,
             });
             return Some(items.collect());
         }
-        let lines = self.parse_with(ORIGIN, text, parse_strategy_lines)?;
+        let lines = self.parse_with(flag, text, parse_strategy_lines)?;
         Some(Arc::new([StrategyItem { target: None, lines, scope, bundled: None }]))
     }
 
@@ -124,7 +123,7 @@ impl Context {
         let scope = self.decls.scope_at(&item.scope, choice);
         let mut check = |expr: &ast::Expr, wanted: &Type| {
             let visible = choice.visible.iter().map(|local| (local.name.clone(), local.ty.clone()));
-            Checker::new(self, scope.clone()).given(visible).fixed_body(expr, Some(wanted), "a strategy")
+            Checker::new(self, scope.clone()).given(visible).strategy_body(expr, wanted)
         };
         let check_line = |line: &ast::StrategyLine| CheckedLine {
             option: check(&line.option, &variable.ty),

@@ -43,7 +43,9 @@ impl Declarations {
         };
         let defaults = decl.params().iter().filter_map(|param| param.default.as_ref());
         defaults.chain(body).flat_map(ast::Expr::descendants).find_map(|expr| match &expr.kind {
-            ExprKind::Choose { name, .. } if name.text != choice.options.variable.name => Some(name),
+            ExprKind::Choose(parts) => {
+                parts.iter().map(|part| &part.name).find(|name| name.text != choice.options.variable.name)
+            }
             _ => None,
         })
     }

@@ -1,56 +1,33 @@
-//! Lowers `choose`. The decision list of the strategy in force is compiled in.
+//! Lowers one part of a `choose`. The decision list of the strategy in force is compiled in.
 //!
 //! With open choices, as for `solve` and `play`, the program also offers each legal option.
 
 use super::loops::Keys;
 use super::{Flow, Halt, Join, Lowerer, Scalars, View};
-use crate::items::{CheckedLine, CheckedList};
+use crate::items::CheckedLine;
 use crate::strategy::StrategyItem;
 use crate::typed::{Choice, Iteration};
 use crate::types::Type;
 use std::sync::Arc;
-use theorycraft_ir::{BinaryOp, Diagnostic, Instr, Kind, Offer, Operand, Span, Template};
+use theorycraft_ir::{BinaryOp, Instr, Kind, Offer, Operand, Span, Template, Turn};
 
 /// The size, in expressions, up to which the test of each option gets its own copy, where most of it folds away.
 const UNROLLED_OPTIONS_SIZE: usize = 40_000;
 
 impl Lowerer<'_> {
-    pub(super) fn choose(&mut self, choice: &Arc<Choice>) -> Flow<()> {
+    /// Returns the key that one side picks.
+    pub(super) fn pick(&mut self, choice: &Arc<Choice>, keys: &Keys, turn: Turn) -> Flow<Operand> {
         let Choice { options, visible, .. } = &**choice;
-        let span = options.span;
-        let (item, lines) = self.list_at(choice)?.map(|list| (list.item, list.lines)).unzip();
-        if self.out.mode.keep_log && self.out.mode.open_choices {
-            self.out.builder.push(Instr::Emit { event: Instr::BEFORE_CHOICE, args: Vec::new() });
-        }
-        let keys = self.keys(&options.domain, span)?;
-        let scope: Vec<View> = visible.iter().map(|local| self.local(local.id, span)).collect::<Flow<_>>()?;
-        let domain = self.constant_domain(&keys, span).unwrap_or_default();
-        let key: Operand = self.silently(|lowerer| {
-            let advised = lowerer.advised_key(options, &keys, &lines.unwrap_or_default(), &scope)?;
-            if lowerer.out.mode.open_choices {
-                lowerer.open_choice(choice, item, (&keys, domain), advised)
-            } else {
-                Ok(advised)
+        let (item, lines) = self.list_at(choice, turn.is_opposing)?.map(|list| (list.item, list.lines)).unzip();
+        let scope: Vec<View> = visible.iter().map(|local| self.local(local.id, options.span)).collect::<Flow<_>>()?;
+        let domain = self.constant_domain(keys, options.span).unwrap_or_default();
+        self.silently(|lowerer| {
+            let advised = lowerer.advised_key(options, keys, &lines.unwrap_or_default(), &scope)?;
+            match lowerer.out.mode.is_open(turn.is_opposing) {
+                true => lowerer.open_choice((choice, turn), item, (keys, domain), advised),
+                false => Ok(advised),
             }
-        })?;
-        let chosen = self.value_at(&keys, key, span)?;
-        self.define(&options.variable, chosen);
-        Ok(())
-    }
-
-    fn list_at(&mut self, choice: &Choice) -> Flow<Option<CheckedList>> {
-        let span = choice.options.span;
-        let strategy = self.out.mode.strategy.clone();
-        let bare_lines = strategy.first().filter(|item| item.target.is_none());
-        if let Some(&other) = self.out.choices.keys().find(|other| bare_lines.is_some() && **other != span) {
-            let error = Diagnostic::error(span, "strategy lines need a single `choose`, and this is a second");
-            return self.fail(
-                error.note(other, "this is the first").hint("say where the lines go: `strategy mine for f.x { … }`"),
-            );
-        }
-        let list = self.context.list_for(&strategy, choice).ok_or(Halt::Failed)?;
-        self.out.choices.insert(span, (self.context.decls.plain_name(choice), list.is_some()));
-        Ok(list)
+        })
     }
 
     /// Lowers a decision list, which takes the first line that applies, or else the first legal option.
@@ -173,7 +150,7 @@ impl Lowerer<'_> {
 
     fn open_choice(
         &mut self,
-        choice: &Arc<Choice>,
+        (choice, turn): (&Arc<Choice>, Turn),
         item: Option<StrategyItem>,
         (keys, domain): (&Keys, Vec<Offer>),
         advised: Operand,
@@ -186,7 +163,7 @@ impl Lowerer<'_> {
             Ok(())
         })?;
         let scope = self.read_locals(visible.iter().map(|local| local.id), span)?.concat();
-        let site = self.site(choice, item, domain);
+        let site = self.site(choice, turn, item, domain);
         Ok(self.out.builder.define(Kind::Int, |to| Instr::Choose {
             to,
             site,

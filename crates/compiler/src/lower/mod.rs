@@ -14,12 +14,14 @@ mod pool_reads;
 mod pools;
 mod programs;
 mod row_search;
+mod sides;
 mod sites;
 mod subprograms;
 mod view;
 
 pub use output::{CellPlan, ContentPlan, Event, JobPlan, MeanPlan};
 pub use programs::{Lowered, Varied};
+pub use sides::{MetChoice, unguided};
 pub use sites::Site;
 
 use crate::context::Context;
@@ -32,9 +34,8 @@ use crate::types::Type;
 use indexmap::IndexMap;
 use join::Join;
 use std::collections::{BTreeSet, HashMap};
-use theorycraft_ir::strategy::ChoiceName;
 use theorycraft_ir::{
-    BinaryOp, Builder, Diagnostic, Exit, Instr, Num, Operand, Slot, Span, Template, TemplatePart, with_stack,
+    BinaryOp, Builder, Diagnostic, Exit, Instr, Num, Operand, Slot, Span, Template, TemplatePart, Turn, with_stack,
 };
 use view::View;
 
@@ -58,6 +59,11 @@ pub struct Mode {
     /// `show` and its kin are allowed, and `fault` goes on.
     pub calculator: bool,
     pub strategy: ActiveStrategy,
+    /// The play of the other sides, whose choices are then never open. Without it they follow `strategy` too.
+    pub opponent: Option<ActiveStrategy>,
+    /// Only the other sides' choices are open.
+    pub fixes_own_side: bool,
+    pub own_side: i64,
 }
 
 pub struct Lowerer<'w> {
@@ -81,9 +87,9 @@ struct ProgramState {
     /// Each tally's first cell. A tally that is not here is not counted.
     counters: Vec<(Counter, usize)>,
     varied: Vec<(DeclId, Scalars)>,
-    /// Each `choose` that was met: its name, and whether a strategy covers it.
-    choices: IndexMap<Span, (ChoiceName, bool)>,
-    sites: IndexMap<(Span, Vec<Type>), Site>,
+    /// Each `choose` that was met: by its place and by whether it was the other sides'.
+    choices: IndexMap<(Span, bool), MetChoice>,
+    sites: IndexMap<(Span, Turn, Vec<Type>), Site>,
     /// For a slot that holds the nth highest die of a pool, each face with whether the die is at least that.
     thresholds: HashMap<Slot, Vec<(Num, Operand)>>,
     /// For a slot that compares two such dice, the ways for it to be true, of which at most one holds. With the flag
@@ -210,7 +216,7 @@ impl<'w> Lowerer<'w> {
             Node::Assign(place, op, value) => self.assign(place, *op, value, span)?,
             Node::While(condition, body) => self.while_loop(condition, body, span)?,
             Node::For(iteration, body) => self.for_loop(iteration, body)?,
-            Node::Choose(choice) => self.choose(choice)?,
+            Node::Choose(parts) => self.choose(parts)?,
             Node::Tally(counter, key, amount) => self.tally(counter, key.as_deref(), amount)?,
             Node::Say(text) => self.say(text)?,
             Node::Require(condition, message) => self.require(condition, message, span)?,

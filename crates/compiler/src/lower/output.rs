@@ -154,7 +154,8 @@ impl Lowerer<'_> {
         let names: Vec<_> = job.axes.iter().map(|axis| &axis.variable).collect();
         let runs = self.lower_all(&job.runs)?.concat();
         let open_choices = matches!(job.verb, Verb::Solve | Verb::Coach) || job.guide.is_play() || job.learns;
-        let mode = Mode { open_choices, strategy: job.inner.strategy.clone(), ..Mode::default() };
+        let opponent = job.inner.opponent.clone().or(self.out.mode.opponent.clone());
+        let mode = Mode { open_choices, opponent, strategy: job.inner.strategy.clone(), ..Mode::default() };
         let LoweredSubprogram { program, args, unguided_choices } = self.subprogram(&job.inner, &names, mode, true)?;
         let filter =
             job.filter.as_ref().map(|filter| self.subprogram(filter, &names, Mode::default(), false)).transpose()?;
@@ -169,7 +170,7 @@ impl Lowerer<'_> {
             filter: filter.map(|filter| (filter.program, filter.args.len())),
             axes: names.iter().map(|name| (name.label.clone(), name.ty.shape(&self.context.texts))).collect(),
             goal: job.goal.clone(),
-            unguided_choices: if open_choices { Vec::new() } else { unguided_choices },
+            unguided_choices,
             span,
         };
         Ok((plan, all))

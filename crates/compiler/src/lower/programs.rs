@@ -1,12 +1,11 @@
 //! Lowers a whole program, with its parameters, its tallies and its result.
 
-use super::{Event, Flow, Halt, Lowerer, Scalars, Site, View};
+use super::{Event, Flow, Halt, Lowerer, MetChoice, Scalars, Site, View};
 use crate::symbols::DeclId;
 use crate::typed::{Body, Counter, Expr};
 use crate::types::Type;
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use theorycraft_ir::strategy::ChoiceName;
 use theorycraft_ir::{Diagnostic, Exit, Kind, Num, Operand, Program, TallyCell};
 
 pub struct Lowered {
@@ -14,7 +13,7 @@ pub struct Lowered {
     /// The program depends on these constants.
     pub uses: BTreeSet<DeclId>,
     /// Each `choose` in it, and whether a strategy covers it.
-    pub choices: Vec<(ChoiceName, bool)>,
+    pub choices: Vec<MetChoice>,
     /// These correspond to the sites of `program`.
     pub sites: Vec<Site>,
     /// These give the meaning of each `Emit` of a calculator.

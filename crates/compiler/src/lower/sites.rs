@@ -7,7 +7,7 @@ use crate::typed::Choice;
 use std::collections::HashMap;
 use std::sync::Arc;
 use theorycraft_ir::strategy::ChoiceName;
-use theorycraft_ir::{ChoiceSite, Offer};
+use theorycraft_ir::{ChoiceSite, Offer, Turn};
 
 /// What the compiler knows of a [`ChoiceSite`].
 pub struct Site {
@@ -29,10 +29,16 @@ impl Declarations {
 
 impl Lowerer<'_> {
     /// Inlined copies of one `choose` share a site, unless they see other types.
-    pub(super) fn site(&mut self, choice: &Arc<Choice>, item: Option<StrategyItem>, domain: Vec<Offer>) -> usize {
+    pub(super) fn site(
+        &mut self,
+        choice: &Arc<Choice>,
+        turn: Turn,
+        item: Option<StrategyItem>,
+        domain: Vec<Offer>,
+    ) -> usize {
         let (variable, texts) = (&choice.options.variable, &self.context.texts);
         let types = choice.visible.iter().chain([variable]).map(|local| &local.ty).chain(&choice.first_param);
-        let entry = self.out.sites.entry((choice.options.span, types.cloned().collect()));
+        let entry = self.out.sites.entry((choice.options.span, turn, types.cloned().collect()));
         let index = entry.index();
         entry.or_insert_with(|| {
             self.out.builder.program.sites.push(ChoiceSite {
@@ -41,6 +47,7 @@ impl Lowerer<'_> {
                 option: variable.ty.shape(texts),
                 domain,
                 scope: choice.visible.iter().map(|local| (local.label.clone(), local.ty.shape(texts))).collect(),
+                turn,
                 span: choice.options.span,
             });
             Site { choice: choice.clone(), item }
@@ -65,7 +72,9 @@ impl Lowerer<'_> {
         for index in clashing(sites, &choices, option_type) {
             sites[index].name.option_type = Some(option_type(choices[index]));
         }
-        if let Some(&only) = choices.first().filter(|_| self.out.choices.len() == 1) {
+        if let Some(&only) =
+            choices.first().filter(|only| self.out.choices.keys().all(|met| met.0 == only.options.span))
+        {
             let is_only_choice = only.function.is_some() && self.context.decls.sibling_choice(only).is_none();
             sites.iter_mut().for_each(|site| site.name.is_only_choice = is_only_choice);
         }

@@ -1,6 +1,6 @@
 //! Lowers a question or a calculator's job to a program of its own. The variables that it captures become parameters.
 
-use super::{Flow, Frame, Lowerer, Mode, ProgramState, Scalars, View};
+use super::{Flow, Frame, Lowerer, Mode, ProgramState, Scalars, View, unguided};
 use crate::typed::{Expr, Local, Subprogram};
 use crate::types::Type;
 use std::sync::Arc;
@@ -24,8 +24,8 @@ impl Lowerer<'_> {
         ty: &Type,
         span: Span,
     ) -> Flow<Scalars> {
-        let mode =
-            Mode { strategy: inner.strategy.clone(), open_choices: kind == QuestionKind::BestMean, ..Mode::default() };
+        let (strategy, opponent) = (inner.strategy.clone(), inner.opponent.clone());
+        let mode = Mode { strategy, opponent, open_choices: kind == QuestionKind::BestMean, ..Mode::default() };
         let LoweredSubprogram { mut program, mut args, .. } = self.subprogram(inner, &[], mode, false)?;
         if let Some(acceptance) = program.acceptance.take() {
             self.require_acceptance(Arc::unwrap_or_clone(acceptance), args.clone(), span)?;
@@ -100,9 +100,8 @@ impl Lowerer<'_> {
         let counters = if counts { &inner.counters[..] } else { &[] };
         let program = self.whole_program(counters, &inner.expr.ty, |lowerer| lowerer.lower(&inner.expr));
         (self.frame, self.copies) = (outer_frame, copies);
-        let choices = std::mem::replace(&mut self.out, outer).choices.into_values();
-        let unguided_choices =
-            choices.filter_map(|(place, is_guided)| (!is_guided).then(|| place.to_string())).collect();
+        let ProgramState { choices, mode, .. } = std::mem::replace(&mut self.out, outer);
+        let unguided_choices = unguided(choices.values().filter(|choice| !mode.is_open(choice.is_opposing)));
         let (program, args) = without_unread_params(program?, args);
         Ok(LoweredSubprogram { program, args, unguided_choices })
     }

@@ -41,6 +41,13 @@ pub struct Graph<W> {
     pub(super) pattern_bytes: u64,
 }
 
+/// How a graph was before some of its nodes were replaced.
+pub struct Replaced {
+    patterns: usize,
+    targets: usize,
+    nodes: Vec<(u32, (u32, u32))>,
+}
+
 impl<W> Graph<W> {
     pub fn len(&self) -> usize {
         self.states.nodes.len()
@@ -58,6 +65,24 @@ impl<W> Graph<W> {
     #[inline]
     pub fn pattern_number(&self, node: u32) -> usize {
         self.explored[node as usize].1 as usize
+    }
+
+    /// Gives some nodes other edges, until the result is passed to [`Graph::restore`].
+    pub fn replace(&mut self, nodes: impl IntoIterator<Item = (u32, Pattern<W>, Vec<u32>)>) -> Replaced {
+        let mut replaced = Replaced { patterns: self.patterns.len(), targets: self.targets.len(), nodes: Vec::new() };
+        for (node, pattern, targets) in nodes {
+            let place = (self.targets.len() as u32, self.patterns.len() as u32);
+            replaced.nodes.push((node, std::mem::replace(&mut self.explored[node as usize], place)));
+            self.patterns.push(pattern);
+            self.targets.extend(targets);
+        }
+        replaced
+    }
+
+    pub fn restore(&mut self, Replaced { patterns, targets, nodes }: Replaced) {
+        self.patterns.truncate(patterns);
+        self.targets.truncate(targets);
+        nodes.into_iter().for_each(|(node, place)| self.explored[node as usize] = place);
     }
 
     /// Returns a node's pattern, and the targets of all its edges.

@@ -18,4 +18,4 @@ mod visits;
 pub use eliminate::{Elimination, Equations};
 pub use explorer::Explorer;
 pub use flow::Flow;
-pub use graph::{Action, Graph};
+pub use graph::{Action, Graph, Pattern};

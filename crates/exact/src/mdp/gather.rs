@@ -3,6 +3,7 @@
 //! Those states must have been solved. The result is the same for any number of threads.
 
 use super::model::Mdp;
+use super::restriction::Restriction;
 use super::scc::{ActionInfo, Interval, NO_PROPER_POLICY, Scc, rounding};
 use std::hint::black_box;
 use theorycraft_ir::Threads;
@@ -10,11 +11,11 @@ use theorycraft_ir::Threads;
 /// Fewer members do not pay for starting a thread.
 const MEMBERS_FOR_A_THREAD: usize = 2048;
 
-/// Fills `scc` with the actions of `members`, or with `fixed` just the one action of each.
+/// Fills `scc` with the actions of `members` that the restriction allows.
 /// Leaves out the actions that may lead to a state with no proper policy, and says whether there were none.
 pub fn gather(
     mdp: &Mdp,
-    fixed: Option<&[u32]>,
+    restriction: Restriction<'_>,
     threads: &Threads,
     values: &mut [Interval],
     members: &[u32],
@@ -23,7 +24,7 @@ pub fn gather(
     // A member is marked in its value, which spares each edge a second wait for memory.
     (0u32..).zip(members).for_each(|(number, &node)| values[node as usize] = [f64::NAN, number.into()]);
     let helpers = threads.spare().min((members.len() / MEMBERS_FOR_A_THREAD).saturating_sub(1));
-    let gatherer = Gatherer { mdp, fixed, threads, values };
+    let gatherer = Gatherer { mdp, restriction, threads, values };
     let is_whole = if helpers == 0 {
         gatherer.gather_some(members, 0, scc)
     } else {
@@ -35,7 +36,7 @@ pub fn gather(
 
 struct Gatherer<'a> {
     mdp: &'a Mdp,
-    fixed: Option<&'a [u32]>,
+    restriction: Restriction<'a>,
     threads: &'a Threads,
     values: &'a [Interval],
 }
@@ -64,11 +65,7 @@ impl Gatherer<'_> {
         for batch in members.chunks(BATCH) {
             self.prefetch(batch);
             for &node in batch {
-                let (state, only) =
-                    (first + scc.states.len() as u32, self.fixed.map(|node_actions| node_actions[node as usize]));
-                let node_actions = only.map_or(0..self.mdp.graph.node(node).0.actions.len() as u32, |mdp_action| {
-                    mdp_action..mdp_action + 1
-                });
+                let (state, node_actions) = (first + scc.states.len() as u32, self.restriction.actions(self.mdp, node));
                 node_actions.for_each(|mdp_action| is_whole &= self.gather_action(node, state, mdp_action, scc));
                 scc.end_state();
             }
@@ -89,7 +86,7 @@ impl Gatherer<'_> {
     fn gather_action(&self, node: u32, state: u32, mdp_action: u32, scc: &mut Scc) -> bool {
         let (pattern, targets) = self.mdp.graph.node(node);
         let edges = pattern.actions[mdp_action as usize].edges.clone();
-        let reward = self.mdp.rewards[self.mdp.graph.pattern_number(node)][mdp_action as usize];
+        let reward = self.restriction.sign * self.mdp.rewards[self.mdp.graph.pattern_number(node)][mdp_action as usize];
         let (first, share) = (scc.targets.len(), pattern.total.recip());
         let (mut sum, mut size, mut exit_probability, mut exits) = ([reward; 2], reward.abs(), 0.0, 0);
         for (&target, weight) in targets[edges.clone()].iter().zip(&pattern.weights[edges]) {

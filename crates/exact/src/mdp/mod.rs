@@ -5,18 +5,26 @@
 //! `value_iteration` and `policy_iteration` take turns until one has bounds. See Puterman, *Markov Decision Processes*
 //! (1994).
 //!
+//! With an opponent the model is a stochastic game, which `game` solves by way of the MDPs of its best replies.
+//!
 //! Inside this module more is always better, so a minimum is found by negating. A policy is *proper* if its runs end
 //! with probability 1. A mean counts only proper policies, and a probability counts an endless run as false.
 
 mod end_components;
+mod game;
+mod game_values;
 mod gather;
+mod matrix;
 mod model;
+mod moment;
 mod policies;
 mod policy_iteration;
+mod restriction;
 mod scc;
 mod topological;
 mod types;
 mod value_iteration;
 
 pub use model::Mdp;
-pub use types::{Decision, Evaluation, Loss, Measure, Objective, Occupancy, Policy, Solution};
+pub use policies::needs_opponent;
+pub use types::{Decision, Evaluation, Loss, Measure, Mixture, Objective, Occupancy, Policy, Solution};

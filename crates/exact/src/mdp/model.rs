@@ -11,7 +11,7 @@ use crate::prepared::{Prepared, Purpose, projected};
 use crate::step::{Context, Engine, StepConstraints, Stepper};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
-use theorycraft_ir::{BinaryOp, Control, Diagnostic, Kind, Limits, Num, Offer, Oracle, Program};
+use theorycraft_ir::{BinaryOp, Control, Diagnostic, Instr, Kind, Limits, Num, Offer, Operand, Oracle, Program, Turn};
 use theorycraft_optimizer::{extract_rewards, optimize};
 
 pub const COACH_INSTEAD: &str = "`coach` finds a near-best play, and `improve` a short strategy, at any size of fight";
@@ -65,6 +65,18 @@ impl Objective {
     }
 }
 
+/// Advice that rolls would put chance between the parts of a simultaneous choice.
+fn without_advice_in_a_game(mut program: Program) -> Program {
+    if program.has_opponent() {
+        for instr in program.blocks.iter_mut().flat_map(|block| &mut block.instrs) {
+            if let Instr::Choose { advised, .. } = instr {
+                *advised = Operand::int(0);
+            }
+        }
+    }
+    program
+}
+
 impl Mdp {
     /// Takes a program as lowered, or a [`theorycraft_ir::Machine::continuation`].
     pub fn new(
@@ -78,7 +90,7 @@ impl Mdp {
             Measure::Chance(scalar) | Measure::Number(scalar) => scalar..scalar + 1,
             Measure::Tally(_) => 0..0,
         };
-        let mut optimised = projected(&program.bind(args), scalars);
+        let mut optimised = projected(&without_advice_in_a_game(program.bind(args)), scalars);
         let mut counted = if let Measure::Tally(cells) = &objective.measure { cells.clone() } else { 0..0 };
         if let Some(rewarded) = extract_rewards(&optimised) {
             optimised = optimize(&rewarded.program);
@@ -157,6 +169,13 @@ impl Mdp {
         self.replay(index, |stepper, pc| {
             let Op::Choose { site, .. } = self.plan.op(pc) else { unreachable!("a decision comes to a choice") };
             (*site as usize, stepper.offers.nth(stepper.get(OFFERS).value, policy.0[index] as usize))
+        })
+    }
+
+    pub(super) fn turn(&self, index: usize) -> Turn {
+        self.replay(index, |_, pc| {
+            let Op::Choose { site, .. } = self.plan.op(pc) else { unreachable!("a decision comes to a choice") };
+            self.plan.program.sites[*site as usize].turn
         })
     }
 

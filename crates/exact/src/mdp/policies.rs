@@ -4,6 +4,8 @@
 //! that is reported is that one, kept within the solver's bounds.
 
 use super::model::{COACH_INSTEAD, Mdp};
+use super::restriction::Restriction;
+use super::scc::Interval;
 use super::topological::TopologicalSolver;
 use super::types::{Decision, Evaluation, Loss, Occupancy, Policy, Solution};
 use crate::budget::Budget;
@@ -17,11 +19,20 @@ use theorycraft_ir::{Control, Diagnostic, Severity};
 /// The bounds of an exact answer may be this far apart, as a share of the value.
 const TOLERANCE: f64 = 1e-9;
 /// Where gains and losses cancel, the bounds may be this far apart as a share of those.
-const CANCELLATION: f64 = 1e-11;
+pub(super) const CANCELLATION: f64 = 1e-11;
 
-fn budgeted<T>(control: &Control, work: impl FnOnce(&mut Budget) -> Result<T, Fault>) -> Result<T, Diagnostic> {
+pub(super) fn budgeted<T>(
+    control: &Control,
+    work: impl FnOnce(&mut Budget) -> Result<T, Fault>,
+) -> Result<T, Diagnostic> {
     let mut budget = Budget::for_solving(control);
     work(&mut budget).map_err(|fault| budget.explain(fault, COACH_INSTEAD))
+}
+
+/// The error for work that is done for one side alone.
+pub fn needs_opponent() -> Diagnostic {
+    Diagnostic::new(Severity::Error, "this needs the other side's play to be fixed")
+        .hint("name a strategy, or `best`, with --opponent")
 }
 
 fn midpoints(values: &[[f64; 2]]) -> Arc<[f64]> {
@@ -52,23 +63,37 @@ impl Mdp {
         if self.objective.may_stall() { value.clamp(0.0, 1.0) } else { value }
     }
 
+    /// Every choice must be the own side's. [`Mdp::solve_game`] takes any.
     pub fn solve(&self, control: &Control) -> Result<Solution, Diagnostic> {
+        if self.plan.program.has_opponent() {
+            return Err(needs_opponent());
+        }
         let TopologicalSolver { values, node_actions, .. } =
-            budgeted(control, |budget| TopologicalSolver::new(self, None, budget))?;
+            budgeted(control, |budget| TopologicalSolver::new(self, Restriction::NONE, budget))?;
         if values[0][0] == f64::NEG_INFINITY {
             return Err(Diagnostic::new(Severity::Error, "no way of playing is sure to end, so there is no best mean")
                 .hint("`odds` tells how often a run never ends; a `Bool` result counts such a run as false"));
         }
-        let flow = self.flow(&node_actions, control)?;
+        self.solution(&values, &node_actions, control)
+    }
+
+    /// `values` bound the optimum at each node.
+    pub(super) fn solution(
+        &self,
+        values: &[Interval],
+        node_actions: &[u32],
+        control: &Control,
+    ) -> Result<Solution, Diagnostic> {
+        let flow = self.flow(node_actions, control)?;
         let [least, most] = self.evident_bounds();
         let [first, second] = values[0].map(|value| self.measured(value.clamp(least, most)));
-        let (lower, upper, values) = (first.min(second), first.max(second), midpoints(&values));
+        let (lower, upper, values) = (first.min(second), first.max(second), midpoints(values));
         let policy = Policy(self.decisions.iter().map(|&node| node_actions[node as usize]).collect());
         let best = Evaluation { policy, value: self.value_of(&flow), values };
         let is_tight = upper - lower <= (TOLERANCE * best.value.abs()).max(CANCELLATION * self.magnitude(&flow));
         // Gains and losses that cancel leave only the rounding of their sum.
         let value = if is_tight && lower <= 0.0 && upper >= 0.0 { 0.0 } else { best.value.max(lower).min(upper) };
-        Ok(Solution { value, lower, upper, is_tight, best, occupancy: self.occupancy_of(flow) })
+        Ok(Solution { value, lower, upper, is_tight, best, occupancy: self.occupancy_of(flow), mixtures: Vec::new() })
     }
 
     /// Returns bounds that hold of any run, with the sign that makes more better: without gains on the way it gets no
@@ -97,8 +122,10 @@ impl Mdp {
 
     pub fn evaluate(&self, policy: Policy, control: &Control) -> Result<Evaluation, Diagnostic> {
         let node_actions = self.node_actions(&policy);
+        let only = |node: u32| node_actions[node as usize]..node_actions[node as usize] + 1;
+        let restriction = Restriction { allowed: Some(&only), ..Restriction::NONE };
         let TopologicalSolver { values, .. } =
-            budgeted(control, |budget| TopologicalSolver::new(self, Some(&node_actions), budget))?;
+            budgeted(control, |budget| TopologicalSolver::new(self, restriction, budget))?;
         let values = midpoints(&values);
         Ok(Evaluation { policy, value: self.measured(values[0]), values })
     }

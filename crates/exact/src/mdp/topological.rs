@@ -8,6 +8,7 @@ use super::end_components::ActionSet;
 use super::gather::gather;
 use super::model::Mdp;
 use super::policy_iteration;
+use super::restriction::Restriction;
 use super::scc::{ActionInfo, Interval, NO_PROPER_POLICY, Scc, SccSolution};
 use super::value_iteration::OptimisticValueIteration;
 use crate::budget::Budget;
@@ -26,24 +27,22 @@ pub struct TopologicalSolver<'a> {
 }
 
 impl<'a> TopologicalSolver<'a> {
-    /// With `fixed`, each node has just that action, which evaluates one policy.
-    pub fn new(mdp: &'a Mdp, fixed: Option<&'a [u32]>, budget: &mut Budget) -> Result<TopologicalSolver<'a>, Fault> {
-        let count = mdp.graph.len();
-        let successors = |node: u32| -> &[u32] {
-            let (pattern, targets) = mdp.graph.node(node);
-            let mdp_action = fixed.and_then(|node_actions| pattern.actions.get(node_actions[node as usize] as usize));
-            mdp_action.map_or(targets, |mdp_action| &targets[mdp_action.edges.clone()])
-        };
+    pub fn new(
+        mdp: &'a Mdp,
+        restriction: Restriction<'_>,
+        budget: &mut Budget,
+    ) -> Result<TopologicalSolver<'a>, Fault> {
+        let (count, successors) = (mdp.graph.len(), |node: u32| restriction.successors(mdp, node));
         let threads = budget.control.threads().clone();
         let mut solver = TopologicalSolver { values: vec![NO_PROPER_POLICY; count], node_actions: vec![0; count], mdp };
         let mut scc = Scc::default();
         Components::visit(count, &threads, successors, |members| {
             if mdp.graph.node(members[0]).0.actions.is_empty() {
-                solver.values[members[0] as usize] = [mdp.terminal_value(members[0]); 2];
+                solver.values[members[0] as usize] = [restriction.sign * mdp.terminal_value(members[0]); 2];
                 return Ok(());
             }
             budget.check_room(0, mdp.graph.solving_bytes(members.len()))?;
-            let is_whole = gather(mdp, fixed, &threads, &mut solver.values, members, &mut scc);
+            let is_whole = gather(mdp, restriction, &threads, &mut solver.values, members, &mut scc);
             budget.states += members.len() as u64;
             budget.spend(30 + 4 * scc.sweep_work())?;
             if scc.targets.is_empty() {

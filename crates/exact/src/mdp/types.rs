@@ -68,7 +68,23 @@ pub struct Solution {
     pub best: Evaluation,
     /// This is the occupancy of the best policy.
     pub occupancy: Occupancy,
+    /// In a game, what is played where both sides choose at the same moment. The policy says nothing of those.
+    pub mixtures: Vec<Mixture>,
 }
+
+/// Both sides' play at one simultaneous choice.
+#[derive(Clone, Debug)]
+pub struct Mixture {
+    /// The decision of its first part, which has all its visits.
+    pub decision: usize,
+    /// For the own side and then the others, each way to fill that side's parts, with its probability.
+    pub sides: [Vec<(Vec<Pick>, f64)>; 2],
+    /// For each way of the own side, the decisions that the others then meet, for each way of theirs.
+    pub replies: Vec<Vec<Vec<Pick>>>,
+}
+
+/// A decision, and the index of an offer there.
+pub type Pick = (usize, usize);
 
 /// Tells where the runs of a policy go, which is its occupancy measure.
 #[derive(Clone, Debug)]

@@ -79,7 +79,7 @@ impl<'a> QuestionCall<'a> {
         let program = &self.question.program;
         let measure = if matches!(program.result, Shape::Bool) { Measure::Chance(0) } else { Measure::Number(0) };
         let (objective, oracle) = (Objective { measure, maximise: true }, Arc::new(Questions::default()));
-        let solution = Mdp::new(program, self.args, &objective, oracle, self.control)?.solve(self.control)?;
+        let solution = Mdp::new(program, self.args, &objective, oracle, self.control)?.solve_game(self.control)?;
         if !solution.is_tight {
             return Err(
                 Diagnostic::limit("the best play here has only bounds, and no exact value").hint("`solve` gives them")

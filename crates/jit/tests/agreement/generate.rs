@@ -96,6 +96,7 @@ impl Writer {
         let scope = self.ints.iter().map(|_| ("x".into(), Shape::Int)).collect();
         program.sites = vec![ChoiceSite {
             label: "x".into(),
+            turn: Default::default(),
             name: Default::default(),
             option: Shape::Int,
             domain: Vec::new(),

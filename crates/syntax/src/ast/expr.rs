@@ -129,11 +129,8 @@ pub enum ExprKind {
     Break,
     Continue,
     Return(Option<Box<Expr>>),
-    Choose {
-        name: Name,
-        domain: Box<Expr>,
-        filter: Option<Box<Expr>>,
-    },
+    /// Its parts are chosen at the same moment.
+    Choose(Vec<Choice>),
     /// `tally name -= e` arrives with `e` negated.
     Tally {
         name: Name,
@@ -169,6 +166,16 @@ pub struct Comprehension {
     pub domain: Expr,
     pub filter: Option<Box<Expr>>,
     pub is_array: bool,
+}
+
+/// `name in domain where filter as side`
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub name: Name,
+    pub domain: Expr,
+    pub filter: Option<Box<Expr>>,
+    pub side: Option<Box<Expr>>,
+    pub span: Span,
 }
 
 /// `"label" key "text"`, which has at least one of its two parts.

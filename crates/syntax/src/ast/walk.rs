@@ -1,6 +1,6 @@
 //! Searches the syntax tree of an expression.
 
-use crate::ast::{Cell, Expr, ExprKind, Name, Pattern, TextPart, Type, TypeKind};
+use crate::ast::{Cell, Choice, Expr, ExprKind, Name, Pattern, TextPart, Type, TypeKind};
 
 const STACK_PER_LEVEL: usize = 32 << 10;
 const NEW_STACK: usize = 1 << 20;
@@ -35,7 +35,11 @@ impl Expr {
     }
 
     fn declares(&self, variable: &str) -> bool {
-        matches!(&self.kind, ExprKind::Let { name, .. } | ExprKind::Choose { name, .. } if &*name.text == variable)
+        match &self.kind {
+            ExprKind::Let { name, .. } => &*name.text == variable,
+            ExprKind::Choose(parts) => parts.iter().any(|part| &*part.name.text == variable),
+            _ => false,
+        }
     }
 
     fn children(&self) -> Vec<Child<'_>> {
@@ -87,14 +91,17 @@ impl Expr {
                 let inside = filter.as_deref().into_iter().chain([&**body]).map(|part| (part, vec![name]));
                 return [unbound(domain)].into_iter().chain(inside).collect();
             }
-            ExprKind::Choose { name, domain, filter } => {
-                return [unbound(domain)].into_iter().chain(filter.as_deref().map(|part| (part, vec![name]))).collect();
-            }
+            ExprKind::Choose(parts) => return parts.iter().flat_map(choice_children).collect(),
             ExprKind::Show(cell) => return cell_children(cell),
             ExprKind::Row(cells) => return cells.iter().flat_map(cell_children).collect(),
         };
         plain.into_iter().map(unbound).collect()
     }
+}
+
+fn choice_children(Choice { name, domain, filter, side, .. }: &Choice) -> impl Iterator<Item = Child<'_>> {
+    let filter = filter.as_deref().map(|filter| (filter, vec![name]));
+    [unbound(domain)].into_iter().chain(filter).chain(side.as_deref().map(unbound))
 }
 
 fn unbound(expr: &Expr) -> Child<'_> {

@@ -2,7 +2,7 @@
 
 use super::{Expected, Parsed, Parser};
 use crate::Diagnostic;
-use crate::ast::{BinaryOp, Expr, ExprKind, Name, Over, TextPart, Type, UnaryOp};
+use crate::ast::{BinaryOp, Choice, Expr, ExprKind, Name, Over, TextPart, Type, UnaryOp};
 use crate::lexer::spelling;
 use crate::token::{Kind, Token};
 
@@ -169,11 +169,19 @@ impl Parser<'_> {
     }
 
     fn choice(&mut self) -> Parsed<ExprKind> {
-        let doc = self.doc();
-        self.bump();
-        let name = self.bound_name()?;
-        self.take_label(&name, doc);
-        Ok(ExprKind::Choose { name, domain: Box::new(self.expression()?), filter: self.filter()? })
+        let (mut doc, mut first, mut parts) = (self.doc(), self.bump(), Vec::new());
+        loop {
+            let name = self.bound_name()?;
+            self.take_label(&name, std::mem::take(&mut doc));
+            let (domain, filter) = (self.expression()?, self.filter()?);
+            let has_side = self.line_goes_on() && self.eat_word("as");
+            let side = has_side.then(|| self.expression().map(Box::new)).transpose()?;
+            parts.push(Choice { name, domain, filter, side, span: self.since(first) });
+            if self.ahead(2).kind != Kind::In || !self.eat(Kind::Comma) {
+                return Ok(ExprKind::Choose(parts));
+            }
+            first = self.peek();
+        }
     }
 
     fn tally(&mut self) -> Parsed<ExprKind> {

@@ -94,7 +94,9 @@ impl Rules {
         let given: Vec<(String, String)> = given.into_iter().map(|(name, text)| (name.into(), text.into())).collect();
         let mut estimates = Estimates::default();
         let mut estimator = |job: &compiler::Job, fields: &[String]| estimates.add(self, job, fields, control);
-        let body = self.with_compiler(|compiler| compiler.calculate(&calculator, &given, &mut estimator, control))?;
+        let body = self.with_compiler(|compiler| {
+            compiler.calculate(&calculator, &given, self.opposition.strategy.as_deref(), &mut estimator, control)
+        })?;
         if let Some(refusal) = body.faults.iter().map(refusal).reduce(Error::and) {
             return Err(refusal);
         }

@@ -42,6 +42,12 @@ pub struct Advice {
     pub play: String,
     /// The work was stopped, so this is the best so far.
     pub stopped: bool,
+    /// The other sides play against the goal too, as well as the coach can make them.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_opponent: bool,
+    /// After self-play, how the play does against a reply that was learnt for it alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reply: Option<Reply>,
     /// What shaped it without being asked for.
     #[serde(flatten)]
     pub caveats: Caveats,
@@ -57,6 +63,18 @@ pub struct Advice {
     pub(super) strategy_runs: Option<u64>,
     #[serde(skip)]
     pub(super) observed_runs: u64,
+}
+
+/// What a play gets against an opponent who has studied it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Reply {
+    /// The goal's mean.
+    pub value: f64,
+    /// Its standard error.
+    pub stderr: f64,
+    /// How much worse that is than in self-play. A better reply may gain more.
+    pub gain: f64,
 }
 
 /// How the play uses one option.

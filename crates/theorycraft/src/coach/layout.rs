@@ -16,10 +16,11 @@ impl Answer for Advice {
             (Method::Exact, _) => (format!("Best {noun}"), "exact".into()),
             _ => (format!("Best {noun}"), "bounded: `solve` gives the proved bounds".into()),
         };
+        let title = if self.has_opponent { format!("{title}, with both sides playing to win") } else { title };
         let report = Report {
             headline: Some(Figure::new(title, self.cell(self.value, self.stderr, self.runs))),
             method: Some(method),
-            blocks: [self.opening(), self.habits(), self.unused()]
+            blocks: [self.reply(), self.opening(), self.habits(), self.unused()]
                 .into_iter()
                 .flatten()
                 .chain(self.short(&noun))
@@ -37,6 +38,16 @@ impl Advice {
             Some(runs) if self.format == Format::Percent => Cell::sampled_chance(value, runs),
             _ => Cell::estimate(value, runs.map(|_| stderr), self.format),
         }
+    }
+
+    fn reply(&self) -> Option<Block> {
+        let reply = self.reply.as_ref()?;
+        let gain = Cell::estimate(reply.gain, Some(reply.stderr.hypot(self.stderr)), self.format);
+        let figures = [
+            ("Against a reply learnt for this play", self.cell(reply.value, reply.stderr, self.runs)),
+            ("That reply gains", gain),
+        ];
+        Some(Block::new(Content::Figures(figures.map(|(label, cell)| Figure::new(label, cell)).into())))
     }
 
     fn opening(&self) -> Option<Block> {
@@ -84,7 +95,11 @@ impl Advice {
             (is_short, "The short version did better than the play that it was made from, so all of this is about it."),
             (self.stopped, "Stopped early: this is the best so far."),
             (
-                self.runs.is_some(),
+                self.runs.is_some() && self.has_opponent,
+                "The figure is from self-play, on runs that learning never saw. The game's value may be higher or lower.",
+            ),
+            (
+                self.runs.is_some() && !self.has_opponent,
                 "The figure is from runs that learning never saw. The best play does at least as well, and may do better.",
             ),
             (

@@ -61,7 +61,7 @@ impl Problem<'_> {
         let loss = |&(site, key): &(usize, i64)| {
             let mdp =
                 Mdp::new(&without_option(program, site, key), &[], objective, self.rules.oracle().clone(), control);
-            let value = mdp.and_then(|mdp| mdp.solve(control)).map(|solution| solution.value);
+            let value = mdp.and_then(|mut mdp| mdp.solve_game(control)).map(|solution| solution.value);
             let (best, is_same) =
                 (solved.solution.value, |a: f64, b: f64| (a - b).abs() <= 1e-8 * a.abs().max(b.abs()));
             control

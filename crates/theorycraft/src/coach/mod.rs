@@ -10,12 +10,13 @@ mod losses;
 mod observe;
 mod play;
 mod problem;
+mod reply;
 mod strategy;
 
-pub use advice::{Advice, Habit};
+pub use advice::{Advice, Habit, Reply};
 pub(crate) use file::PlayFile;
 pub(crate) use problem::Problem;
-pub(crate) use strategy::{BEST, Guided};
+pub(crate) use strategy::{BEST, Guided, fixed_but_unguided};
 
 use crate::improve::Start;
 use crate::measure::format_of;
@@ -66,6 +67,8 @@ struct Scored {
     /// How many runs a play that is not solved is scored on.
     runs: u64,
     seed: u64,
+    /// The time limit of the whole work.
+    time: Option<Duration>,
 }
 
 impl Rules {
@@ -79,7 +82,7 @@ impl Rules {
             return Err(Error::fault("the coach finds its own play, so it takes no strategy", Some(hint.into())));
         }
         let (control, request) = (&query.control, Request { open_choices: true, ..query.request() });
-        let (compiled, fault) = (self.compile(&request, None, control)?, |found| self.error(found));
+        let (compiled, fault) = (self.compile(&request, Some(&coaching.goal), control)?, |found| self.error(found));
         require_choice(&compiled.program).map_err(fault)?;
         let problem =
             Problem::of_request(self, &request, (&compiled.program, &[]), &coaching.goal, control).map_err(fault)?;
@@ -99,21 +102,22 @@ impl Rules {
             let play = Play::Written(strategy.clone(), Box::new(program));
             scored = problem.score(play, choices, coaching.seed).map_err(fault)?;
         }
+        scored.time = coaching.time;
         Ok(Advice {
             strategy_value: short.as_ref().and_then(|short| short.value),
             strategy_stderr: short.as_ref().map_or(0.0, |short| short.stderr),
             strategy_runs: short.as_ref().and_then(|short| short.runs),
             strategy: short.map(|short| short.strategy),
             better_strategy,
-            caveats: Caveats { unguided_choices: Vec::new(), ..self.caveats(&compiled) },
+            caveats: Caveats { unguided_choices: fixed_but_unguided(self, &compiled), ..self.caveats(&compiled) },
             ..problem.describe(&scored).map_err(fault)?
         })
     }
 
-    /// A short strategy that starts as a copy of the play. There is none after a stop, or if every one may never end.
+    /// A short strategy that starts as a copy of the play. There is none after a stop or in self-play, or if every one may never end.
     fn distil(&self, query: &Query, coaching: &Coaching, scored: &Scored) -> Result<Option<Improvement>> {
         const MOST_LINES: usize = 16;
-        if query.control.is_stopped() {
+        if query.control.is_stopped() || scored.advised.has_opponent() {
             return Ok(None);
         }
         let lines = SearchOptions::lines_for(&scored.advised);
@@ -153,7 +157,7 @@ impl Problem<'_> {
                 (Method::Learned, row.mean.unwrap_or(f64::NAN), row.stderr)
             }
         };
-        Ok(Scored { play, advised, observed, method, value, stderr, runs, seed })
+        Ok(Scored { play, advised, observed, method, value, stderr, runs, seed, time: None })
     }
 
     /// The advice, as yet without a short strategy or caveats.
@@ -183,6 +187,8 @@ impl Problem<'_> {
             strategy_stderr: 0.0,
             strategy_runs: None,
             better_strategy: None,
+            has_opponent: self.program.has_opponent(),
+            reply: self.learnt_reply(scored)?,
             stopped: self.control.is_stopped(),
             caveats: Caveats::default(),
             play: PlayFile::new(self, play).to_text(),

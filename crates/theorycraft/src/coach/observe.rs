@@ -44,6 +44,9 @@ impl Observed {
             while observed.choices.len() < first + MOST_CHOICES / 4 {
                 match machine.advance(&program, oracle, control)? {
                     Pause::Roll { roll, .. } => machine.resume(rng.roll(&roll)),
+                    Pause::Choose { site, advised, .. } if program.sites[site].turn.is_opposing => {
+                        machine.resume(advised)
+                    }
                     Pause::Choose { site, advised, view } => {
                         let mut choice = Choice { site, view, legal: Vec::new(), taken: 0, previous };
                         for offer in machine.offers() {

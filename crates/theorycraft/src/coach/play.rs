@@ -140,6 +140,12 @@ impl Problem<'_> {
     }
 
     pub(super) fn learn(&self, seed: u64, effort: Effort, outset: Outset<'_>) -> Result<Play, Diagnostic> {
+        let is_unseen = |site: &theorycraft_ir::ChoiceSite| site.turn.has_sequel && !site.turn.is_opposing;
+        if self.program.has_opponent() && self.program.sites.iter().any(is_unseen) {
+            let error =
+                Diagnostic::new(Severity::Error, "the coach cannot learn a mix, which simultaneous choices need");
+            return Err(error.hint("fix the other side with --opponent, or use `solve` with a higher --max-states"));
+        }
         let teacher = matches!(outset, Outset::Teacher).then(|| self.named().first()).flatten().map(|it| &it.program);
         let outset = if matches!(outset, Outset::Teacher) && teacher.is_none() { Outset::Afresh } else { outset };
         let model = Model::new(&self.program, teacher, &self.objective, self.rules.oracle().clone(), BACKEND);

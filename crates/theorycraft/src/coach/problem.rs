@@ -74,6 +74,12 @@ impl<'a> Problem<'a> {
         Ok(Problem { rules, program, goal: goal.clone(), objective, control, origin, named: OnceLock::new() })
     }
 
+    /// The problem of a program that was made from this one, for which the rules have no strategies.
+    pub(super) fn with_program(&self, program: Program, goal: &Goal) -> Result<Problem<'a>, Diagnostic> {
+        let problem = Problem::new(self.rules, program, goal, Origin::Request(Request::default(), &[]), self.control)?;
+        Ok(Problem { named: Vec::new().into(), ..problem })
+    }
+
     /// A digest that two problems share if they have the same rules, program and goal.
     pub(super) fn key(&self) -> Key {
         let mut digest = Sha256::new();
@@ -95,7 +101,7 @@ impl<'a> Problem<'a> {
             }
             Origin::Request(request, args) => {
                 let request = Request { strategy: Some(strategy.into()), open_choices: true, ..request.clone() };
-                let compiled = self.rules.with_compiler(|compiler| compiler.compile(&request, self.control)).ok()?;
+                let compiled = self.rules.lower(&request, Some(&self.goal), self.control).ok()?;
                 let is_unguided =
                     |site: &theorycraft_ir::ChoiceSite| compiled.unguided_choices.contains(&site.name.to_string());
                 (!compiled.program.sites.iter().all(is_unguided)).then(|| compiled.program.bind(args))
@@ -107,6 +113,8 @@ impl<'a> Problem<'a> {
     pub(super) fn named(&self) -> &[Named] {
         self.named.get_or_init(|| {
             let names: Vec<_> = match &self.origin {
+                // A strategy's score says nothing while the other side is free.
+                _ if self.program.has_opponent() => Vec::new(),
                 Origin::Job(Job { guide: Guide::Strategy(name), .. }) => vec![name.to_string()],
                 Origin::Job(_) => Vec::new(),
                 Origin::Request(..) => self

@@ -17,6 +17,11 @@ pub(crate) struct Guided {
     pub saved_play: Option<String>,
 }
 
+/// The opponent's choices that take their first legal option, where all the open ones are played well.
+pub(crate) fn fixed_but_unguided(rules: &Rules, compiled: &Compiled) -> Vec<String> {
+    if rules.opposition.strategy.is_some() { compiled.unguided_opposing_choices.clone() } else { Vec::new() }
+}
+
 impl Rules {
     /// The program as lowered, with its strategy or play in it. A play that has to be found is for `goal`.
     pub(crate) fn compile(&self, request: &Request, goal: Option<&Goal>, control: &Control) -> Result<Compiled> {
@@ -24,7 +29,7 @@ impl Rules {
     }
 
     pub(crate) fn compile_builds(&self, request: &Request, goal: Option<&Goal>, control: &Control) -> Result<Guided> {
-        let lower = |request: &Request| self.with_compiler(|compiler| compiler.compile(request, control));
+        let lower = |request: &Request| self.lower(request, goal, control);
         let strategy = request.strategy.as_deref().unwrap_or_default();
         let text = match PlayFile::is_play(strategy) {
             true => Some(strategy.to_owned()),
@@ -36,7 +41,7 @@ impl Rules {
             },
         };
         let open = lower(&Request { strategy: None, open_choices: true, ..request.clone() })?;
-        let mut compiled = Compiled { unguided_choices: Vec::new(), strategy: None, ..open };
+        let mut compiled = Compiled { unguided_choices: fixed_but_unguided(self, &open), strategy: None, ..open };
         let file = text.as_deref().map(PlayFile::read).transpose().map_err(|found| self.error(found))?;
         let fault = |found| self.error(found);
         file.iter().try_for_each(|file| file.check_fight(&compiled.program)).map_err(fault)?;

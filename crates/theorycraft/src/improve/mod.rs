@@ -106,6 +106,9 @@ impl Rules {
         let query = Query { goal: query.goal.or_else(|| Some(search.goal.clone())), ..query };
         let request = Request { open_choices: true, ..query.request() };
         let compiled = self.compile(&request, query.goal.as_ref(), &query.control)?;
+        if compiled.program.has_opponent() {
+            return Err(self.error(theorycraft_exact::needs_opponent()));
+        }
         let start = compiled.strategy.filter(|_| query.strategy.is_some());
         let options = self.search_options(&query, search, &compiled.program, start.as_ref())?;
         let (trial, is_learnt) = (Trial::new(compiled.program, self.oracle().clone()), matches!(from, Start::Learnt));

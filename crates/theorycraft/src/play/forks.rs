@@ -20,7 +20,13 @@ pub(super) fn joined(program: &Program, machines: &[&Machine], forks: &[Fork]) -
     let Instr::Choose { to: reply, site, .. } = block.instrs[next - 1] else { unreachable!("it waits at a choice") };
     let mut joined = Program { acceptance: None, ..program.clone() };
     let (scope, domain) = Default::default();
-    joined.sites.push(ChoiceSite { option: Shape::Int, scope, domain, ..program.sites[site].clone() });
+    joined.sites.push(ChoiceSite {
+        option: Shape::Int,
+        scope,
+        domain,
+        turn: Default::default(),
+        ..program.sites[site].clone()
+    });
 
     let mut new_slot = |kind: Kind| {
         joined.slots.push(SlotInfo { kind, name: None });

@@ -45,6 +45,9 @@ impl<'a> Guide<'a> {
     /// What is measured, such as "chance to win".
     pub fn noun(&self) -> String {
         match super::victory(&self.problem.program.result) {
+            _ if self.fight.rules.opposition.own_side != 0 => {
+                format!("{} for side 0", self.problem.goal.noun(self.format() == Format::Percent))
+            }
             Some(scalar) if self.objective().measure == Measure::Chance(scalar) => "chance to win".into(),
             _ => self.problem.goal.noun(self.format() == Format::Percent).replace('_', " "),
         }
@@ -74,8 +77,8 @@ impl<'a> Guide<'a> {
         rest: &Program,
         control: &Control,
     ) -> std::result::Result<Option<(Vec<f64>, usize)>, Diagnostic> {
-        let game = Mdp::new(rest, &[], self.objective(), self.fight.rules.oracle().clone(), control)?;
-        let best = game.solve(control)?.best;
+        let mut game = Mdp::new(rest, &[], self.objective(), self.fight.rules.oracle().clone(), control)?;
+        let best = game.solve_game(control)?.best;
         Ok(game.opening_q_values(&best).zip(game.first_decision().map(|first| best.policy.0[first] as usize)))
     }
 

@@ -104,7 +104,7 @@ impl Fight {
         })
     }
 
-    /// A spread of the positions that had a real choice, and how many of those there are.
+    /// A spread of the positions at which the own side had a real choice, and how many of those there are.
     fn positions(
         &self,
         choices: &[usize],
@@ -115,8 +115,10 @@ impl Fight {
         let (mut decisions, mut departures) = (Vec::new(), Vec::new());
         Replay::new(self, control)?.follow(choices, &self.edits, |replay| {
             let made = replay.choices.len();
-            decisions.extend((replay.offers().len() > 1).then_some(made));
-            departures.extend((replay.advised() != Some(choices[made])).then_some(made));
+            if replay.waiting().is_some_and(|(site, ..)| !site.turn.is_opposing) {
+                decisions.extend((replay.offers().len() > 1).then_some(made));
+                departures.extend((replay.advised() != Some(choices[made])).then_some(made));
+            }
         })?;
         let wanted = [spread(&decisions, most), spread(&departures, most_departures)].concat();
         let mut positions = Vec::new();

@@ -48,7 +48,7 @@ pub struct Turn {
     pub advised: Option<usize>,
     /// The result, once the fight is over.
     pub result: Option<Value>,
-    /// The result if it is a `Bool`, or else its field `won`.
+    /// The result if it is a `Bool`, or else its field `won`. It is turned round for a player of another side than 0.
     pub won: Option<bool>,
     /// The fault in the next step, if the turn stops short of it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -72,6 +72,7 @@ impl Replay<'_> {
         };
         let result = if let Stop::Done(scalars) = &self.stop { Some(scalars) } else { None };
         let option = |offer: &ir::Offer| Some(Value(waiting?.0.option.decode(&offer.value)));
+        let is_side_0 = fight.rules.opposition.own_side == 0;
         Turn {
             seed: fight.seed,
             panel: if waiting.is_some() { state(Spelling::Rules) } else { Vec::new() },
@@ -85,7 +86,7 @@ impl Replay<'_> {
                 .map_or_else(Vec::new, |(_, leaves, sight)| Variable::list(leaves, sight)),
             advised: self.advised().filter(|_| fight.strategy.is_some()),
             result: result.map(|scalars| Value(program.result.decode(scalars))),
-            won: result.zip(victory(&program.result)).map(|(scalars, won)| scalars[won].signum() != 0),
+            won: result.zip(victory(&program.result)).map(|(scalars, won)| (scalars[won].signum() != 0) == is_side_0),
             error: None,
             tallies: Tallies::new(&program.tallies, self.run.machine.tallies.iter().copied()),
             caveats: Caveats { unguided_choices: Vec::new(), ..fight.rules.caveats(&fight.compiled) },

@@ -9,6 +9,7 @@ mod sections;
 pub use fields::Count;
 pub use response::Response;
 
+use crate::opponent::Opposition;
 use crate::{Approach, Builds, Check, Control, Error, ErrorKind, Executor, Goal, Loader, Precision, Query, Result};
 use crate::{Assistance, Auto, Coaching, Edit, Fight, Rules, Sampling, Search};
 use serde::{Deserialize, Serialize};
@@ -92,6 +93,10 @@ pub struct Request {
     pub expression: String,
     /// A strategy's name or lines, a saved play or the name of its file, or `best`.
     pub strategy: Option<String>,
+    /// The same for the other sides of a game, but not a saved play.
+    pub opponent: Option<String>,
+    /// The side that the person takes in a fight that is played by hand.
+    pub side: Option<Count>,
     /// What to make highest: `result`, a field of it, or a tally.
     pub max: Option<String>,
     /// What to make lowest, unless there is a `max`.
@@ -166,6 +171,15 @@ impl Request {
         Assistance { auto: self.auto, goal: self.goal(), recover: self.recover, explain: self.explain }
     }
 
+    fn own_side(&self) -> Result<i64> {
+        use Command::*;
+        let is_for_the_goal =
+            matches!(self.command, Some(Odds | Sim | Solve | Coach | Improve | Sweep | Optimize | Weights | Calc));
+        let refusal = || Error::fault("only a fight that is played by hand takes a side", None);
+        let side = i64::try_from(Count::read("side", &self.side)?.unwrap_or(0)).unwrap_or(i64::MAX);
+        (side == 0 || !is_for_the_goal).then_some(side).ok_or_else(refusal)
+    }
+
     fn seed(&self) -> Result<u64> {
         Ok(Count::read("seed", &self.seed)?.unwrap_or(Sampling::SEED))
     }
@@ -235,6 +249,11 @@ impl Rules {
     /// Another thread may read the progress from `control`, and stop the work through it. Sampling and the searches
     /// then give what they have so far, for which [`Response::is_partial`] holds. Other work gives an error.
     pub fn respond(&self, request: &Request, control: &Control) -> Result<Response> {
+        let strategy = request.opponent.clone().or(self.opposition.strategy.clone());
+        self.opposed(Opposition { strategy, own_side: request.own_side()? }).answer(request, control)
+    }
+
+    fn answer(&self, request: &Request, control: &Control) -> Result<Response> {
         if request.command.is_some_and(Command::plays_a_fight) && !request.inputs.is_empty() {
             let rules = self.with_inputs(&request.expression, &request.inputs, control)?;
             return rules.respond(&Request { inputs: Vec::new(), ..request.clone() }, control);

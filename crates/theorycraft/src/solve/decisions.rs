@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use theorycraft_exact::{self as exact, Evaluation, Loss, Mdp};
 use theorycraft_ir::{ChoiceSite, Label, Num, Program, Shape};
 
-const MOST_DECISIONS: usize = 8;
+pub(super) const MOST_DECISIONS: usize = 8;
 /// How many decisions are looked at, to find those worth showing and the variables that tell them apart.
 const SAMPLE: usize = 4_000;
 /// Past this many visited decisions, counting the options would take longer than it is worth.
@@ -20,6 +20,9 @@ const MOST_COUNTED: usize = 200_000;
 pub struct Decision {
     /// The `choose`, as `function.variable`.
     pub at: String,
+    /// It is made against the goal.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub opposing: bool,
     /// The variables in scope that vary and that matter.
     pub state: IndexMap<String, Value>,
     /// How often a run meets it, on average.
@@ -68,6 +71,9 @@ pub struct Mistake {
 pub struct Usage {
     /// The `choose`, as `function.variable`.
     pub at: String,
+    /// It is taken against the goal.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub opposing: bool,
     /// The option.
     pub option: Value,
     /// Per run, on average.
@@ -76,9 +82,13 @@ pub struct Usage {
     pub(super) label: String,
 }
 
+fn label_of(site: &ChoiceSite) -> String {
+    format!("{}{}", if site.turn.is_opposing { "the opponent's " } else { "" }, site.label.words())
+}
+
 pub(super) struct Describer<'a> {
-    program: &'a Program,
-    game: &'a Mdp,
+    pub program: &'a Program,
+    pub game: &'a Mdp,
     best: &'a Evaluation,
     sample: Vec<exact::Decision>,
 }
@@ -105,9 +115,10 @@ impl<'a> Describer<'a> {
         real.take(MOST_DECISIONS).map(|index| self.describe(index, visits[index])).collect()
     }
 
-    pub fn usage(&self, visits: &[f64]) -> Vec<Usage> {
+    /// `visits` leaves out the simultaneous choices.
+    pub fn usage(&self, visits: &[f64], solution: &exact::Solution) -> Vec<Usage> {
         let visited = || visits.iter().enumerate().filter(|(_, times)| **times > 0.0);
-        if visited().nth(MOST_COUNTED).is_some() {
+        if visited().nth(MOST_COUNTED).is_some() || solution.mixtures.len() > MOST_COUNTED {
             return Vec::new();
         }
         let mut totals: BTreeMap<usize, IndexMap<Vec<Num>, f64>> = BTreeMap::new();
@@ -115,13 +126,24 @@ impl<'a> Describer<'a> {
             let (site, taken) = self.game.taken(index, &self.best.policy);
             *totals.entry(site).or_default().entry(taken.value).or_default() += times;
         }
+        for mixture in &solution.mixtures {
+            let times = solution.occupancy.visits[mixture.decision];
+            for (picks, p) in mixture.sides.iter().flatten().filter(|(_, p)| times * p > 0.0) {
+                for &(index, offer) in picks {
+                    let mut decision = self.game.decision(index);
+                    let option = decision.offers.swap_remove(offer).value;
+                    *totals.entry(decision.site).or_default().entry(option).or_default() += times * p;
+                }
+            }
+        }
         let of_site = |(site, options): (usize, IndexMap<Vec<Num>, f64>)| {
             let site: &ChoiceSite = &self.program.sites[site];
             let usage = |(option, times): (Vec<Num>, f64)| Usage {
                 at: site.name.to_string(),
                 option: Value(site.option.decode(&option)),
                 times,
-                label: site.label.words().into(),
+                opposing: site.turn.is_opposing,
+                label: label_of(site),
             };
             options.sorted_by(|_, a, _, b| b.total_cmp(a)).map(usage)
         };
@@ -141,13 +163,22 @@ impl<'a> Describer<'a> {
             .map(|(offer, value)| Worth { option: Value(site.option.decode(&offer.value)), value, stderr: None })
             .collect();
         let best: Value = options[self.best.policy.0[index] as usize].option.clone();
-        let (state, label) = (self.state(&decision), site.label.words().into());
+        let (state, label) = (self.state(&decision), label_of(site));
         let state_labels = state.iter().map(|(path, _)| path.words().into()).collect();
         let state = state.into_iter().map(|(path, value)| (path.to_string(), value)).collect();
-        Decision { at: site.name.to_string(), state, visits, best, options, label, state_labels }
+        Decision {
+            at: site.name.to_string(),
+            opposing: site.turn.is_opposing,
+            state,
+            visits,
+            best,
+            options,
+            label,
+            state_labels,
+        }
     }
 
-    fn state(&self, decision: &exact::Decision) -> Vec<(Label, Value)> {
+    pub fn state(&self, decision: &exact::Decision) -> Vec<(Label, Value)> {
         let scope = Shape::Struct(self.program.sites[decision.site].scope.as_slice().into());
         let telling = |part: Part| -> Option<(Label, Value)> {
             let range = part.start..part.start + part.shape.width();

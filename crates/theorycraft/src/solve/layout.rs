@@ -1,6 +1,6 @@
 //! The best play laid out for a person.
 
-use super::{Decision, Mistake, Solution, Usage};
+use super::{Decision, Mistake, Mix, Solution, Usage};
 use crate::report::{Block, Cell, Content, Figure, Format, Report, Table, Tone, count};
 use crate::{Answer, Method, Value};
 use indexmap::IndexMap;
@@ -23,6 +23,7 @@ impl Solution {
             if self.goal.maximise { "Best" } else { "Lowest" },
             self.goal.noun(self.format == Format::Percent)
         );
+        let label = if self.has_opponent { format!("{label} against the best reply") } else { label };
         let states: String = count(self.states, "state");
         let method: String = match self.method {
             Method::Exact => format!("exact, over {states}"),
@@ -31,8 +32,11 @@ impl Solution {
                 Cell::bounds([self.lower, self.upper], format)
             ),
         };
+        let method =
+            if self.may_lack_sides { format!("{method}; every choice is made for this one goal") } else { method };
         let mut blocks: Vec<Block> = self.comparison(format);
-        blocks.extend(self.usage.chunk_by(|a, b| a.at == b.at).map(usage));
+        blocks.extend(mixes(&self.mixes));
+        blocks.extend(self.usage.chunk_by(|a, b| (&a.at, a.opposing) == (&b.at, b.opposing)).map(usage));
         blocks.extend(self.commonest(format));
         blocks.extend(self.tallies.blocks());
         let endless = (self.never_ends > 0.0).then(|| {
@@ -64,7 +68,10 @@ impl Solution {
             (true, _) => vec![Figure::new("The strategy", Cell::text("may never end, so it has no mean"))],
             (_, true) => vec![Figure::new("The strategy", Cell::text("is as good as the best play").toned(Tone::Good))],
             _ => vec![
-                Figure::new("The strategy gets", Cell::number(worth, format)),
+                Figure::new(
+                    if self.has_opponent { "Against its worst enemy, the strategy gets" } else { "The strategy gets" },
+                    Cell::number(worth, format),
+                ),
                 Figure::new("It loses", Cell::number(loss, format)),
             ],
         };
@@ -85,7 +92,7 @@ impl Solution {
 
     fn commonest(&self, format: Format) -> Option<Block> {
         let cells = |decision: &Decision| -> Vec<Cell> {
-            let sign: f64 = if self.goal.maximise { 1.0 } else { -1.0 };
+            let sign: f64 = if self.goal.maximise != decision.opposing { 1.0 } else { -1.0 };
             let (best, others): (Vec<_>, Vec<_>) =
                 decision.options.iter().partition(|worth| worth.option == decision.best);
             let second = others
@@ -111,6 +118,24 @@ fn option(value: &Value) -> Cell {
     Cell { number: None, ..Cell::value(value, Format::Plain) }
 }
 
+fn mixes(mixes: &[Mix]) -> Option<Block> {
+    let row = |mix: &Mix| {
+        let state =
+            mix.labels.1.iter().zip(mix.state.values()).map(|(name, value)| format!("{name} = {}", value.words()));
+        let share = |it: &super::Share| format!("{} {}", it.option.words(), Cell::chance(it.p, 1.0).text);
+        let play = match &mix.options[..] {
+            [only] => format!("always {}", only.option.words()),
+            all => all.iter().map(share).collect::<Vec<_>>().join(", ") + " of the time",
+        };
+        let state = if mix.opposing { String::new() } else { state.collect::<Vec<_>>().join(", ") };
+        let choice = format!("{} {}", if mix.opposing { "the opponent's" } else { "your" }, mix.labels.0);
+        [state, choice, play].map(Cell::text).into()
+    };
+    let table = Table { rows: mixes.iter().map(row).collect(), ..Table::new(["state", "choice", "best mix"]) };
+    (!mixes.is_empty())
+        .then(|| Block::titled("Choices made at the same moment", Content::Table(table.without_empty_columns())))
+}
+
 fn usage(options: &[Usage]) -> Block {
     let bar = |usage: &Usage| Figure::new(option(&usage.option).text, Cell::brief(usage.times, Format::Plain));
     let title: String = format!("Choices of {} per run", options[0].label);
@@ -121,7 +146,8 @@ fn usage(options: &[Usage]) -> Block {
 fn decision_table(title: &str, headings: &[&str], rows: Vec<(&Decision, Vec<Cell>)>) -> Option<Block> {
     let first: &Decision = rows.first()?.0;
     let names: IndexMap<_, _> = rows.iter().flat_map(|(it, _)| it.state.keys().zip(&it.state_labels)).collect();
-    let several_places: bool = rows.iter().any(|(decision, _)| decision.at != first.at);
+    let several_places: bool =
+        rows.iter().any(|(decision, _)| decision.label != first.label || decision.at != first.at);
     let in_columns: bool = names.len() <= MOST_COLUMNS;
     let state = |decision: &Decision| -> Vec<Cell> {
         let cell = |value: &Value| Cell::value(value, Format::Plain);

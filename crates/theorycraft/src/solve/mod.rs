@@ -2,9 +2,12 @@
 
 mod decisions;
 mod layout;
+mod mixes;
 
 pub use decisions::{Decision, Mistake, Usage, Worth};
+pub use mixes::{Mix, Share};
 
+use crate::coach::fixed_but_unguided;
 use crate::measure::format_of;
 use crate::report::Format;
 use crate::{Caveats, Control, Goal, Method, Query, Result, Rules, Tallies};
@@ -43,9 +46,16 @@ pub struct Solution {
     pub usage: Vec<Usage>,
     /// The real decisions that the policy meets most often.
     pub decisions: Vec<Decision>,
+    /// In a game, the commonest choices that both sides make at the same moment.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mixes: Vec<Mix>,
+    /// The other sides play against the goal, so `value` is the value of the game.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_opponent: bool,
     /// The goal is a tally or a running total, so the worths in `decisions` and `mistakes` count from each decision on.
     pub worths_from_decision: bool,
-    /// The worth of the query's strategy: NaN, or null in JSON, if it may never end and so has no mean.
+    /// The worth of the query's strategy: NaN, or null in JSON, if it may never end and so has no mean. In a game it
+    /// is against the opponent's best reply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub strategy_value: Option<f64>,
     /// The decisions at which that strategy loses most.
@@ -56,6 +66,9 @@ pub struct Solution {
     pub caveats: Caveats,
     #[serde(skip)]
     pub(crate) format: Format,
+    /// There are several `choose`s, and none says whose it is.
+    #[serde(skip)]
+    may_lack_sides: bool,
 }
 
 impl Rules {
@@ -67,11 +80,26 @@ impl Rules {
             query.goal.as_ref().or(Some(goal)),
             &query.control,
         )?;
-        let compare: bool = query.strategy.is_some();
-        let answer = self.solution_of(&compiled.program, &[], goal, compare, &query.control);
-        let mut caveats = self.caveats(&compiled);
-        caveats.unguided_choices.retain(|_| compare);
-        Ok(Solution { caveats, ..answer.map_err(|found| self.error(found))? })
+        let (program, fault) = (&compiled.program, |found| self.error(found));
+        let (has_strategy, mut caveats) = (query.strategy.is_some(), self.caveats(&compiled));
+        let compare = has_strategy && !program.has_opponent();
+        let mut answer = self.solution_of(program, &[], goal, compare, &query.control).map_err(fault)?;
+        if !compare {
+            caveats.unguided_choices = fixed_but_unguided(self, &compiled);
+        }
+        if has_strategy && !compare {
+            let fixed = self.lower(
+                &Request { open_choices: true, fixes_own_side: true, ..query.request() },
+                None,
+                &query.control,
+            )?;
+            let reply = self.solution_of(&fixed.program, &[], goal, false, &query.control).map_err(fault)?;
+            (answer.strategy_value, answer.mistakes) = (Some(reply.value), Some(Vec::new()));
+            caveats.unguided_choices = fixed.unguided_choices;
+            caveats.unguided_choices.retain(|name| !fixed.unguided_opposing_choices.contains(name));
+        }
+        let may_lack_sides = !compiled.has_sides && program.sites.iter().any(|site| site.span != program.sites[0].span);
+        Ok(Solution { caveats, may_lack_sides, ..answer })
     }
 
     /// `program` has its choices open. With `compare`, the options that it advises are scored too.
@@ -84,9 +112,11 @@ impl Rules {
         control: &Control,
     ) -> std::result::Result<Solution, Diagnostic> {
         let objective: Objective = self.objective(goal, program)?;
-        let game: Mdp = Mdp::new(program, args, &objective, self.oracle().clone(), control)?;
-        let found: exact::Solution = game.solve(control)?;
+        let mut game = Mdp::new(program, args, &objective, self.oracle().clone(), control)?;
+        let found: exact::Solution = game.solve_game(control)?;
         let traffic: &Occupancy = &found.occupancy;
+        let mut visits = traffic.visits.clone();
+        found.mixtures.iter().for_each(|mixture| visits[mixture.decision] = 0.0);
         let describer = Describer::new(program, &game, &found.best);
         let (mut strategy_value, mut mistakes) = (None, None);
         if compare {
@@ -105,8 +135,11 @@ impl Rules {
             states: game.states(),
             never_ends: traffic.never_ends,
             tallies: Tallies::new(&program.tallies, traffic.tallies.iter().map(|tally| tally.value)),
-            usage: describer.usage(&traffic.visits),
-            decisions: describer.most_visited(&traffic.visits),
+            usage: describer.usage(&visits, &found),
+            decisions: describer.most_visited(&visits),
+            mixes: describer.mixes(&found),
+            has_opponent: program.has_opponent(),
+            may_lack_sides: false,
             worths_from_decision: game.is_cumulative(),
             strategy_value,
             mistakes,

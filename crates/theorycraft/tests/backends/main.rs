@@ -4,6 +4,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod games;
 mod generate;
 mod plays;
 mod pools;

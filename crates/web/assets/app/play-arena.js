@@ -118,8 +118,8 @@ export class Arena {
 
   get #request() {
     const link = this.#link;
-    const [expr, strategy, seed] = ["expr", "strategy", "seed"].map((name) => link.get(name));
-    return { ...link.rules, ...link.goal, ...positionIn(link), expr, strategy, seed, inputs: link.group("in.") };
+    const texts = Object.fromEntries(["expr", "strategy", "opponent", "side", "seed"].map((it) => [it, link.get(it)]));
+    return { ...link.rules, ...link.goal, ...positionIn(link), ...texts, inputs: link.group("in.") };
   }
 
   /** No step is taken from a turn that nobody has seen. */

@@ -77,6 +77,7 @@ export async function playPage(visit) {
     inputs,
     input("expr", changeFight).node,
     el("div", { class: "options" }, strategy.node, seed.node, input("goal", refresh).node, input("aim", refresh).node),
+    el("div", { class: "options" }, input("opponent", restart).node, input("side", restart).node),
     el("div", { class: "form" }, settingsForm(link, outline, restart)),
   );
   const arena = new Arena(visit, setup, () => {

@@ -8,6 +8,8 @@ import { linkedField } from "./fields.js";
 export const FIELDS = {
   expr: { label: "Expression", default: "such as 3d6 or fight()" },
   versus: { label: "Compare with", default: "as in 2d10" },
+  opponent: { label: "Opponent", default: "a strategy, or best" },
+  side: { label: "Your side", default: "0", kind: "integer" },
   goal: { label: "Goal", default: "result, field, tally" },
   aim: { label: "Aim for", default: "max", kind: "name", choices: ["max", "min"] },
   runs: { label: "Runs", default: "the usual", kind: "integer" },

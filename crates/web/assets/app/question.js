@@ -12,23 +12,24 @@ import { sharer } from "./share.js";
 
 /** @typedef {import("./link.js").Link} Link @typedef {import("./api.js").Diagnostic} Diagnostic */
 
-const BUILDS = "expr vary vary2 where strategy goal aim runs seed method";
+const FIGHT = "expr strategy opponent";
+const BUILDS = "expr vary vary2 where strategy opponent goal aim runs seed method";
 /** What each command answers, and the fields that it takes. */
 const COMMANDS = new Map(
   [
-    ["odds", "The exact distribution.", "expr strategy versus fractions"],
-    ["sim", "A sampled distribution, for fights too large for odds.", "expr strategy versus runs seed error trace"],
-    ["solve", "The best play, and what it is worth.", "expr strategy goal aim"],
-    ["coach", "How to play a fight of any size, and how well it can go.", "expr goal aim seed seconds"],
-    ["improve", "A short strategy that is as good as can be found.", "expr strategy goal aim seed lines seconds"],
-    ["play", "The fight, played by hand.", "expr strategy goal aim seed"],
+    ["odds", "The exact distribution.", `${FIGHT} versus fractions`],
+    ["sim", "A sampled distribution, for fights too large for odds.", `${FIGHT} versus runs seed error trace`],
+    ["solve", "The best play, and what it is worth.", `${FIGHT} goal aim`],
+    ["coach", "How to play a fight of any size, and how well it can go.", "expr opponent goal aim seed seconds"],
+    ["improve", "A short strategy that is as good as can be found.", `${FIGHT} goal aim seed lines seconds`],
+    ["play", "The fight, played by hand.", `${FIGHT} goal aim seed`],
     ["sweep", "The answer over one or two varied names.", BUILDS],
     ["optimize", "The best values of one or two varied names.", BUILDS],
     ["weights", "What one point of each varied name is worth.", BUILDS.replace(" where", "")],
     ["calc", "What one of the rules' calculators shows.", "calc inputs"],
     ["audit", "Which of the rules' claims are true.", ""],
     ["check", "Every error and warning.", ""],
-    ["ir", "The program that the expression compiles to.", "expr strategy raw"],
+    ["ir", "The program that the expression compiles to.", `${FIGHT} raw`],
   ].map(([name, about, fields]) => [name, { about, fields: fields.split(" ").filter(Boolean) }]),
 );
 
@@ -53,7 +54,7 @@ export function linkAway(link, page, inputs = {}) {
 
 /** @param {Link} link @returns {Record<string, any>} */
 function requestOf(link) {
-  const texts = ["expr", "strategy", "runs", "seed", "where", "error", "trace", "lines", "method", "calc"];
+  const texts = ["expr", "strategy", "opponent", "runs", "seed", "where", "error", "trace", "lines", "method", "calc"];
   const pairs = (lines) =>
     lines
       .filter((line) => line?.trim())

@@ -4,6 +4,7 @@
 const FIELD_NAMES = new Map([
   ["--max or --min", "Goal"],
   ["--strategy", "Strategy"],
+  ["--opponent", "Opponent"],
   ["--runs", "Runs"],
   ["--seed", "Seed"],
   ["--vary", "Vary"],
@@ -11,7 +12,7 @@ const FIELD_NAMES = new Map([
   ["--set", "Settings of the rules"],
   ["expression", "Expression"],
 ]);
-const FLAG_WITH_FIELD = /--max or --min|--(strategy|runs|seed|vary|where|set)\b/g;
+const FLAG_WITH_FIELD = /--max or --min|--(strategy|opponent|runs|seed|vary|where|set)\b/g;
 const FLAG_WITHOUT_FIELD = /--(max-\w+|method|fractions|save|seconds|lines|trace|csv|json|resume|table|threads)\b/;
 
 /** It is empty if the page can follow none of the advice. @param {string} advice @returns {string} */

@@ -11,8 +11,9 @@ use theorycraft::{Calculator, Input, InputKind};
 /// The help names this many of a longer list of choices.
 const MOST_CHOICES: usize = 12;
 
-/// This flag gives way to an input of the same name.
+/// These flags give way to an input of the same name.
 pub const DETAILS: &str = "details";
+pub const OPPONENT: &str = "opponent";
 
 /// The flags that every command has.
 pub fn common() -> Command {
@@ -37,6 +38,10 @@ pub fn command(calculator: &Calculator) -> Command {
     if command.get_arguments().all(|arg| arg.get_long() != Some(DETAILS)) {
         let details = Arg::new(DETAILS).long(DETAILS).action(ArgAction::SetTrue).help_heading("Output");
         command = command.arg(details.help("List every input, and explain each assumption"));
+    }
+    if command.get_arguments().all(|arg| arg.get_long() != Some(OPPONENT)) {
+        let opponent = Arg::new(OPPONENT).long(OPPONENT).value_name("NAME|LINES").help_heading("Rules");
+        command = command.arg(opponent.help("How the other sides of a game choose, where the calculator does not say"));
     }
     Common::augment_args(command).about(one_line(&calculator.doc)).long_about(None)
 }

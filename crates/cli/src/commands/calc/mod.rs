@@ -65,6 +65,7 @@ impl Calc {
         let given = |input: &Input| Some((input.name.clone(), matches.get_one::<String>(&flags::id(input))?.clone()));
         request.inputs = calculator.inputs.iter().filter_map(given).collect();
         opening.common.output.is_brief = matches!(matches.try_get_one(flags::DETAILS), Ok(Some(false)));
+        request.opponent = matches.try_get_one(flags::OPPONENT).ok().flatten().cloned();
         (request.command, request.calculator) = (Some(Command::Calc), calculator.name);
         opening.common.run_on(&rules, &request)
     }

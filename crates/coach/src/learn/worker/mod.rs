@@ -101,6 +101,7 @@ impl<'a> Worker<'a> {
     fn advance(&mut self, learner: &Learner, fight: &mut Fight, here: &mut Valued) -> Result<(), Diagnostic> {
         let critic = &learner.critic;
         self.remember(learner, fight, &here.state);
+        let sign = if self.stepper.model.is_opposing[self.stepper.model.site(&here.state)] { -1.0 } else { 1.0 };
         let actor_hidden = learner.policy.actor.hidden(&here.inputs);
         let (mut trials, tried) = self.pick_trials(learner, &here.state, &actor_hidden);
         let (rolls, banked) = (self.rng.word(), critic.banked(&here.state));
@@ -157,6 +158,7 @@ impl<'a> Worker<'a> {
             taken,
             surprise: 0.0,
             is_followed,
+            sign,
         });
         std::mem::swap(here, next);
         Ok(())

@@ -58,7 +58,7 @@ impl Key {
             }
         }
         // Version 1 did not cover those.
-        version_1.is_trusted &= varied_tables.is_empty();
+        version_1.is_trusted &= varied_tables.is_empty() && rules.opposition.strategy.is_none();
         let header = || -> io::Result<Header> {
             let sweep = describe_sweep(rules, flags, &units, &varied_tables)?;
             Ok(Header::new(digest(sweep.to_string()), bundled_digest(rules.store(), &units)?, columns.to_vec()))
@@ -84,7 +84,8 @@ fn describe_sweep(
     };
     // A limit that the user left alone is left out, so that a later release may change its default.
     let given = |limit: fn(Limits) -> u64| Some(limit(flags.limits)).filter(|&it| it != limit(Limits::default()));
-    Ok(json!([
+    let opponent = rules.opposition.strategy.as_ref().map(|opponent| json!(["opponent", opponent]));
+    let mut described = json!([
         ["expression", flags.expression],
         ["strategy", flags.strategy],
         ["vary", flags.vary],
@@ -101,7 +102,10 @@ fn describe_sweep(
         ["table", added_rows.collect::<io::Result<Vec<_>>>()?],
         ["texts", own(units).map(|unit| unit_digests(store, unit)).collect::<io::Result<Vec<_>>>()?],
         ["varied tables", varied_tables.iter().map(|path| text_digest(store, path)).collect::<io::Result<Vec<_>>>()?],
-    ]))
+    ]);
+    // It is there only if it is given, so that older journals keep their keys.
+    described.as_array_mut().into_iter().for_each(|parts| parts.extend(opponent.clone()));
+    Ok(described)
 }
 
 /// The files of a folder count as one, so their order is left out. A table's text goes with the table's name, so that
