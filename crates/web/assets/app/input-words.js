@@ -21,7 +21,9 @@ export class InputWords {
    * @param {Input} input @returns {string} */
   label(input) {
     const label = spoken(input.label ?? input.name, input.doc);
-    const isShared = this.#inputs.some((other) => other.name !== input.name && spoken(other.label ?? "", other.doc) === label);
+    const isShared = this.#inputs.some(
+      (other) => other.name !== input.name && spoken(other.label ?? "", other.doc) === label,
+    );
     const isPrefixed = input.name.startsWith(`${input.group}_`);
     return isShared && isPrefixed ? `${spoken(input.group_label ?? "")}: ${label}` : label;
   }

@@ -51,7 +51,12 @@ function heightAxis(cells) {
   const low = cells.reduce((least, cell) => Math.min(least, cell.number - (cell.error ?? 0)), Infinity);
   const high = cells.reduce((most, cell) => Math.max(most, cell.number + (cell.error ?? 0)), -Infinity);
   const slack = (high - low) * 0.06;
-  return { low: low >= 0 && low < high / 2 ? 0 : low - slack, high: high + slack, percent: cells[0].percent };
+  const axis = { low: low >= 0 && low < high / 2 ? 0 : low - slack, high: high + slack, percent: cells[0].percent };
+  if (!axis.percent || cells.some(({ number }) => number < 0 || number > 1)) return axis;
+  // Chances have no room beyond 0 and 100%, and a flat line of them is best read against both.
+  return low === high
+    ? { ...axis, low: 0, high: 1 }
+    : { ...axis, low: Math.max(0, axis.low), high: Math.min(1, axis.high) };
 }
 
 /** @param {Table} table @returns {HTMLElement} */
