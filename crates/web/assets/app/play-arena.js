@@ -70,6 +70,7 @@ export class Arena {
   constructor({ link, signal }, setup, newFight) {
     this.#link = link;
     [this.#turns, this.#worths, this.#review] = [new Panel(signal), new Panel(signal), new Panel(signal)];
+    [this.#worths, this.#review].forEach(({ node }) => node.classList.add("may-learn"));
     this.#turns.placeFaults = (faults) => this.placeFaults(faults);
     this.#log = new FightLog(() => !!link.get("rolls"));
     const again = el("button", { type: "button", onclick: newFight }, "New fight");
@@ -142,6 +143,7 @@ export class Arena {
     const hadFocus = this.#options.node.contains(document.activeElement);
     [this.#worths, this.#review].forEach((panel) => panel.run(async () => null));
     if (!this.#link.get("expr")) return this.#turns.expire("Type the fight to play under Set-up, such as fight().");
+    this.#turns.node.classList.toggle("may-learn", "auto" in step);
     await this.#turns.run(async (ask) => {
       const request = { command: "play", ...this.#request, auto: "forced", recover: true, explain: true, ...step };
       const { turn, report } = await ask(request);
@@ -204,7 +206,10 @@ export class Arena {
     this.#showCoach(isOver);
     this.#showWorths();
     if (isOver && turn.steps.some(({ number, forced }) => number && !forced)) {
-      this.#review.run(async (ask) => drawReport((await ask({ command: "review", ...this.#request })).report));
+      this.#review.run(async (ask) => {
+        const { report } = await ask({ command: "review", ...this.#request });
+        return el("div", { class: "stack review" }, el("h2", {}, "Review"), drawReport(report));
+      });
     }
     const refusal = turn.error && [
       turn.error.diagnostics.map(drawDiagnostic),

@@ -41,7 +41,7 @@ export function drawStatus(board) {
     el(
       "section",
       {},
-      name && el("h3", {}, name),
+      el("h3", {}, name || "The fight"),
       groups.flatMap(({ badges }) => badges).map((badge) => el("span", { class: "badge" }, badge)),
       groups.map(({ facts }) => figureList(facts, "strip")),
     );
