@@ -80,10 +80,8 @@ def test_a_number_goes_by_its_value(bench, page):
 
 def test_a_double_click_plays_one_move(bench, page):
     bench.open("play", **BRAWL)
-    option(page, "Jab").hover()
     for count in (1, 2):
-        page.mouse.down(click_count=count)
-        page.mouse.up(click_count=count)
+        option(page, "Jab").dispatch_event("click", {"detail": count})
         bench.answer()
     expect(moves(page)).to_have_text("1. Jab")
 

@@ -14,6 +14,8 @@ export class PositionForm {
   #variables = [];
   /** @type {Map<string, {row: HTMLElement, box: HTMLInputElement | HTMLSelectElement}>} */
   #fields = new Map();
+  /** Edits wait for one another, so none is lost to quick typing. */
+  #lastEdit = Promise.resolve();
   #rows = el("div", { class: "position" });
   #search = el("input", { type: "search", placeholder: "Find a value", "aria-label": "Find a value" });
 
@@ -46,7 +48,8 @@ export class PositionForm {
     for (const { name, value } of variables) {
       const box = this.#fields.get(name)?.box;
       // A field that the player has moved on to keeps what is being typed.
-      if (box && (box !== document.activeElement || box.dataset.shown !== value)) box.value = box.dataset.shown = value;
+      if (box && (box !== document.activeElement || box.dataset.shown !== value))
+        box.value = box.dataset.shown = box.dataset.sent = value;
     }
   }
 
@@ -59,11 +62,16 @@ export class PositionForm {
   #field({ name, label, choices, value }) {
     const options = choices.map((choice) => el("option", {}, choice));
     const [box, fault] = [options.length > 0 ? el("select", {}, options) : textBox({}), el("span", { role: "alert" })];
-    box.onchange = async () => {
+    const commit = () => {
+      if (box.value === box.dataset.sent) return;
       // A time is shown in seconds, so a bare number is meant as seconds too.
       const unit = /\d s$/.test(value) && /\d\s*$/.test(box.value) ? " s" : "";
-      const faults = await this.#edit(`${name} = ${box.value}${unit}`);
-      fill(fault, faults[0]?.message);
+      const set = `${name} = ${(box.dataset.sent = box.value)}${unit}`;
+      this.#lastEdit = this.#lastEdit.then(async () => void fill(fault, (await this.#edit(set))[0]?.message));
+    };
+    box.onchange = commit;
+    box.onkeydown = (event) => {
+      if (event.key === "Enter") commit();
     };
     return { row: el("div", {}, el("label", {}, el("span", {}, spoken(label)), box), fault), box };
   }
