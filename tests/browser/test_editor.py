@@ -24,6 +24,7 @@ def test_an_error_is_shown_in_place_and_mended(bench, page):
     expect(rules).to_have_value(typed)
 
 
+@pytest.mark.one_browser
 def test_every_example_opens_with_an_answer(bench, page):
     page.goto(bench.address)
     examples = page.locator("a[href*='example=']")

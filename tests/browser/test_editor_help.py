@@ -83,6 +83,7 @@ def test_the_question_box_takes_the_other_commands(bench, inputs, shown):
     expect(bench.answer()).to_contain_text(shown)
 
 
+@pytest.mark.one_browser
 def test_the_tutorial_is_followed_with_both_its_files(bench, page):
     goblin, fight = re.findall(r"```rules\n(.*?)```", TUTORIAL, re.DOTALL)
     bench.open("editor", text=fight, expr="1")
