@@ -12,11 +12,14 @@ use theorycraft_ir::{Diagnostic, Label, Num};
 use theorycraft_syntax::ast::{self, Item};
 use theorycraft_syntax::did_you_mean;
 
+/// A table, a row and a field.
+type CellPlace = (DeclId, usize, usize);
+
 /// What was given that differs from the rules as they stand.
 #[derive(Default)]
 pub struct Edits {
     constants: Vec<(DeclId, Arc<[Num]>)>,
-    cells: Vec<((DeclId, usize, usize), Arc<[Num]>)>,
+    cells: Vec<(CellPlace, Arc<[Num]>)>,
     /// The table and the row that each input names, and whether any of its cells was given.
     rows: Vec<((DeclId, usize), String, bool)>,
 }

@@ -95,7 +95,7 @@ fn games_agree_with_value_iteration() {
         assert!(solved.lower <= expected + slack && expected - 1e-8 <= solved.upper, "{about}");
         assert!((solved.value - expected).abs() <= slack + 0.01 * f64::from(solved.method != Method::Exact), "{about}");
         assert!(solved.method == Method::Exact || doubt > 0.0, "{about}");
-        if solved.method == Method::Exact {
+        if solved.method == Method::Exact && solved.has_opponent {
             exact += 1;
             let reply = rules.against("best").solve("game()", &goal).unwrap_or_else(|error| panic!("{error}\n{about}"));
             assert!((reply.value - solved.value).abs() < 1e-7, "{} {about}", reply.value);
