@@ -25,7 +25,10 @@ export class InputWords {
       (other) => other.name !== input.name && spoken(other.label ?? "", other.doc) === label,
     );
     const isPrefixed = input.name.startsWith(`${input.group}_`);
-    return isShared && isPrefixed ? `${spoken(input.group_label ?? "")}: ${label}` : label;
+    if (!isShared || !isPrefixed) return label;
+    // A word that ends the one and starts the other is said once, as in "First weapon's attack".
+    const [group, word] = [spoken(input.group_label ?? ""), label.split(/[ ']/)[0]];
+    return group.endsWith(` ${word.toLowerCase()}`) ? group + label.slice(word.length) : `${group}: ${label}`;
   }
 
   /** A fault's message, as it stands at its field. @param {Diagnostic} fault @returns {string} */
