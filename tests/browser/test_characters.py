@@ -19,7 +19,7 @@ def test_the_character_goes_to_other_calculators_into_links_and_into_play(bench:
     expect(bench.field("blade")).to_have_value("Sabre")
     assert page.context.browser
     with new_context(page.context.browser) as elsewhere:
-        other = elsewhere.new_page()
+        other = bench.page_in(elsewhere)
         other.goto(page.evaluate("location.href"))
         expect(other.locator(".figures dd")).to_have_text("225,009")
     go_to(bench, "Joust")

@@ -1,5 +1,6 @@
 """Nothing that was typed is lost."""
 
+import pytest
 from playwright.sync_api import Locator, Page, expect
 from workbench import Workbench
 
@@ -75,6 +76,7 @@ def test_a_reload_in_the_middle_of_fast_typing_loses_nothing(bench: Workbench, p
     expect(rules_box(page)).to_have_value("# " + "x" * 150)
 
 
+@pytest.mark.server_only
 def test_the_workbench_works_with_site_data_blocked(bench: Workbench, page: Page) -> None:
     page.add_init_script("""for (const name of ["localStorage", "sessionStorage"])
         Object.defineProperty(window, name, { get() { throw new DOMException("Blocked", "SecurityError"); } });""")

@@ -3,6 +3,7 @@
 import os
 import signal
 
+import pytest
 from playwright.sync_api import Page, expect
 from workbench import Workbench
 
@@ -25,6 +26,7 @@ def test_a_comparison_is_saved_too(bench: Workbench) -> None:
     expect(bench.saved_page().locator(".versus td")).to_contain_text(["Blow", "15", "16"])
 
 
+@pytest.mark.server_only
 def test_an_old_answer_says_so_and_cannot_be_shared(bench: Workbench, page: Page) -> None:
     def warning() -> str:
         return page.locator(".split .answer > .faults").evaluate("it => getComputedStyle(it, '::after').content")

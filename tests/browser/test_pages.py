@@ -44,6 +44,7 @@ def test_a_page_needs_nothing_else_and_its_command_gives_the_answer_again(bench,
     assert files == [(bench.folder / name).read_text() for name in ["arena.rules", "monsters.csv"]]
 
 
+@pytest.mark.server_only
 @pytest.mark.one_browser
 @pytest.mark.parametrize(
     ("words", "shown"),

@@ -14,5 +14,6 @@ STORED = Path(__file__).parents[1] / "compatibility"
 def test_a_stored_link(bench, page, line):
     link, shown = line.split(" => ")
     shutil.copytree(STORED / "game", bench.folder / "game")
+    bench.give_files()
     page.goto(bench.address + link)
     expect(page.locator("main")).to_contain_text(shown)

@@ -1,15 +1,24 @@
 """What the tests do to a workbench."""
 
+import base64
+import json
 import os
 import subprocess
+import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import urlencode
+from typing import Any
+from urllib.parse import urlencode, urlsplit
 
 from playwright.sync_api import Browser, BrowserContext, Locator, Page, expect
 
 BINARY = Path(os.environ.get("THEORYCRAFT", Path(__file__).parents[2] / "target/debug/theorycraft")).resolve()
+SITE = Path(os.environ.get("THEORYCRAFT_SITE", Path(__file__).parents[2] / "target/site"))
+SUB_PATH = "/guild/tools/"
 PATIENCE_MS = int(os.environ.get("PATIENCE_MS", "60000"))
 
 
@@ -20,20 +29,65 @@ def new_context(browser: Browser) -> BrowserContext:
     return context
 
 
+@contextmanager
+def hosted(folder: Path) -> Iterator[str]:
+    """Serves a folder as the plainest of hosts would, under a sub-path, and gives its address."""
+
+    class Files(SimpleHTTPRequestHandler):
+        def translate_path(self, path: str) -> str:
+            self.directory = str(folder)
+            return super().translate_path(path.removeprefix(SUB_PATH) if path.startswith(SUB_PATH) else "absent")
+
+        def log_message(self, *_: object) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Files) as server:
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}{SUB_PATH}"
+        finally:
+            server.shutdown()
+
+
 @dataclass
 class Workbench:
     page: Page
     address: str
     folder: Path
-    pid: int
+    pid: int | None
+    """That of the server, if there is one."""
+    given: str = ""
+
+    def give_files(self) -> None:
+        """With no server, the folder's files are put where the page keeps those that a visitor has opened."""
+        if self.pid:
+            return
+        paths = [path for path in sorted(self.folder.rglob("*")) if path.is_file() and path.suffix != ".html"]
+        files = {str(path.relative_to(self.folder)): base64.b64encode(path.read_bytes()).decode() for path in paths}
+        if self.given != (given := json.dumps(files)):
+            self.given = given
+            stored = json.dumps([f"files:{urlsplit(self.address).path}", given])
+            self.page.context.add_init_script(f"try {{ localStorage.setItem(...{stored}) }} catch {{}}")
+
+    def page_in(self, context: BrowserContext) -> Page:
+        """A page of another visitor, who has the same files."""
+        other = replace(self, page=context.new_page(), given="")
+        other.give_files()
+        return other.page
 
     def open(self, name: str, **inputs: str) -> None:
+        self.give_files()
         self.page.goto(f"{self.address}#/v1/{name}?{urlencode(inputs)}")
 
     def visit(self, name: str, **inputs: str) -> None:
         """Opens a page afresh, so that nothing of the page before it can be taken for its own."""
         self.page.goto("about:blank")
         self.open(name, **inputs)
+
+    def ask(self, request: dict[str, Any]) -> Any:
+        """The last line of the engine's reply."""
+        script = "async (request) => JSON.stringify(await theorycraft.ask(request))"
+        return json.loads(self.page.evaluate(script, request), parse_int=float)
 
     def field(self, name: str) -> Locator:
         return self.page.locator(f".field [name='{name}']:visible")
@@ -50,7 +104,7 @@ class Workbench:
     def figure(self, label: str) -> Locator:
         return self.page.locator(f".figures > div:has(dt:text-is('{label}')) dd")
 
-    def saved_page(self) -> Page:
+    def saved_page(self, button: str = "Save as a page") -> Page:
         """Saves the answer as a page, and opens that in another tab."""
         browser = self.page.context.browser
         if browser and browser.browser_type.name == "firefox":
@@ -58,11 +112,11 @@ class Workbench:
             self.page.evaluate("""() => {
                 window.saved = new Promise((take) => (URL.createObjectURL = (file) => (take(file), "data:,")));
             }""")
-            self.button("Save as a page").click()
+            self.button(button).click()
             (self.folder / "saved.html").write_text(self.page.evaluate("saved.then((file) => file.text())"))
         else:
             with self.page.expect_download() as download:
-                self.button("Save as a page").click()
+                self.button(button).click()
             download.value.save_as(self.folder / "saved.html")
         saved = self.page.context.new_page()
         saved.goto((self.folder / "saved.html").as_uri())
@@ -77,14 +131,24 @@ class Workbench:
         return done.stdout
 
     def comes_to_rest(self) -> bool:
-        """Whether the server stops using the processor within a minute."""
-
-        def ticks() -> list[str]:
-            self.page.wait_for_timeout(700)
-            return Path(f"/proc/{self.pid}/stat").read_text().split()[13:15]
-
+        """Whether the server, or else the browser, stops using the processor within a minute."""
+        root, idle_ticks = (self.pid, 0) if self.pid else (os.getpid(), 2)
         deadline = time.monotonic() + 60
         while time.monotonic() < deadline:
-            if ticks() == ticks():
+            before = processor_ticks(root)
+            self.page.wait_for_timeout(700)
+            if 0 <= processor_ticks(root) - before <= idle_ticks:
                 return True
         return False
+
+
+def processor_ticks(root: int) -> int:
+    """The processor time of a process and all that it has started, in hundredths of a second."""
+    try:
+        children = [
+            child for task in Path(f"/proc/{root}/task").glob("*/children") for child in task.read_text().split()
+        ]
+        own = Path(f"/proc/{root}/stat").read_text().rsplit(")")[-1].split()[11:13]
+    except OSError:
+        return 0
+    return sum(map(int, own)) + sum(processor_ticks(int(child)) for child in children)

@@ -1,6 +1,6 @@
 //! The subcommands.
 
-use crate::commands::{calc, check, coach, play, serve, sweep};
+use crate::commands::{calc, check, coach, play, publish, serve, sweep};
 use crate::flags::{self, Flags};
 use crate::names::PROGRAM;
 use crate::options::{Expression, Subject};
@@ -48,6 +48,8 @@ pub enum Command {
     Check(Subject),
     /// All of this in a browser, on this machine alone
     Serve(serve::Serve),
+    /// Calculators and fights as one page, or as a static site, that needs no install
+    Publish(publish::Publish),
     /// The intermediate form of an expression
     Ir(Plain<flags::Ir>),
     /// The script that sets up completion in a shell
@@ -91,6 +93,7 @@ impl Command {
             Command::Sweep(command) => command.run(),
             Command::Calc(command) => command.run(),
             Command::Serve(command) => command.run(),
+            Command::Publish(command) => command.run(),
             Command::Completions { shell } => print_completion_script(&shell),
         }
     }

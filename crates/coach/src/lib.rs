@@ -5,6 +5,7 @@
 //! program in which it gives the advice, so the rest of the library treats it as a strategy.
 
 mod advice;
+mod exp;
 mod features;
 mod layout;
 mod learn;

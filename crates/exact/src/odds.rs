@@ -218,7 +218,7 @@ impl SolvedChain {
     fn has_long_tail(&self) -> bool {
         let Moments { mean, variance, payments } = &self.moments;
         let spread = (variance.value.sqrt() / mean.value.abs()).min(1.0);
-        payments * (1.0 - MOST_CUT.ln() * spread) >= LONG_TAIL.rounds as f64
+        payments * (1.0 - libm::log(MOST_CUT) * spread) >= LONG_TAIL.rounds as f64
     }
 }
 

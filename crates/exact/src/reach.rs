@@ -185,8 +185,8 @@ fn unary(op: UnaryOp, [low, high]: Interval) -> Interval {
         UnaryOp::Round => [low, high].map(f64::round),
         UnaryOp::Trunc => [low, high].map(f64::trunc),
         UnaryOp::Sqrt => [low, high].map(|end| end.max(0.0).sqrt()),
-        UnaryOp::Ln => [low, high].map(|end| end.max(f64::MIN_POSITIVE).ln()),
-        UnaryOp::Exp => [low.exp().min(f64::MAX), high.exp()],
+        UnaryOp::Ln => [low, high].map(|end| libm::log(end.max(f64::MIN_POSITIVE))),
+        UnaryOp::Exp => [libm::exp(low).min(f64::MAX), libm::exp(high)],
         UnaryOp::Float => [low, high],
     })
 }

@@ -9,6 +9,7 @@ use crate::fault::{Fault, Limit};
 use crate::numbers::Weight;
 use crate::step::{Bucket, Engine, StepConstraints};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use theorycraft_ir::{Limits, Rng, Roll};
 
@@ -83,13 +84,13 @@ impl<W: Weight> Engine<'_, W> {
         let until = self.context.budget.work.saturating_add(self.context.budget.most_work / SHARE_OF_WORK);
         let mut rng = Rng::for_run(0, 0);
         let mut strata: [Stratum; STRATA] = std::array::from_fn(Stratum::new);
-        let mut sampled: FxHashMap<Pc, Bucket<W>> = FxHashMap::default();
+        let mut sampled: BTreeMap<Pc, Bucket<W>> = BTreeMap::new();
         let mut runs: u64 = 0;
         while !starts.is_empty()
             && self.context.budget.work < until
             && (runs < LEAST_RUNS || strata.iter().any(|stratum| stratum.may_hold(most as f64, runs)))
         {
-            let (site, state) = &starts[rng.word() as usize % starts.len()];
+            let (site, state) = &starts[(rng.word() % starts.len() as u64) as usize];
             let mut met: Vec<u64> = Vec::new();
             self.sample(*site, state, counts, &mut rng, &mut |site, row| {
                 let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((site, row));
@@ -161,7 +162,7 @@ impl<W: Weight> Engine<'_, W> {
             }
             Op::Choose { .. } if plan.open => {
                 let keys = self.stepper.offers.keys(self.stepper.get(OFFERS).value);
-                keys[rng.word() as usize % keys.len()]
+                keys[(rng.word() % keys.len() as u64) as usize]
             }
             _ => 0,
         })

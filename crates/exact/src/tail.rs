@@ -74,7 +74,7 @@ impl Tail {
             CutRule::AtOnce => Ok(self.unbounded),
             CutRule::WhenHopeless => {
                 let used = used.max(depth as f64 / budget.control.limits.max_steps as f64);
-                Ok(is_long && self.left.ln() > used * allowance(0.0).ln())
+                Ok(is_long && libm::log(self.left) > used * libm::log(allowance(0.0)))
             }
             CutRule::WhenLong { has_alternative } => {
                 let is_deep = self.unbounded || depth >= LONG_TAIL.rounds / 4;

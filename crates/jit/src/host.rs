@@ -1,4 +1,4 @@
-//! Runs native code, and serves its host calls with the interpreter's own arithmetic.
+//! Runs generated code, and serves its host calls with the interpreter's own arithmetic.
 
 use crate::frame::{FAILED, FUEL, HOST, Layout, OFFER_COUNT, RNG_STATE};
 use std::any::Any;
@@ -7,6 +7,9 @@ use theorycraft_ir::{Control, Diagnostic, Instr, Num, Oracle, Rng};
 use theorycraft_sampler::{Player, RunContext, RunOutput};
 
 const STEPS_BETWEEN_POLLS: u64 = 1 << 16;
+
+/// Takes a frame, and says whether the run came to its end.
+pub(crate) type Entry = unsafe extern "C" fn(*mut i64) -> bool;
 
 pub(crate) enum HostCall {
     /// Reduces a numerator and a denominator, which come as the two words of one `Num`.
@@ -19,8 +22,7 @@ pub(crate) enum HostCall {
 
 /// Holds a function that has been generated, and what running it takes.
 pub(crate) struct Routine {
-    /// Takes a frame, and says whether the run came to its end.
-    pub entry: unsafe extern "C" fn(*mut i64) -> bool,
+    pub entry: Entry,
     pub layout: Layout,
     pub host_calls: Vec<HostCall>,
 }
@@ -126,7 +128,7 @@ impl<'a, 'b> Host<'a, 'b> {
     }
 }
 
-/// Native code calls this for every host call. The answer replaces the first operand.
+/// Generated code calls this for every host call. The answer replaces the first operand.
 ///
 /// # Safety
 ///

@@ -1,4 +1,4 @@
-//! The back end that makes native code, by Cranelift.
+//! The back end that makes code: native code by Cranelift, or in a browser a WebAssembly module.
 //!
 //! Each program becomes one function over a frame of words. What is rare or long, such as a question or a power, is a
 //! *host call*, which Rust does through one callback. On any failure the code *bails out*: it just returns false, and
@@ -7,9 +7,14 @@
 
 #![allow(unsafe_code)]
 
+mod assembler;
 mod code;
 mod frame;
 mod host;
 mod lower;
+#[cfg(not(target_family = "wasm"))]
+mod native;
+#[cfg(target_family = "wasm")]
+mod wasm;
 
-pub use code::Cranelift;
+pub use code::Jit;

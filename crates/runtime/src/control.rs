@@ -31,6 +31,7 @@ pub struct Control {
     progress: Arc<[AtomicU64; 2]>,
     interim: Arc<Mutex<Interim>>,
     threads: Threads,
+    watcher: Option<fn(&Control)>,
 }
 
 /// The answer so far.
@@ -49,7 +50,7 @@ impl Control {
     /// For a part of the work: it stops with this one, but has its own limits and progress.
     pub fn part(&self, limits: Limits) -> Control {
         let (stopped, threads) = (self.stopped.clone(), self.threads.clone());
-        Control { limits, stopped, progress: Arc::default(), interim: Arc::default(), threads }
+        Control { limits, stopped, progress: Arc::default(), interim: Arc::default(), threads, watcher: None }
     }
 
     /// For an attempt at an exact answer that gives up early.
@@ -67,6 +68,12 @@ impl Control {
     pub fn with_threads(&self, count: Option<usize>) -> Control {
         let threads = count.filter(|&count| count > 0).map_or_else(|| self.threads.clone(), Threads::new);
         Control { threads, ..self.clone() }
+    }
+
+    /// The same control, which calls `watcher` after each report. That serves a host with no thread to watch from.
+    #[must_use]
+    pub fn watched_by(&self, watcher: fn(&Control)) -> Control {
+        Control { watcher: Some(watcher), ..self.clone() }
     }
 
     #[inline]
@@ -93,6 +100,7 @@ impl Control {
     pub fn report(&self, done: u64, total: u64) {
         self.progress[0].store(done, Relaxed);
         self.progress[1].store(total, Relaxed);
+        self.tell_watcher();
     }
 
     /// What was last reported: done, and total.
@@ -103,6 +111,7 @@ impl Control {
     /// Tells whoever watches what the answer is so far.
     pub fn report_interim(&self, words: String) {
         self.locked_interim().words = words;
+        self.tell_watcher();
     }
 
     /// The answer so far, in a few words. It is empty for work that has none to tell.
@@ -113,11 +122,16 @@ impl Control {
     /// Hands over the parts of the answer that are finished.
     pub fn report_parts(&self, parts: impl Any + Send + Sync) {
         self.locked_interim().parts = Some(Arc::new(parts));
+        self.tell_watcher();
     }
 
     /// What was last handed over, if it is of this type.
     pub fn parts<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
         self.locked_interim().parts.clone()?.downcast().ok()
+    }
+
+    fn tell_watcher(&self) {
+        self.watcher.inspect(|watcher| watcher(self));
     }
 
     fn locked_interim(&self) -> MutexGuard<'_, Interim> {

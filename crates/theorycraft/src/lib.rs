@@ -58,7 +58,7 @@ pub use caveats::{Caveats, Change, ChangeKind};
 pub use coach::{Advice, Coaching, Habit, Reply};
 pub use distribution::{Distribution, Missing, Outcome, Summary};
 pub use error::{Diagnostic, Error, ErrorKind, Place, Result};
-pub use files::{PACK_LIST, games};
+pub use files::{Folder, PACK_LIST, Portable, games};
 pub use improve::{Improvement, Search};
 pub use inspect::{Check, Entry, Listing, Outline};
 pub use loader::{Loader, Snapshot};

@@ -2,7 +2,7 @@
 
 use crate::files::{FileSystem, Record, Store};
 use crate::opponent::Opposition;
-use crate::{Control, Error, Result, Rules};
+use crate::{Control, Error, Folder, Result, Rules};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,6 +15,7 @@ pub struct Loader {
     setup: Setup,
     texts: Record,
     fence: Option<PathBuf>,
+    folder: Option<Folder>,
     control: Control,
 }
 
@@ -56,6 +57,12 @@ impl Loader {
         self
     }
 
+    /// Takes paths as those of the files in `folder`, and leaves the disk alone.
+    pub fn among(mut self, folder: &Folder) -> Loader {
+        self.folder = Some(folder.clone());
+        self
+    }
+
     /// Sets the limits for working out constants, and the means to stop that.
     pub fn control(mut self, control: &Control) -> Loader {
         self.control = control.clone();
@@ -70,7 +77,10 @@ impl Loader {
 
     /// Gives what could be read of the rules, beside their errors.
     pub(crate) fn load_partly(self) -> Result<(Rules, Result<()>)> {
-        let disk = self.disk()?;
+        let disk = match self.folder {
+            Some(folder) => Some(Box::new(folder) as _),
+            None => self.disk()?,
+        };
         Ok(Rules::open_partly(Arc::new(Store::new(self.texts, disk)), self.setup, &self.control))
     }
 

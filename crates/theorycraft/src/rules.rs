@@ -108,6 +108,13 @@ impl Rules {
         self.store.record().texts()
     }
 
+    /// The name and text of each rules file, of the bundled packs too.
+    pub fn sources(&self) -> Vec<(String, String)> {
+        let sources = self.compiler.sources();
+        let files = sources.files().filter(|file| !file.name.starts_with('<'));
+        files.map(|file| (file.name.clone(), file.text.clone())).collect()
+    }
+
     pub(crate) fn changes(&self) -> &[Change] {
         &self.changes
     }

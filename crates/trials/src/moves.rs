@@ -112,7 +112,7 @@ impl<'a> BuildGenerator<'a> {
         let rungs = (count / 2).saturating_sub(2).max(2);
         for rung in 0..rungs {
             let height = (rung as f64 + f64::from(self.below(1000)) / 1000.0) / rungs as f64;
-            distances.push((f64::from(last).powf(height) as u32).max(rung as u32 + 2));
+            distances.push((libm::pow(last.into(), height) as u32).max(rung as u32 + 2));
         }
         let mut values: Vec<u32> = distances
             .iter()

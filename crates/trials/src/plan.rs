@@ -63,7 +63,7 @@ pub(crate) fn exact_units<'a>(builds: impl IntoIterator<Item = &'a Build>, state
 /// keep every core busy.
 pub(crate) fn sampled_units<'a>(builds: impl IntoIterator<Item = &'a Build>, runs: Range<u64>) -> (Vec<Unit>, usize) {
     let size = ((runs.end - runs.start) / 16).next_multiple_of(25_000).max(25_000);
-    let pieces = runs.clone().step_by(size as usize).map(|start| start..runs.end.min(start + size));
+    let pieces = crate::work::starts(runs.clone(), size).map(|start| start..runs.end.min(start + size));
     let units = |build: &'a Build| pieces.clone().map(|runs| Unit { build: build.clone(), effort: Effort::Runs(runs) });
     (builds.into_iter().flat_map(units).collect(), pieces.clone().count())
 }

@@ -55,7 +55,7 @@ impl Work<'_> {
     /// If the work is stopped, the ranking is that of the last whole round.
     pub(crate) fn race(&self, plan: &Plan, builds: Vec<Build>, budget: RaceBudget) -> Result<Ranking, Diagnostic> {
         // The leader is the luckiest of many, so the more candidates there are, the wider the margin must be.
-        let confidence = 1.1 * (2.0 * (100.0 * builds.len() as f64).ln()).sqrt();
+        let confidence = 1.1 * (2.0 * libm::log(100.0 * builds.len() as f64)).sqrt();
         let first = (budget.round_runs / 5 / builds.len() as u64).min(budget.most_runs / 4).max(2 * GROUPS as u64);
         let enter =
             |build: Build| Candidate { build, sums: Sums::default(), rounds: Vec::new(), merit: 0.0, beaten: false };

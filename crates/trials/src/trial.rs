@@ -8,7 +8,7 @@ use theorycraft_sampler::{Backend, Runner, Sampler};
 
 /// This is the back end that this build samples with.
 #[cfg(feature = "jit")]
-pub const BACKEND: &dyn Backend = &theorycraft_jit::Cranelift;
+pub const BACKEND: &dyn Backend = &theorycraft_jit::Jit;
 #[cfg(not(feature = "jit"))]
 pub const BACKEND: &dyn Backend = &theorycraft_sampler::Interpreter;
 

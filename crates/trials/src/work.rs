@@ -37,6 +37,9 @@ pub type Deliver<'a> = dyn FnMut(usize, Partial) -> Result<(), Diagnostic> + 'a;
 pub trait Workers: Sync {
     /// Delivers each task's result once, in any order, unless it fails or `control` is stopped.
     fn run(&self, tasks: Vec<Task>, control: &Control, deliver: &mut Deliver<'_>) -> Result<(), Diagnostic>;
+
+    /// Returns the fewest runs that are worth sending.
+    fn least_runs(&self) -> u64;
 }
 
 impl Study {
@@ -75,8 +78,13 @@ pub struct Work<'a> {
 
 /// Returns how many runs make a task, out of `total`: few enough to keep many workers busy, and enough to be worth
 /// sending.
-fn runs_in_a_task(total: u64) -> u64 {
-    (total / 400).clamp(100_000, 5_000_000).max(total / 100_000).next_multiple_of(BATCH)
+fn runs_in_a_task(total: u64, workers: &dyn Workers) -> u64 {
+    (total / 400).clamp(workers.least_runs(), 5_000_000).max(total / 100_000).next_multiple_of(BATCH)
+}
+
+/// Cuts a range into pieces of `size`, which may not fit a `usize`.
+pub(crate) fn starts(runs: Range<u64>, size: u64) -> impl Iterator<Item = u64> + Clone {
+    (0..(runs.end - runs.start).div_ceil(size)).map(move |piece| runs.start + piece * size)
 }
 
 fn disagreement() -> Diagnostic {
@@ -97,7 +105,7 @@ impl Work<'_> {
     }
 
     fn totals_from(&self, workers: &dyn Workers, seed: u64, runs: Range<u64>, goal: u64) -> Result<Totals, FailedRun> {
-        let size = runs_in_a_task(runs.end - runs.start);
+        let size = runs_in_a_task(runs.end - runs.start, workers);
         let task = |start: u64| Task(TaskKind::Runs { seed, runs: start..runs.end.min(start + size) });
         let (mut totals, mut failed) = (Totals::default(), u64::MAX);
         let mut deliver = |_: usize, partial: Partial| -> Result<(), Diagnostic> {
@@ -109,7 +117,7 @@ impl Work<'_> {
             self.control.report(runs.start + totals.runs, goal);
             Ok(())
         };
-        match workers.run(runs.clone().step_by(size as usize).map(task).collect(), self.control, &mut deliver) {
+        match workers.run(starts(runs.clone(), size).map(task).collect(), self.control, &mut deliver) {
             Err(error) if error.severity == Severity::Cancelled => Ok(totals),
             Err(error) => Err(error.into()),
             Ok(()) if failed == u64::MAX => Ok(totals),
@@ -134,7 +142,7 @@ impl Work<'_> {
             self.control.report(count, units.len() as u64);
             done(index, score)
         };
-        let tasks: Vec<Range<usize>> = if self.workers.is_some() { self.share_out(units) } else { Vec::new() };
+        let tasks: Vec<Range<usize>> = self.workers.map_or(Vec::new(), |workers| self.share_out(units, workers));
         if let Some(workers) = self.workers.filter(|_| tasks.len() > 1) {
             return self.scores_from(workers, seed, units, &tasks, &mut done);
         }
@@ -154,7 +162,7 @@ impl Work<'_> {
     }
 
     /// Returns the units of each task.
-    fn share_out(&self, units: &[Unit]) -> Vec<Range<usize>> {
+    fn share_out(&self, units: &[Unit], workers: &dyn Workers) -> Vec<Range<usize>> {
         let cost = |unit: &Unit| -> u64 {
             match &unit.effort {
                 Effort::Runs(runs) => runs.end - runs.start,
@@ -162,7 +170,7 @@ impl Work<'_> {
                 Effort::States(states) => (*states).min(50_000_000) / 10,
             }
         };
-        let size: u64 = runs_in_a_task(units.iter().map(cost).sum());
+        let size: u64 = runs_in_a_task(units.iter().map(cost).sum(), workers);
         let (mut tasks, mut start, mut load) = (Vec::new(), 0, 0);
         for (end, unit) in (1..).zip(units) {
             load += cost(unit);

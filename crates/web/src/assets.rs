@@ -30,7 +30,7 @@ macro_rules! folder {
 }
 
 folder!(site, "assets");
-#[cfg(all(feature = "server", packaged))]
+#[cfg(packaged)]
 folder!(examples, "examples");
-#[cfg(all(feature = "server", not(packaged)))]
+#[cfg(not(packaged))]
 folder!(examples, "../../examples");

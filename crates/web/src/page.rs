@@ -20,7 +20,6 @@ pub fn page(report: &Report, title: &str, command: &str, files: &[(String, Strin
 }
 
 /// A page whose data is `null`, for the workbench to fill with the answer that it has on screen.
-#[cfg(feature = "server")]
 pub(crate) fn blank() -> String {
     document(&assets::site::texts(), &serde_json::Value::Null, "Theorycraft")
 }
@@ -36,9 +35,8 @@ fn document(files: &BTreeMap<String, String>, data: &serde_json::Value, title: &
     // A browser turns each CRLF into LF before it checks a hash.
     let style = STYLES.map(|path| files[path].as_str()).concat().replace("\r\n", "\n");
     let script = script(files);
-    let [style_hash, script_hash] = [&style, &script].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
-    // Without a `<`, no text in the data can end its element.
-    let data: String = data.to_string().replace('<', "\\u003c");
+    let [style_hash, script_hash] = [&style, &script].map(|text| hash(text.as_bytes()));
+    let data = inert(data);
     let title = html_escape::encode_text(title);
     format!(
         r#"<!doctype html>
@@ -58,6 +56,16 @@ fn document(files: &BTreeMap<String, String>, data: &serde_json::Value, title: &
 </html>
 "#
     )
+}
+
+/// Writes JSON for a `<script>`. Without a `<`, no text in the data can end that element.
+pub(crate) fn inert(data: &serde_json::Value) -> String {
+    data.to_string().replace('<', "\\u003c")
+}
+
+/// Gives the digest by which a page's security policy allows a script or a style.
+pub(crate) fn hash(bytes: &[u8]) -> String {
+    BASE64_STANDARD.encode(Sha256::digest(bytes))
 }
 
 /// The modules as one. They import on single lines, and share no private name.

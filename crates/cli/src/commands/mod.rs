@@ -4,5 +4,6 @@ pub mod calc;
 pub mod check;
 pub mod coach;
 pub mod play;
+pub mod publish;
 pub mod serve;
 pub mod sweep;

@@ -1,5 +1,6 @@
 //! What the workers find out, and the errors that the actor is corrected by.
 
+use crate::exp::exp;
 use crate::features::Input;
 use crate::network::Row;
 use std::ops::Range;
@@ -72,7 +73,7 @@ impl Sample {
     /// The gradient of the cross-entropy between the trials' shares and the actor's softmax.
     pub fn imitation_errors(&self) -> [(usize, f32); TRIED] {
         let highest = self.trials[..self.tried].iter().map(|trial| trial.score).fold(f32::MIN, f32::max);
-        let liking = |trial: &Trial| (trial.score - highest).min(0.0).exp();
+        let liking = |trial: &Trial| exp((trial.score - highest).min(0.0));
         let total: f32 = self.trials[..self.tried].iter().map(liking).sum();
         self.trials.map(|trial| (trial.output, trial.share - liking(&trial) / total))
     }

@@ -1,5 +1,6 @@
 //! The value function: what is still to be gained from a state on, under the best play known.
 
+use crate::exp::exp;
 use crate::model::State;
 use crate::network::{Network, Row};
 
@@ -19,11 +20,7 @@ pub(super) struct Critic {
 impl Critic {
     pub fn value(&self, hidden: &Row) -> f32 {
         let output = self.network.output(hidden, 0);
-        if self.is_chance {
-            1.0 / (1.0 + (-output.clamp(-20.0, 20.0)).exp())
-        } else {
-            self.offset + self.scale * output
-        }
+        if self.is_chance { 1.0 / (1.0 + exp(-output.clamp(-20.0, 20.0))) } else { self.offset + self.scale * output }
     }
 
     /// The merit that the running totals hold.

@@ -84,7 +84,7 @@ impl Lowerer<'_> {
 
     /// An element of an array of `len`, whose index is already checked.
     pub(super) fn element(&mut self, array: View, index: Operand, len: usize, span: Span) -> Flow<View> {
-        let known = index.constant().map(|index| index.as_int() as usize);
+        let known = index.constant().map(|index| usize::try_from(index.as_int()).unwrap_or(usize::MAX));
         if len == 0 || known.is_some_and(|known| known >= len) {
             // No run gets past the check of the index.
             self.stop_with(Default::default(), Vec::new(), span)?;

@@ -32,7 +32,7 @@ pub trait Weight: Clone + Default + PartialEq + std::fmt::Debug + 'static {
 
     /// Counts its machine words on the heap.
     fn words(&self) -> u64 {
-        self.big().map_or(0, |big| big.as_words().len() as u64 + 2)
+        self.big().map_or(0, |big| size_of_val(big.as_words()).div_ceil(8) as u64 + 2)
     }
 
     /// Converts a double, which is lossless where weights are doubles.

@@ -1,10 +1,8 @@
 //! Lowers reads and writes by an index that is not known at compile time.
 
 use super::state::{Lowering, Scalar, width};
+use crate::assembler::{Test, Type, Value};
 use crate::frame::WORDS_IN_A_NUM;
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{InstBuilder, Value};
 use std::sync::Arc;
 use theorycraft_ir::{Instr, Kind, Num, Operand, Slot};
 use theorycraft_optimizer::Range;
@@ -12,7 +10,7 @@ use theorycraft_optimizer::Range;
 /// Up to this many options are picked among in registers.
 const MOST_MOVES: usize = 4;
 
-impl Lowering<'_, '_> {
+impl Lowering<'_> {
     /// Lays out the slots in memory, as far as can be in the order of the arrays that they belong to.
     pub(super) fn place_arrays(&mut self) {
         let stores = self.ssa.program.instrs().filter(|instr| matches!(instr, Instr::Store { .. }));
@@ -29,7 +27,7 @@ impl Lowering<'_, '_> {
     pub(super) fn index(&mut self, index: Operand, range: Range, len: usize) -> Value {
         let index = self.int(index);
         if !range.is_within(Range::new(0, len as i64 - 1)) {
-            let within = self.compare_to(IntCC::UnsignedLessThan, index, len as i64);
+            let within = self.compare_to(Test::UnsignedLess, index, len as i64);
             self.require(within);
         }
         index
@@ -72,7 +70,7 @@ impl Lowering<'_, '_> {
     fn move_conditionally(&mut self, kind: Kind, index: Operand, options: &[Operand]) -> Scalar {
         let (index, first) = (self.int(index), self.scalar(options[0]));
         (1..).zip(&options[1..]).fold(first, |earlier, (case, &option)| {
-            let taken = if case == 1 { index } else { self.compare_to(IntCC::Equal, index, case) };
+            let taken = if case == 1 { index } else { self.compare_to(Test::Equal, index, case) };
             let option = self.scalar(option);
             self.pick(kind, taken, option, earlier)
         })
@@ -100,9 +98,9 @@ impl Lowering<'_, '_> {
             return (self.address(self.frame, index, stride), cells[0]);
         }
         let table: i64 = self.tables.add(cells.iter().map(|&position| position as i64).collect());
-        let table = self.out.ins().iconst(I64, table);
+        let table = self.constant(table);
         let entry = self.address(table, index, 1);
-        let position = self.load_at(I64, entry, 0);
+        let position = self.load_at(Type::Word, entry, 0);
         (self.address(self.frame, position, 1), 0)
     }
 }

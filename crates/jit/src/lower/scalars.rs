@@ -2,14 +2,13 @@
 //!
 //! Calls to the host are here too, because only the host reduces a fraction, and a fraction is reduced to be stored.
 
-use super::state::{Frequency, Lowering, Scalar};
+use super::state::{Lowering, Scalar};
+use crate::assembler::{Block, Frequency, Type, Unary, Value};
 use crate::frame::{FAILED, WORDS_IN_A_NUM};
 use crate::host::HostCall;
-use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, Type, Value};
 use theorycraft_ir::{Instr, Kind, Num, Operand, Slot};
 
-impl Lowering<'_, '_> {
+impl Lowering<'_> {
     pub(super) fn kind(&self, slot: Slot) -> Kind {
         self.ssa.program.slots[slot.index()].kind
     }
@@ -39,7 +38,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn constant_scalar(&mut self, value: Num) -> Scalar {
         match value.fraction() {
-            None => Scalar::Double(self.out.ins().f64const(value.to_f64())),
+            None => Scalar::Double(self.out.double(value.to_f64())),
             Some((top, 1)) => Scalar::Int(self.constant(top)),
             Some(_) => Scalar::Words(value.words().map(|word| self.constant(word))),
         }
@@ -50,11 +49,11 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn add_param(&mut self, block: Block, kind: Kind) -> Scalar {
-        Self::from_words(kind, |_| self.out.append_block_param(block, I64))
+        Self::from_words(kind, |_| self.out.parameter(block))
     }
 
     pub(super) fn load_scalar(&mut self, kind: Kind, base: Value, position: usize) -> Scalar {
-        Self::from_words(kind, |word| self.load_at(I64, base, position + word))
+        Self::from_words(kind, |word| self.load_at(Type::Word, base, position + word))
     }
 
     pub(super) fn store_scalar(&mut self, value: Scalar, kind: Kind, base: Value, position: usize) {
@@ -63,10 +62,10 @@ impl Lowering<'_, '_> {
 
     pub(super) fn pick(&mut self, kind: Kind, condition: Value, then: Scalar, otherwise: Scalar) -> Scalar {
         if let (Scalar::Double(then), Scalar::Double(otherwise)) = (then, otherwise) {
-            return Scalar::Double(self.out.ins().select(condition, then, otherwise));
+            return Scalar::Double(self.out.select(condition, then, otherwise));
         }
         let (then, otherwise) = (self.words(then, kind), self.words(otherwise, kind));
-        Self::from_words(kind, |word| self.out.ins().select(condition, then[word], otherwise[word]))
+        Self::from_words(kind, |word| self.out.select(condition, then[word], otherwise[word]))
     }
 
     /// Returns what a slot of that kind holds of a value.
@@ -76,7 +75,7 @@ impl Lowering<'_, '_> {
             (Scalar::Int(top), Kind::Num) => vec![top, self.constant(1)],
             (Scalar::Words(words), Kind::Num) => words.to_vec(),
             (Scalar::Double(value), _) => {
-                let words: [Value; 2] = [self.reinterpret(I64, value), self.constant(0)];
+                let words: [Value; 2] = [self.out.unary(Unary::ToBits, value), self.constant(0)];
                 self.words(Scalar::Words(words), kind)
             }
             (Scalar::Quotient { top, bottom, .. }, _) => {
@@ -91,10 +90,6 @@ impl Lowering<'_, '_> {
         self.call(host_call, frequency)
     }
 
-    pub(super) fn reinterpret(&mut self, to: Type, value: Value) -> Value {
-        self.out.ins().bitcast(to, MemFlagsData::new(), value)
-    }
-
     /// Emits an if-else that gives a scalar. `frequency` is that of `otherwise`.
     pub(super) fn either(
         &mut self,
@@ -104,21 +99,21 @@ impl Lowering<'_, '_> {
         then: impl FnOnce(&mut Self) -> Scalar,
         otherwise: impl FnOnce(&mut Self) -> Scalar,
     ) -> Scalar {
-        let (first, join) = (self.out.create_block(), self.out.create_block());
-        let second = if frequency == Frequency::Common { self.out.create_block() } else { self.cold_block() };
+        let (first, join) = (self.out.block(Frequency::Common), self.out.block(Frequency::Common));
+        let second = self.out.block(frequency);
         let result = self.add_param(join, kind);
-        self.out.ins().brif(condition, first, &[], second, &[]);
+        self.out.branch(condition, first, second);
         self.arm(first, then, kind, join);
         self.arm(second, otherwise, kind, join);
-        self.out.switch_to_block(join);
+        self.out.enter(join);
         result
     }
 
     fn arm(&mut self, block: Block, body: impl FnOnce(&mut Self) -> Scalar, kind: Kind, join: Block) {
-        self.out.switch_to_block(block);
+        self.out.enter(block);
         let value = body(self);
-        let args: Vec<BlockArg> = self.words(value, kind).into_iter().map(BlockArg::Value).collect();
-        self.out.ins().jump(join, &args);
+        let args = self.words(value, kind);
+        self.out.jump(join, &args);
     }
 
     /// Returns the position of a `Num` in the row that is shared with the host.
@@ -138,10 +133,8 @@ impl Lowering<'_, '_> {
 
     /// Gives the answer to a host call whose operands are in place.
     pub(super) fn call(&mut self, host_call: HostCall, frequency: Frequency) -> Scalar {
-        let (signature, address) = self.host_entries[frequency as usize];
-        let (callee, number) = (self.constant(address), self.constant(self.host_calls.len() as i64));
+        self.out.call_host(self.host_calls.len(), frequency);
         self.host_calls.push(host_call);
-        self.out.ins().call_indirect(signature, callee, &[self.frame, number]);
         self.load_scalar(Kind::Num, self.frame, self.exchanged(0))
     }
 
@@ -151,11 +144,9 @@ impl Lowering<'_, '_> {
         instr.for_each_operand(|&operand| operands.push(operand));
         self.hand_over(&operands);
         let answer = self.call(HostCall::Execute(instr.clone(), operands.len()), frequency);
-        let failed = self.load(FAILED);
-        self.forbid(failed);
-        if let Some(rest) = self.out.current_block().filter(|_| frequency == Frequency::Rare) {
-            self.out.set_cold_block(rest);
-        }
+        let (failed, rest) = (self.load(FAILED), self.out.block(frequency));
+        self.out.branch(failed, self.bail_out, rest);
+        self.out.enter(rest);
         answer
     }
 }

@@ -1,20 +1,17 @@
 //! The state that all parts of the lowering share.
 
+use crate::assembler::{Assembler, Block, Value, Variable};
 use crate::frame::{Layout, WORDS_IN_A_NUM};
 use crate::host::HostCall;
-use cranelift_codegen::ir::{Block, SigRef, Value};
-use cranelift_frontend::{FunctionBuilder, Variable};
 use std::collections::HashMap;
 use theorycraft_ir::{Kind, Num};
 use theorycraft_optimizer::Ssa;
 
-pub(super) struct Lowering<'a, 'b> {
-    pub out: &'a mut FunctionBuilder<'b>,
+pub(super) struct Lowering<'a> {
+    pub out: &'a mut dyn Assembler,
     pub ssa: &'a Ssa,
     pub frame: Value,
     pub layout: Layout,
-    /// This is indexed by [`Frequency`].
-    pub host_entries: [(SigRef, i64); 2],
     pub host_calls: Vec<HostCall>,
     pub tables: Tables,
     pub values: Vec<Option<Scalar>>,
@@ -38,13 +35,6 @@ pub(super) enum Scalar {
     },
     /// These are the two words that [`Num::words`] gives.
     Words([Value; 2]),
-}
-
-/// Says whether a path may well be taken in every run.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Frequency {
-    Common,
-    Rare,
 }
 
 /// Holds constant data that the code reads.

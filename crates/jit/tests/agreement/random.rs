@@ -2,7 +2,7 @@
 
 use crate::generate::{Generated, fraction, generate};
 use theorycraft_ir::*;
-use theorycraft_jit::Cranelift;
+use theorycraft_jit::Jit;
 use theorycraft_optimizer::{optimize, scale};
 use theorycraft_sampler::{Choice, MOST_DENSE_CELLS, RunOutput, Runner, Sampler};
 
@@ -70,7 +70,7 @@ struct Counts {
 }
 
 fn check(seed: u64, Generated { program, droppable }: &Generated, counts: &mut Counts) {
-    let (optimized, native, control) = (optimize(program), Sampler::new(program, &Cranelift), control());
+    let (optimized, native, control) = (optimize(program), Sampler::new(program, &Jit), control());
     let scaled = scale(&optimized);
     let mut runner = Runner::new(&native, &NoQuestions, &control);
     for run in 0..24 {

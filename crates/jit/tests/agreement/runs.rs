@@ -5,13 +5,13 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
 use std::sync::Arc;
 use theorycraft_ir::*;
-use theorycraft_jit::Cranelift;
+use theorycraft_jit::Jit;
 use theorycraft_sampler::{Runner, Sampler};
 
 fn returning(mut out: Builder, result: Vec<Operand>) -> Sampler {
     out.program.result = Shape::Array { element: Shape::Num.into(), len: result.len(), keys: None };
     out.exit(Exit::Return(result));
-    Sampler::new(&out.finish(), &Cranelift)
+    Sampler::new(&out.finish(), &Jit)
 }
 
 fn parameter(out: &mut Builder) -> Slot {
@@ -74,6 +74,7 @@ fn steps_are_counted_exactly_across_polls() {
 }
 
 #[test]
+#[cfg(not(target_family = "wasm"))]
 fn an_endless_run_can_be_stopped() {
     let (native, control) = (countdown(), Control::new(Limits { max_steps: u64::MAX, ..Limits::default() }));
     std::thread::scope(|scope| {

@@ -42,7 +42,7 @@ impl Advice {
 
     fn reply(&self) -> Option<Block> {
         let reply = self.reply.as_ref()?;
-        let gain = Cell::estimate(reply.gain, Some(reply.stderr.hypot(self.stderr)), self.format);
+        let gain = Cell::estimate(reply.gain, Some(libm::hypot(reply.stderr, self.stderr)), self.format);
         let figures = [
             ("Against a reply learnt for this play", self.cell(reply.value, reply.stderr, self.runs)),
             ("That reply gains", gain),

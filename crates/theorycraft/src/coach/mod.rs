@@ -93,7 +93,7 @@ impl Rules {
         let short = self.distil(&query, coaching, &scored)?;
         let is_clearly_better = |short: &&Improvement| {
             let lead = short.value.map(|value| problem.objective.merit(value - scored.value));
-            scored.method == Method::Learned && lead > Some(2.0 * scored.stderr.hypot(short.stderr))
+            scored.method == Method::Learned && lead > Some(2.0 * libm::hypot(scored.stderr, short.stderr))
         };
         let better = short.as_ref().filter(is_clearly_better);
         let better = better.and_then(|short| Some((&short.strategy, problem.with_strategy(&short.strategy)?)));

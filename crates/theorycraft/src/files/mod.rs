@@ -3,6 +3,7 @@
 mod bundled;
 #[cfg(feature = "disk")]
 mod disk;
+mod folder;
 mod pack;
 mod record;
 #[cfg(feature = "disk")]
@@ -12,6 +13,7 @@ pub use bundled::games;
 pub(crate) use bundled::is_bundled;
 #[cfg(feature = "disk")]
 pub(crate) use bundled::{pack_files, pack_of};
+pub use folder::{Folder, Portable};
 pub use pack::PACK_LIST;
 pub(crate) use record::Record;
 #[cfg(feature = "disk")]

@@ -12,7 +12,7 @@ pub(crate) fn whole(number: impl std::fmt::Display) -> String {
 
 /// The power of ten of the first digit.
 fn magnitude(number: f64) -> i32 {
-    if number == 0.0 { 0 } else { number.abs().log10().floor() as i32 }
+    if number == 0.0 { 0 } else { libm::log10(number.abs()).floor() as i32 }
 }
 
 /// Rounded to `decimals` places, which may be negative.

@@ -231,6 +231,6 @@ fn bar_width(values: &[f64], most: usize) -> f64 {
         && gaps().all(|gap| (gap / least_gap - (gap / least_gap).round()).abs() < 1e-6);
     let unit: f64 = if is_even { least_gap } else { 1.0 };
     let needed: f64 = gaps().sum::<f64>() / (most - 1) as f64 / unit + f64::MIN_POSITIVE;
-    let power: f64 = 10f64.powf(needed.log10().floor());
+    let power: f64 = libm::exp10(libm::log10(needed).floor());
     unit * power * [1.0, 2.0, 3.0, 4.0, 5.0].into_iter().find(|step| step * power >= needed).unwrap_or(10.0)
 }

@@ -301,8 +301,11 @@ impl Rules {
         control: &Control,
         task: impl FnOnce(Work<'_>) -> std::result::Result<T, Diagnostic>,
     ) -> Result<T> {
-        let remote: Option<Remote<'_>> =
-            sampling.executor.as_deref().map(|executor| Remote { executor, job: self.job(&prepared.subject, control) });
+        let remote: Option<Remote<'_>> = sampling.executor.as_deref().map(|executor| Remote {
+            executor,
+            job: self.job(&prepared.subject, control),
+            study: &prepared.study,
+        });
         let control = &control.with_threads(sampling.threads);
         let work = Work { study: &prepared.study, workers: remote.as_ref().map(|it| it as &dyn Workers), control };
         task(work).map_err(|found| self.error(found))

@@ -5,7 +5,7 @@ use crate::{Control, Error, Limits, Result, Rules, Snapshot};
 use serde::de::DeserializeOwned;
 use std::sync::{Arc, Mutex, PoisonError};
 use theorycraft_ir::Diagnostic;
-use theorycraft_trials::{Deliver, Partial, Task, Workers};
+use theorycraft_trials::{Deliver, Partial, Study, Task, Workers};
 
 /// Runs tasks somewhere, such as on a cluster. The answer is the same as without one, to the byte.
 pub trait Executor: Send + Sync {
@@ -21,6 +21,24 @@ pub trait Executor: Send + Sync {
         control: &Control,
         deliver: &mut dyn FnMut(usize, &[u8]) -> Result<()>,
     ) -> Result<()>;
+
+    /// An executor that also does tasks on the calling thread replaces this. `do_here` does one as [`run_task`]
+    /// would, but has nothing to load or compile.
+    fn run_with_caller(
+        &self,
+        job: &[u8],
+        tasks: Vec<Vec<u8>>,
+        control: &Control,
+        _do_here: &dyn Fn(&[u8]) -> Result<Vec<u8>>,
+        deliver: &mut dyn FnMut(usize, &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        self.run(job, tasks, control, deliver)
+    }
+
+    /// The fewest runs that are worth sending as one task. It is from 1 to 5,000,000.
+    fn least_runs(&self) -> u64 {
+        100_000
+    }
 }
 
 impl std::fmt::Debug for dyn Executor {
@@ -32,6 +50,7 @@ impl std::fmt::Debug for dyn Executor {
 pub(super) struct Remote<'a> {
     pub executor: &'a dyn Executor,
     pub job: Vec<u8>,
+    pub study: &'a Study,
 }
 
 impl Workers for Remote<'_> {
@@ -41,20 +60,29 @@ impl Workers for Remote<'_> {
         control: &Control,
         deliver: &mut Deliver<'_>,
     ) -> std::result::Result<(), Diagnostic> {
+        let placeless = |found: Diagnostic| Error::new(&[Diagnostic { span: None, ..found }], &Default::default());
+        let do_here = |task: &[u8]| {
+            Ok(encode(&self.study.run_task(&decode(task)?, &control.part(control.limits)).map_err(placeless)?))
+        };
         let mut awaited: Vec<bool> = vec![true; tasks.len()];
         let mut receive = |index: usize, bytes: &[u8]| -> Result<()> {
             if !awaited.get_mut(index).is_some_and(std::mem::take) {
                 return Ok(());
             }
-            deliver(index, decode(bytes)?).map_err(|found| Error::new(&[found], &Default::default()))
+            deliver(index, decode(bytes)?).map_err(placeless)
         };
         let tasks: Vec<Vec<u8>> = tasks.iter().map(encode).collect();
-        self.executor.run(&self.job, tasks, control, &mut receive).map_err(|error| without_places(&error))?;
+        let outcome = self.executor.run_with_caller(&self.job, tasks, control, &do_here, &mut receive);
+        outcome.map_err(|error| without_places(&error))?;
         if !awaited.contains(&true) {
             return Ok(());
         }
         control.check()?;
         Err(without_places(&Error::fault("the executor did not return every task's result", None)))
+    }
+
+    fn least_runs(&self) -> u64 {
+        self.executor.least_runs().clamp(1, 5_000_000)
     }
 }
 

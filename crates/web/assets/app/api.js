@@ -1,5 +1,7 @@
-// Sends a request to the server. Aborting the signal closes the connection, which stops the work.
+// Sends a request to the server, or on a static site to a worker. Aborting the signal stops the work.
 
+import { edition } from "../site/edition.js";
+import { askWorkers } from "../site/transport.js";
 import { pageHints, rewordNotes } from "./wording.js";
 
 /** @typedef {{warning?: boolean, message: string, hints: string[], text?: string, input?: string | null,
@@ -27,9 +29,10 @@ async function* jsonLines({ body }) {
   }
 }
 
-/** @param {object} request
+/** Gives the reply's last line.
+ * @param {object} request
  * @param {AbortSignal} signal @param {(progress: Progress) => void} [onProgress] @returns {Promise<any>} */
-export async function ask(request, signal, onProgress) {
+async function askServer(request, signal, onProgress) {
   const options = {
     method: "POST",
     headers: { "Content-Type": "application/json" },
@@ -45,6 +48,13 @@ export async function ask(request, signal, onProgress) {
   } catch {
     // A broken connection is reported below, as one that ended early is.
   }
+  return last;
+}
+
+/** @param {object} request
+ * @param {AbortSignal} signal @param {(progress: Progress) => void} [onProgress] @returns {Promise<any>} */
+export async function ask(request, signal, onProgress) {
+  const last = await (edition ? askWorkers : askServer)(request, signal, onProgress);
   signal.throwIfAborted();
   if (last.answer?.report) rewordNotes(last.answer.report);
   if (last.answer) return last.answer;

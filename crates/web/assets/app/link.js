@@ -99,7 +99,7 @@ export class Link extends EventTarget {
 
   /** @returns {string} */
   get address() {
-    return `${location.origin}/${linkTo(this.page, this.inputs)}`;
+    return `${location.href.split("#")[0]}${linkTo(this.page, this.inputs)}`;
   }
 
   /** A write that was put off keeps its record, since a reload may already have taken the address before it. */

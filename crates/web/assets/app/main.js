@@ -1,6 +1,7 @@
 // Shows the page that the address names. Leaving a page cancels its work.
 
 import { el, fill } from "../report/dom.js";
+import { sourcesPage } from "../site/sources.js";
 import { currentLink } from "./link.js";
 import { Panel } from "./panel.js";
 import { browserStore } from "./storage.js";
@@ -21,6 +22,7 @@ const PAGES = new Map(
     calc: calcPage,
     editor: editorPage,
     play: playPage,
+    sources: sourcesPage,
   }),
 );
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));

@@ -2,6 +2,8 @@
 
 import { el, fill, prose, spoken } from "../report/dom.js";
 import { drawReport } from "../report/report.js";
+import { openFileList } from "../site/opening.js";
+import { publisher } from "../site/sources.js";
 import { ask as askQuietly } from "./api.js";
 import { WITH_CHARACTER } from "./characters.js";
 import { draftList, lastDraft } from "./drafts.js";
@@ -103,6 +105,7 @@ export async function homePage({ ask, signal }) {
       files.length > 0
         ? el("ul", { class: "card files" }, files.map(file))
         : el("p", { class: "note" }, prose("There are none. Files that end in `.rules` appear here.")),
+      openFileList(),
     ),
     shelf("Write your own, from an example", examples.map(example)),
   ];
@@ -114,7 +117,7 @@ export function exampleTitle(name, text) {
 }
 
 /** @param {Visit} visit @returns {Promise<any>} */
-export async function rulesPage({ link, ask }) {
+export async function rulesPage({ link, signal, ask }) {
   const outline = await ask({ command: "outline", ...link.rules });
   const calculator = ({ name, label, doc }) =>
     tile(link.beside("calc", { ...WITH_CHARACTER, calc: name }), spoken(label, doc), doc);
@@ -125,6 +128,7 @@ export async function rulesPage({ link, ask }) {
     "Audit",
     `${count(outline.claims, "statement")}, each beside its true figure.`,
   );
+  const sources = tile(link.beside("sources"), "Read the rules", "Every formula behind these answers.");
   const editor = tile(
     link.beside("editor"),
     "Ask your own question",
@@ -141,7 +145,8 @@ export async function rulesPage({ link, ask }) {
     settingsInForce(link),
     shelf("Calculators", outline.calculators.map(calculator)),
     shelf("Play a fight", outline.fights.map(fight)),
-    shelf("Look deeper", outline.claims > 0 ? [audit, editor] : [editor]),
+    shelf("Look deeper", outline.claims > 0 ? [audit, editor, sources] : [editor, sources]),
+    publisher({ link, signal, ask }, rulesTitle(link, outline)),
   ];
 }
 

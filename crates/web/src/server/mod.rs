@@ -1,13 +1,12 @@
 //! The workbench's server: its routes, on 127.0.0.1.
 
-mod ask;
 mod folder;
 mod guard;
 #[cfg(test)]
 mod tests;
 mod work;
 
-use crate::assets;
+use crate::{Ask, assets, last_line};
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::rejection::BytesRejection;
@@ -92,9 +91,9 @@ async fn ask(State(site): State<Arc<Site>>, headers: HeaderMap, body: Result<Byt
         let message: String = format!("the request is larger than the limit of {} MiB", MOST_REQUEST_BYTES >> 20);
         return refusal(StatusCode::PAYLOAD_TOO_LARGE, &message, "keep long rules in a file of the folder");
     };
-    match ask::Ask::parse(&body) {
+    match Ask::parse(&body) {
         Ok(request) => {
-            let folder: PathBuf = site.folder.clone();
+            let folder = folder::Served(site.folder.clone());
             site.workers.start(move |control| request.answer(&folder, control)).await
         }
         Err(cause) => {
@@ -105,6 +104,6 @@ async fn ask(State(site): State<Arc<Site>>, headers: HeaderMap, body: Result<Byt
 
 /// An error in the same form as those of the work itself.
 fn refusal(status: StatusCode, message: &str, hint: &str) -> Response {
-    let line: String = work::last_line(Err(Error::fault(message, Some(hint.into()))));
+    let line: String = last_line(Err(Error::fault(message, Some(hint.into()))));
     (status, [(CONTENT_TYPE, JSON)], line).into_response()
 }

@@ -1,23 +1,21 @@
 //! Runs each request on a thread of its own, within limits, and streams its progress.
 
 use super::refusal;
+use crate::{LIMITS, last_line, progress_line};
 use axum::body::Body;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-use theorycraft::report::Report;
-use theorycraft::{Control, Error, ErrorKind, Limits, Result, STACK_BYTES};
+use theorycraft::{Control, Error, ErrorKind, Result, STACK_BYTES};
 use tokio::sync::{Semaphore, oneshot};
 use tokio::time::timeout;
 
 pub(super) const MOST_AT_ONCE: usize = 8;
 const MOST_TIME: Duration = Duration::from_secs(300);
-const MOST_STATES: u64 = 10_000_000;
-const MOST_MEMORY: u64 = 1 << 30;
 /// How long a request waits for its turn.
 const PATIENCE: Duration = Duration::from_secs(5);
 /// Each beat writes a line, which also finds out whether anyone still reads.
@@ -49,7 +47,7 @@ impl Workers {
         let busy =
             || refusal(StatusCode::SERVICE_UNAVAILABLE, "the workbench is busy", "cancel the work in other tabs");
         let Ok(turn) = timeout(PATIENCE, self.turns.clone().acquire_owned()).await else { return busy() };
-        let control = Control::new(Limits { max_states: MOST_STATES, max_memory: MOST_MEMORY, ..Limits::default() });
+        let control = Control::new(LIMITS);
         let (sender, outcome) = oneshot::channel();
         let running = Running { control: control.clone(), outcome, started: Instant::now(), most_time: self.most_time };
         // A panic drops `sender`, which the reader is told of.
@@ -80,12 +78,7 @@ impl Running {
                 error.kind = ErrorKind::Limit;
                 Err(error)
             }
-            Err(_) => {
-                let (done, total) = self.control.progress();
-                let (interim, report) = (self.control.interim(), Report::so_far(&self.control));
-                let progress = json!({ "done": done, "total": total, "interim": interim, "report": report });
-                return (format!("{}\n", json!({ "progress": progress })), Some(self));
-            }
+            Err(_) => return (progress_line(&self.control), Some(self)),
         };
         (last_line(outcome), None)
     }
@@ -95,8 +88,4 @@ impl Drop for Running {
     fn drop(&mut self) {
         self.control.stop();
     }
-}
-
-pub(super) fn last_line(outcome: Result<Json>) -> String {
-    format!("{}\n", outcome.map_or_else(|error| json!({ "error": error }), |answer| json!({ "answer": answer })))
 }

@@ -5,6 +5,7 @@
 //! systematic sampling (Madow, 1949), which bounds their number.
 
 use super::Worker;
+use crate::exp::exp;
 use crate::learn::batch::{TRIED, Trial};
 use crate::learn::{Learner, unit};
 use crate::model::State;
@@ -31,7 +32,7 @@ impl Worker<'_> {
         };
         trials[0] = Trial { share: 1.0, ..candidates.swap_remove(first) };
         let least = learner.exploration / candidates.len() as f32;
-        candidates.iter_mut().for_each(|it| it.share = (it.score - trials[0].score).min(0.0).exp() + least);
+        candidates.iter_mut().for_each(|it| it.share = exp((it.score - trials[0].score).min(0.0)) + least);
         let spacing = candidates.iter().map(|it| it.share).sum::<f32>() / (TRIED - 1) as f32;
         let spacing = spacing.max(if learner.imitates { 0.0 } else { learner.sure_weight });
         let (mut ahead, mut tried) = (unit(&mut self.rng) * spacing, 1);
