@@ -59,6 +59,7 @@ def test_files_are_opened_kept_and_closed(bench: Workbench) -> None:
         expect(page.get_by_role("link", name="served/arena.rules")).to_be_visible()
 
 
+@pytest.mark.one_browser
 def test_running_out_of_stack_is_a_message(bench: Workbench, page: Page) -> None:
     deep = "(" * 150 + "{}" + ")" * 150
     chain = "".join(f"fn f{n}() -> Int {{ {deep.format(f'f{n + 1}() + d6')} }}\n" for n in range(1900))

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 from playwright.sync_api import Browser, BrowserContext, Locator, Page, expect
 
@@ -59,15 +59,20 @@ class Workbench:
     given: str = ""
 
     def give_files(self) -> None:
-        """With no server, the folder's files are put where the page keeps those that a visitor has opened."""
+        """With no server, the folder's files stand in for those that a visitor has opened."""
         if self.pid:
             return
         paths = [path for path in sorted(self.folder.rglob("*")) if path.is_file() and path.suffix != ".html"]
         files = {str(path.relative_to(self.folder)): base64.b64encode(path.read_bytes()).decode() for path in paths}
         if self.given != (given := json.dumps(files)):
             self.given = given
-            stored = json.dumps([f"files:{urlsplit(self.address).path}", given])
-            self.page.context.add_init_script(f"try {{ localStorage.setItem(...{stored}) }} catch {{}}")
+            # Writing to the storage this early can make Chromium forget what a page on disk stores later.
+            self.page.context.add_init_script(f"""{{
+                const {{ getItem }} = Storage.prototype;
+                Storage.prototype.getItem = function (key) {{
+                    return key.startsWith("files:") ? {json.dumps(given)} : getItem.call(this, key);
+                }};
+            }}""")
 
     def page_in(self, context: BrowserContext) -> Page:
         """A page of another visitor, who has the same files."""
