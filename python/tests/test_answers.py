@@ -31,6 +31,12 @@ REQUESTS = {
     "sim 'fight()' -r game.rules --strategy best --max won": lambda rules: rules.sim(
         "fight()", strategy="best", max="won"
     ),
+    "balance 'fight(power, foe)' -r game.rules --vary power=0..4 --each foe=Foe --target 0.6 --of won": lambda rules: (
+        rules.balance("fight(power, foe)", {"power": range(5)}, 0.6, each={"foe": "Foe"}, of="won")
+    ),
+    "explain 'if chance(10%) { 2d6 } else { 3 }' -r game.rules": lambda rules: rules.explain(
+        "if chance(10%) { 2d6 } else { 3 }"
+    ),
     "audit game.rules": lambda rules: rules.audit(),
     "calc game.rules chances --power 2 --doubled --bonus Swing=3": lambda rules: rules.calc(
         "chances", power=2, doubled=True, bonus={"Swing": 3}
@@ -52,6 +58,19 @@ def test_an_answer_is_the_command_lines_and_can_be_shown_and_kept(rules, command
 def test_a_repr_leads_with_the_figures_and_folds_long_lists():
     assert repr(theorycraft.load().odds("d4")).startswith("Distribution(mean=2.5, stddev=1.118")
     assert repr(theorycraft.load().odds("d20")).endswith("method='exact', unresolved=0.0, outcomes=<20 items>)")
+
+
+def test_a_diff_and_the_workings_of_a_figure_and_a_claim():
+    text = 'let bonus = 2\ncalc blow(level: Int = 3) { show "Damage": level * bonus }\nclaim "twice": 2 * bonus is 4'
+    changed = theorycraft.load(text=text, set={"bonus": 5})
+    assert [(it.key, it.old, it.new) for it in changed.diff().moved] == [("damage", 6, 15), ("twice", 4, 10)]
+    assert changed.diff(expression="d6 + bonus").to_pandas()["new"].tolist() == [8.5]
+    working = changed.explain_figure("blow", "damage", level=4).working
+    assert (working.filled, [(it.name, it.kind) for it in working.steps]) == (
+        "4 * 5",
+        [("level", "input"), ("bonus", "setting")],
+    )
+    assert changed.explain_claim("twice").working.filled == "2 * 5"
 
 
 def test_fractions_are_exact():

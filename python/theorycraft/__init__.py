@@ -5,7 +5,21 @@
 Fraction(5, 18)
 """
 
-from ._answers import Advice, Audit, Distribution, Improvement, Optimum, Solution, Sweep, Turn, Weights, Worths
+from ._answers import (
+    Advice,
+    Audit,
+    Balance,
+    Diff,
+    Distribution,
+    Explanation,
+    Improvement,
+    Optimum,
+    Solution,
+    Sweep,
+    Turn,
+    Weights,
+    Worths,
+)
 from ._calculators import Calculation, Calculator
 from ._errors import Error
 from ._native import VERSION as __version__
@@ -14,10 +28,13 @@ from ._rules import Rules, load
 __all__ = [
     "Advice",
     "Audit",
+    "Balance",
     "Calculation",
     "Calculator",
+    "Diff",
     "Distribution",
     "Error",
+    "Explanation",
     "Improvement",
     "Optimum",
     "Rules",

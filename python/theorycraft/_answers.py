@@ -6,16 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._parts import (
+    BalancedRow,
     Caveats,
     Change,
     Claim,
     Decision,
     Goal,
+    Grid,
     Habit,
     LogLine,
     Method,
     Mistake,
     Mix,
+    Movement,
     Reply,
     Row,
     Summary,
@@ -23,6 +26,7 @@ from ._parts import (
     Usage,
     Value,
     Weight,
+    Working,
     Worth,
 )
 from ._records import Record
@@ -110,6 +114,7 @@ class Solution(Answer, Caveats, Tallies):
     usage: list[Usage]
     decisions: list[Decision]
     mistakes: list[Mistake]
+    grids: list[Grid]
     mixes: list[Mix]
     has_opponent: bool | None
     worths_from_decision: bool = field(repr=False)
@@ -136,6 +141,7 @@ class Advice(Answer, Caveats):
     opening_share: float = field(repr=False)
     options: list[Habit]
     unused: list[Value]
+    grids: list[Grid]
     strategy: str | None
     strategy_value: float | None
     strategy_stderr: float = field(repr=False)
@@ -263,3 +269,48 @@ class Audit(Answer):
     def _rows(self) -> list[dict[str, Any]]:
         columns = ("label", "erratum", "verdict", "ok", "printed", "actual", "because")
         return [_pick(claim, *columns) for claim in self.claims]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Explanation(Answer, Caveats):
+    """The `working` of one figure. Its table has a row a step, each before those that it rests on."""
+
+    label: str
+    words: str
+    number: float | None
+    working: Working = field(repr=False)
+
+    def _rows(self) -> list[dict[str, Any]]:
+        def rows(step: Working, depth: int) -> list[dict[str, Any]]:
+            own = {"depth": depth} | _pick(step, "kind", "name", "formula", "filled", "value", "p", "place")
+            return [own] + [row for below in step.steps for row in rows(below, depth + 1)]
+
+        return rows(self.working, 0)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Balance(Answer, Caveats):
+    """For each row, the value of `name` whose mean of `measure` is nearest the `target`."""
+
+    name: str
+    measure: str
+    target: float
+    rows: list[BalancedRow]
+    seed: int
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [_build(row, **_pick(row, "value", "reached", "fits")) for row in self.rows]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Diff(Answer):
+    """The figures that `moved`, the largest change first, and the `edits` that moved them. Its table has the first."""
+
+    edits: list[Movement]
+    moved: list[Movement]
+    compared: int
+    within_noise: int
+    skipped: dict[str, str]
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [_pick(each, "source", "key", "label", "old", "new", "stderr") for each in self.moved]

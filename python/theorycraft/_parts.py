@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
 from ._errors import Failure, Place
-from ._records import Record
+from ._records import Record, read
 
 Method: TypeAlias = Literal["exact", "bounded", "sampled", "learned"]
 # A value of the rules: None, a number, a bool, a name, a list or a dict.
@@ -49,6 +49,7 @@ class Tallies(Record):
     tallies: dict[str, float | dict[str, float]]
     tally_stderrs: dict[str, float | dict[str, float]] = field(repr=False)
     tallies_at_least: dict[str, float | dict[str, float]]
+    tallies_reached: dict[str, dict[str, float]] = field(repr=False, default_factory=dict)
     tally_fractions: dict[str, Fraction | dict[str, Fraction]] = field(repr=False)
 
 
@@ -218,12 +219,22 @@ class LogLine(Record):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
+class PrintedCell(Record):
+    """Where a claim's figure stands in a table."""
+
+    table: str
+    row: str
+    column: str
+    place: str
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Claim(Record):
     """One statement of a guide, checked. It is `ok` if its verdict is as declared."""
 
     label: str
     erratum: bool
-    verdict: Literal["holds", "exact", "rounded", "truncated", "noise", "unknown", "wrong", "error"]
+    verdict: Literal["holds", "exact", "rounded", "truncated", "noise", "consistent", "unknown", "wrong", "error"]
     ok: bool
     printed: str | None
     actual: Value
@@ -234,3 +245,72 @@ class Claim(Record):
     cases: int
     place: Place
     error: Failure | None
+    stderr: float | None = None
+    cell: PrintedCell | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Working(Record):
+    """One step of an explanation. `steps` are those that it rests on, and a case has its probability in `p`."""
+
+    kind: Literal["step", "input", "cell", "setting", "assumed", "condition", "case", "note"]
+    name: str
+    formula: str
+    filled: str
+    value: Value
+    doc: str = field(repr=False)
+    place: str | None
+    p: float | None
+    runs: int | None
+    mean: float | None
+    range: list[Value]
+    cut: bool = field(repr=False)
+    steps: list[Any]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "steps", [read(Working, it) if isinstance(it, dict) else it for it in self.steps])
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class BalancedRow(Row):
+    """The `value` whose mean is nearest the target, and the ends of the range that `fits` as well."""
+
+    value: Value
+    reached: bool
+    fits: list[Value]
+    monotonic: bool = field(repr=False)
+    also: list[Value]
+    tried: int = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Movement(Record):
+    """One figure in two versions of the rules. `source` is a calculator's name, "claim", "expression" or "rules"."""
+
+    source: str
+    key: str
+    label: str = field(repr=False)
+    old: float | None
+    new: float | None
+    old_words: str = field(repr=False)
+    new_words: str = field(repr=False)
+    stderr: float
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Axis(Record):
+    """One side of a grid: a variable, and the first and the last value of each row or column."""
+
+    name: str
+    ranges: list[list[Value]]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Grid(Record):
+    """The option to take at one `choose`, for each row and column."""
+
+    at: str
+    when: dict[str, Value]
+    rows: Axis
+    columns: Axis | None
+    options: list[list[Value]]

@@ -10,7 +10,22 @@ from functools import partial
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from . import _native
-from ._answers import Advice, Answer, Audit, Distribution, Improvement, Optimum, Solution, Sweep, Turn, Weights, Worths
+from ._answers import (
+    Advice,
+    Answer,
+    Audit,
+    Balance,
+    Diff,
+    Distribution,
+    Explanation,
+    Improvement,
+    Optimum,
+    Solution,
+    Sweep,
+    Turn,
+    Weights,
+    Worths,
+)
 from ._arguments import domains, goal, source, typed, whole
 from ._calculators import Calculation, Calculator
 from ._records import read
@@ -218,6 +233,67 @@ class Rules:
             Weights, "weights", executor, expression=expression, strategy=strategy, opponent=opponent, **options
         )
 
+    def balance(
+        self,
+        expression: str,
+        vary: Mapping[str, object],
+        target: float | str,
+        *,
+        each: Mapping[str, object] | None = None,
+        of: str | None = None,
+        max: str | None = None,
+        min: str | None = None,
+        method: Approach = "auto",
+        runs: int | None = None,
+        seed: int = 1,
+        strategy: str | None = None,
+        opponent: str | None = None,
+        executor: Executor | None = None,
+    ) -> Balance:
+        """The value of the one name in `vary` whose mean is nearest `target`, for `each` combination of other names.
+
+        A target that is out of reach is an answer, whose rows have `reached` False.
+        """
+        options = _builds(vary, None, method) | _sampling(runs, seed) | goal(max, min)
+        options |= {"target": target if isinstance(target, str) else f"{float(target):.15e}"}
+        options |= {"each": domains(each or {}), "of": of}
+        return self._ask(
+            Balance, "balance", executor, expression=expression, strategy=strategy, opponent=opponent, **options
+        )
+
+    def diff(
+        self,
+        old: Path | None = None,
+        expression: str = "",
+        *,
+        calculator: str = "",
+        inputs: Mapping[str, object] | None = None,
+        method: Approach = "auto",
+        runs: int | None = None,
+        seed: int = 1,
+        strategy: str | None = None,
+        opponent: str | None = None,
+    ) -> Diff:
+        """What moved from the `old` game or file to these rules, or else through their `set` and `tables`.
+
+        It compares every calculator and claim, unless it is given an `expression` or a `calculator`.
+        """
+        options = _sampling(runs, seed) | {"method": method, "calculator": calculator, "inputs": _inputs(inputs or {})}
+        options["old"] = None if old is None else os.fspath(old)
+        return self._ask(Diff, "diff", None, expression=expression, strategy=strategy, opponent=opponent, **options)
+
+    def explain(self, expression: str, *, strategy: str | None = None, opponent: str | None = None) -> Explanation:
+        """The working of an expression. For one that rolls, it has the cases with their chances."""
+        return self._ask(Explanation, "explain", None, expression=expression, strategy=strategy, opponent=opponent)
+
+    def explain_figure(self, calculator: str, key: str, /, **inputs: object) -> Explanation:
+        """The working of a calculator's figure, by its key in `figures`. A table's cell is "table.row.column"."""
+        return self._ask(Explanation, "explain", calculator=calculator, figure=key, inputs=_inputs(inputs))
+
+    def explain_claim(self, label: str) -> Explanation:
+        """The working of a claim, by its label or a part of that."""
+        return self._ask(Explanation, "explain", figure=label)
+
     def play(
         self,
         expression: str,
@@ -265,8 +341,7 @@ class Rules:
 
     def calc(self, calculator: str, /, **inputs: object) -> Calculation:
         """Runs a calculator. An input is a value, a dict of amounts, or text as a player types it."""
-        given = [(name, typed(value)) for name, value in inputs.items()]
-        return self._ask(Calculation, "calc", calculator=calculator, inputs=given)
+        return self._ask(Calculation, "calc", calculator=calculator, inputs=_inputs(inputs))
 
     def calculators(self) -> list[Calculator]:
         """The calculators, with their inputs."""
@@ -293,6 +368,10 @@ class Rules:
             if text not in self._warned:
                 self._warned.add(text)
                 warnings.warn(text.removeprefix("warning: "), stacklevel=stacklevel)
+
+
+def _inputs(inputs: Mapping[str, object]) -> list[tuple[str, str]]:
+    return [(name, typed(value)) for name, value in inputs.items()]
 
 
 def _sampling(runs: int | None, seed: int) -> dict[str, object]:

@@ -195,7 +195,7 @@ fn set_enters_a_position_and_changes_what_is_legal() {
     assert_eq!(serde_json::from_str::<Value>(&play("SET Face=1000\nkeep\n").out).unwrap()["result"], 1000);
     // With two rolls to come, rolling again is worth the best of two.
     let shown = finish(&mut desk().command("play 'best_of(2)' -r dice.rules"), "set face = 5\nset left = 2\nworth\n");
-    assert_has(&shown.out, &["Keep     5", "Reroll   4.25"]);
+    assert_has(&shown.out, &["Keep (best)  5", "Reroll       4.25"]);
     let refused = play("set fase = 1\nset face = 1.5\nset rolls = 9\nset\n");
     assert_has(&refused.err, &["did you mean `face`", "not a whole number", "`rolls` cannot be changed", "no `=`"]);
     assert_eq!(serde_json::from_str::<Value>(&refused.out).unwrap()["edits"], json!([]));

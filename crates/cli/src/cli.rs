@@ -1,8 +1,8 @@
 //! The subcommands.
 
-use crate::commands::{calc, check, coach, play, publish, serve, sweep};
+use crate::commands::{audit, balance, calc, check, coach, diff, play, publish, serve, sweep};
 use crate::flags::{self, Flags};
-use crate::names::PROGRAM;
+use crate::names::{PROGRAM, is_rules};
 use crate::options::{Expression, Subject};
 use crate::output::print;
 use crate::status::Status;
@@ -12,7 +12,6 @@ use clap::{Arg, Args, CommandFactory, Parser};
 use clap_complete::CompleteEnv;
 use clap_complete::env::Shells;
 use std::ffi::OsString;
-use std::path::Path;
 use theorycraft::{Error, Result};
 
 /// A shell that wants completions runs the program with this variable set.
@@ -40,10 +39,16 @@ pub enum Command {
     Optimize(Plain<flags::Filtered>),
     /// What one point of each stat is worth
     Weights(Plain<flags::Varied>),
+    /// The value that gives a wanted result
+    Balance(balance::Balance),
+    /// Why a figure is what it is, step by step
+    Explain(Plain<flags::NoFlags>),
+    /// What a change to the rules moves
+    Diff(diff::Diff),
     /// Run a game's calculator, or list them
     Calc(calc::Calc),
     /// Which of a guide's statements are true
-    Audit(Subject),
+    Audit(audit::Audit),
     /// All errors and warnings, without running anything
     Check(Subject),
     /// All of this in a browser, on this machine alone
@@ -77,7 +82,7 @@ impl<F: Flags> Plain<F> {
 
 impl Command {
     pub fn run(self) -> Result<Status> {
-        use theorycraft::Command::{Audit, Improve, Ir, Odds, Optimize, Sim, Solve, Weights};
+        use theorycraft::Command::{Explain, Improve, Ir, Odds, Optimize, Sim, Solve, Weights};
         match self {
             Command::Odds(command) => command.run(Odds),
             Command::Sim(command) => command.run(Sim),
@@ -86,7 +91,10 @@ impl Command {
             Command::Optimize(command) => command.run(Optimize),
             Command::Weights(command) => command.run(Weights),
             Command::Ir(command) => command.run(Ir),
-            Command::Audit(subject) => subject.common.run(&subject.request(Audit)),
+            Command::Explain(command) => command.run(Explain),
+            Command::Audit(command) => command.run(),
+            Command::Balance(command) => command.run(),
+            Command::Diff(command) => command.run(),
             Command::Check(subject) => check::run(&subject),
             Command::Coach(command) => command.run(),
             Command::Play(command) => command.run(),
@@ -140,8 +148,7 @@ fn explained(error: clap::Error, args: &[OsString]) -> clap::Error {
 fn names_rules(word: &str) -> bool {
     let is_command: bool =
         word.starts_with('-') || word == "help" || <Command as clap::Subcommand>::has_subcommand(word);
-    !is_command
-        && (word.ends_with(".rules") || Path::new(word).exists() || theorycraft::games().contains(&word.to_lowercase()))
+    !is_command && is_rules(word)
 }
 
 fn print_completion_script(shell: &str) -> Result<Status> {

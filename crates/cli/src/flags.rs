@@ -9,6 +9,13 @@ pub trait Flags: Args {
 }
 
 #[derive(Args)]
+pub struct NoFlags {}
+
+impl Flags for NoFlags {
+    fn fill(self, _: &mut Request) {}
+}
+
+#[derive(Args)]
 pub struct Odds {
     /// Work in big fractions as well as doubles
     #[arg(long)]
@@ -129,10 +136,24 @@ pub struct Varied {
     vary: Vec<(String, String)>,
     #[command(flatten)]
     goal: Goal,
-    /// How to score a build
+    #[command(flatten)]
+    scoring: Scoring,
+}
+
+impl Flags for Varied {
+    fn fill(self, request: &mut Request) {
+        request.vary = self.vary;
+        self.scoring.fill(request);
+        self.goal.fill(request);
+    }
+}
+
+#[derive(Args)]
+pub struct Scoring {
+    /// How to get each figure
     #[arg(long, value_enum, default_value_t = Method::Auto)]
     method: Method,
-    /// How many runs a sampled build gets [default: 10000 in a sweep, otherwise 100000]
+    /// How many runs a sampled figure gets [default: 10000 in a sweep, otherwise 100000]
     #[arg(long, value_name = "N", value_parser = amount)]
     runs: Option<u64>,
     /// The same seed gives the same runs
@@ -140,15 +161,14 @@ pub struct Varied {
     seed: u64,
 }
 
-impl Flags for Varied {
+impl Flags for Scoring {
     fn fill(self, request: &mut Request) {
-        (request.vary, request.runs, request.seed) = (self.vary, self.runs.map(Into::into), Some(self.seed.into()));
+        (request.runs, request.seed) = (self.runs.map(Into::into), Some(self.seed.into()));
         request.method = match self.method {
             Method::Auto => Approach::Auto,
             Method::Exact => Approach::Exact,
             Method::Sampled => Approach::Sampled,
         };
-        self.goal.fill(request);
     }
 }
 

@@ -23,3 +23,8 @@ pub fn game_in_any_case(source: &str) -> String {
     let is_game = lower != source && !Path::new(source).exists() && theorycraft::games().contains(&lower);
     if is_game { lower } else { source.into() }
 }
+
+/// Whether a word is a game, a rules file or a folder.
+pub fn is_rules(word: &str) -> bool {
+    word.ends_with(".rules") || Path::new(word).exists() || theorycraft::games().contains(&word.to_lowercase())
+}

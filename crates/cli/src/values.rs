@@ -27,6 +27,10 @@ pub fn size(text: &str) -> Result<u64, &'static str> {
     bytes.filter(|&bytes| bytes > 0).ok_or("give a size such as 500MB or 2GiB")
 }
 
+pub fn csv_file(text: &str) -> Result<PathBuf, String> {
+    destination(text, &[], "name a table, such as rows.csv")
+}
+
 /// A file to write when the work is done. A slip such as `--html game.rules` must not cost the rules, even if they
 /// were not loaded, and a missing folder should not cost the work.
 pub fn destination(text: &str, also_refused: &[&str], advice: &str) -> Result<PathBuf, String> {

@@ -134,23 +134,6 @@ pub struct ItemSummary {
     pub doc: String,
 }
 
-#[derive(Clone, Debug)]
-pub struct Claim {
-    pub label: String,
-    pub erratum: bool,
-    pub because: Option<String>,
-    /// The figure after `is`; without one, the statement is a `Bool`.
-    pub printed: Option<String>,
-    /// The statement's source text.
-    pub formula: String,
-    pub span: Span,
-    /// The names after `for`. Their scalars are the parameters of `statement`.
-    pub names: Vec<(Label, Shape)>,
-    /// Emits each list of arguments in domain order (one empty list, without a `for`), and does not roll.
-    pub cases: Program,
-    pub statement: Program,
-}
-
 /// A calculator's input is one flag on the command line, or one field of a form.
 #[derive(Clone, Debug, Default)]
 pub struct Input {
@@ -236,6 +219,8 @@ pub struct Cell {
     pub heading: Heading,
     pub format: Format,
     pub content: Content,
+    /// How many cells the calculator showed before it.
+    pub ordinal: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -256,8 +241,9 @@ pub enum Content {
     Mean(usize, String),
 }
 
-/// Does a job whose answer the calculator reads, and gives the mean of each field. The result itself is the field "".
-pub type Estimator<'a> = &'a mut dyn FnMut(&Job, &[String]) -> Result<Vec<Option<f64>>, Diagnostic>;
+/// Does a job whose answer a calculator or a claim reads, and gives the mean of each field. The result itself is the
+/// field "". It also gets the parts that have been shown so far.
+pub type Estimator<'a> = &'a mut dyn FnMut(&Job, &[String], &[Part]) -> Result<Vec<Option<f64>>, Diagnostic>;
 
 /// A goal is written `max: name` or `min: name`.
 #[derive(Clone, Debug)]

@@ -27,8 +27,11 @@ mod symbols;
 mod table;
 mod typed;
 mod types;
+mod working;
 
 pub use api::*;
+pub use claims::{Claim, PrintedCell};
 pub use names::{Declared, DeclaredKind};
 pub use request::no_opponent;
 pub use rules::Rules;
+pub use working::{Chance, Enumerator, Piece, Topic, Working, WorkingKind};

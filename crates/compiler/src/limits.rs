@@ -20,3 +20,6 @@ pub const MAX_PROGRAM_SIZE: usize = 250_000;
 pub const MAX_AXIS_VALUES: usize = 1_000_000;
 /// A calculator shows at most this many figures.
 pub const MAX_CELLS: usize = 100_000;
+
+/// A tally that is keyed by an `Int` has a cell for each number up to this one.
+pub const MAX_TALLY_KEY: i64 = 1_000;

@@ -33,7 +33,7 @@ impl Context {
                 .into_iter()
                 .filter(|setting| matches!(setting.value, Value::Number(_) | Value::Bool(_) | Value::Name(_)))
                 .collect(),
-            claims: self.decls.own_claims().len(),
+            claims: self.decls.own_claims().into_iter().map(|id| self.count_claims(id).unwrap_or(1)).sum(),
         })
     }
 

@@ -45,11 +45,11 @@ impl Context {
         let mode = Mode {
             open_choices: request.open_choices,
             keep_log: request.keep_log,
-            calculator: false,
             strategy: strategy.clone(),
             opponent: opponent.clone(),
             fixes_own_side: request.fixes_own_side,
             own_side: request.own_side,
+            ..Mode::default()
         };
         let lowered = match &call {
             Some(call) => Lowerer::new(self, mode).with_values(&body, &call.values),
@@ -94,6 +94,15 @@ impl Context {
                 .any(|id| self.cache.structural.contains(&id)),
             sources: self.sources.clone(),
         })
+    }
+
+    pub fn expression_to_explain(&mut self, request: &Request) -> Option<(Body, Mode)> {
+        let expression = self.parse_argument("expression", &request.expression)?;
+        let given = request.strategy.as_ref().map(|text| self.given_strategy("--strategy", text));
+        let strategy = given.unwrap_or(Some(ActiveStrategy::default()))?;
+        let mode = Mode { strategy, opponent: self.given_opponent(request.opponent.as_deref())?, ..Mode::default() };
+        let scope = self.decls.command_scope();
+        Some((Checker::new(self, scope).returning_body(&expression), mode))
     }
 
     /// Reads `--opponent`, and returns `Some(None)` if there is none.

@@ -4,8 +4,8 @@ use crate::cache::Cache;
 use crate::context::Context;
 use crate::symbols::Declarations;
 use crate::{
-    Calculation, Claim, Compiled, Diagnostics, Errors, Estimator, Files, Input, InputFault, ItemSummary, Outline,
-    Request, Setup, UnitFiles,
+    Calculation, Claim, Compiled, Diagnostics, Enumerator, Errors, Estimator, Files, Input, InputFault, ItemSummary, Outline,
+    Request, Setup, Topic, UnitFiles, Working,
 };
 use indexmap::IndexSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -71,6 +71,15 @@ impl Rules {
         units
     }
 
+    /// Whether these rules bring in, with `use`, every file that `other` was asked to load.
+    pub fn builds_on(&self, other: &Rules) -> bool {
+        let is_imported = |paths: &Vec<_>| {
+            let mut units = self.decls.units.iter().enumerate();
+            units.any(|(id, unit)| unit.paths == *paths && self.decls.roots.iter().all(|root| root.0 != id))
+        };
+        other.decls.roots.iter().all(|root| is_imported(&other.decls.units[root.0].paths))
+    }
+
     /// Lists the name and the file of each `override` outside the bundled packs.
     pub fn house_rules(&self) -> Vec<(String, String)> {
         let own = self.decls.items.iter().filter(|decl| decl.overrides() && !self.decls.units[decl.unit.0].bundled);
@@ -105,8 +114,19 @@ impl Rules {
         self.query(control, |context| {
             // Every claim is compiled before the first failure counts, so that all their errors are reported.
             let claims: Vec<_> = self.decls.own_claims().into_iter().map(|id| context.claim(id)).collect();
-            claims.into_iter().collect()
+            claims.into_iter().collect::<Option<Vec<_>>>().map(|claims| claims.concat())
         })
+    }
+
+    /// `estimator` must give the answers that it gave when the topic's figure was worked out.
+    pub fn explain(
+        &self,
+        topic: Topic<'_>,
+        estimator: Estimator<'_>,
+        enumerate: Enumerator<'_>,
+        control: &Control,
+    ) -> Result<Working, Errors> {
+        self.query(control, |context| context.explain(topic, estimator, enumerate))
     }
 
     pub fn outline(&self, control: &Control) -> Result<Outline, Errors> {

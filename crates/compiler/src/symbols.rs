@@ -56,6 +56,8 @@ pub type Scope = Arc<[Vec<UnitId>]>;
 
 /// Users' rules may be older than these functions, so they give way to any function or type of the same name.
 const ADDED_TO_STD: [&str; 2] = ["reroll", "reroll_once"];
+/// The same holds for these types. Their functions are found by their first parameter, so they clash with nothing.
+const TYPES_ADDED_TO_STD: [&str; 3] = ["Clock", "Alarm", "Aura"];
 
 impl Namespace {
     pub fn of(item: &Item) -> Option<Namespace> {
@@ -210,6 +212,16 @@ impl Declarations {
         found
     }
 
+    /// Whether it is one of the types that `std` has gained, or a function of one.
+    fn is_of_added_type(&self, id: DeclId) -> bool {
+        let first_type = self[id].params().first().and_then(|param| param.ty.as_ref()).map(|ty| &ty.kind);
+        let name = match (&self[id].item, first_type) {
+            (Item::Function(_), Some(ast::TypeKind::Named(name))) => name,
+            _ => &self[id].name,
+        };
+        self.units[self[id].unit.0].bundled && TYPES_ADDED_TO_STD.contains(&&*name.text)
+    }
+
     fn is_taken_by_user(&self, name: &Arc<str>) -> bool {
         let mut own = self.units.iter().filter(|unit| !unit.bundled);
         own.any(|unit| {
@@ -219,7 +231,10 @@ impl Declarations {
 
     /// Returns the items of that name in the first tier that has any.
     pub fn visible(&self, scope: &Scope, space: Namespace, name: &Arc<str>) -> Vec<DeclId> {
-        scope.iter().map(|tier| self.in_tier(tier, space, name)).find(|found| !found.is_empty()).unwrap_or_default()
+        let is_inside_std = |id: &DeclId| scope.first().is_some_and(|tier| *tier == [self[*id].unit]);
+        let gives_way = |id: &DeclId| self.is_of_added_type(*id) && !is_inside_std(id) && self.is_taken_by_user(name);
+        let mut tiers = scope.iter().map(|tier| self.in_tier(tier, space, name).into_iter().filter(|id| !gives_way(id)));
+        tiers.find_map(|found| Some(Vec::from_iter(found)).filter(|found| !found.is_empty())).unwrap_or_default()
     }
 
     pub fn names_in(&self, scope: &Scope, spaces: &[Namespace]) -> Vec<Arc<str>> {

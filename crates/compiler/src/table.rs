@@ -18,6 +18,25 @@ pub struct Rows {
 }
 
 impl Rows {
+    /// A cell comes from the last file that has its row and its column.
+    pub fn origin_of(&self, row: usize, field: usize) -> Origin {
+        let origins = &self.keys[row];
+        *origins.iter().rfind(|it| self.sheets[it.sheet].1.present[field]).unwrap_or(&origins[origins.len() - 1])
+    }
+
+    /// A cell's text as its file has it.
+    pub fn text_of(&self, row: usize, field: usize) -> &str {
+        let origin = self.origin_of(row, field);
+        &self.sheets[origin.sheet].1.rows[origin.row].cells[field]
+    }
+
+    /// A cell's file and line.
+    pub fn place_of(&self, row: usize, field: usize) -> String {
+        let origin = self.origin_of(row, field);
+        let (file, sheet) = &self.sheets[origin.sheet];
+        format!("{file}:{}", sheet.rows[origin.row].line)
+    }
+
     pub fn index(&self) -> &[IndexLevel] {
         self.index.get_or_init(|| index(&self.keys.keys().map(Vec::as_slice).collect::<Vec<_>>(), self.key_types.len()))
     }

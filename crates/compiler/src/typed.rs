@@ -27,6 +27,8 @@ pub struct Local {
 /// A function for one list of argument types, or any other expression that has variables of its own.
 #[derive(Debug)]
 pub struct Body {
+    /// The item that it is written in.
+    pub item: Option<DeclId>,
     pub params: Vec<Local>,
     /// Whether each parameter is read.
     pub reads_param: Vec<bool>,
@@ -68,8 +70,27 @@ pub struct Effects {
 #[derive(Clone, Debug)]
 pub struct Counter {
     pub name: Label,
-    pub keys: Option<Arc<NamedType>>,
+    pub keys: CounterKeys,
     pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum CounterKeys {
+    None,
+    Named(Arc<NamedType>),
+    /// They are whole numbers from 0, which the rules call by this name.
+    Numbers(Label),
+}
+
+impl Counter {
+    /// Whether the two share their cells.
+    pub fn is_same(&self, other: &Counter) -> bool {
+        *self.name == *other.name
+            && match (&self.keys, &other.keys) {
+                (CounterKeys::Named(own), CounterKeys::Named(theirs)) => own == theirs,
+                (own, theirs) => std::mem::discriminant(own) == std::mem::discriminant(theirs),
+            }
+    }
 }
 
 #[derive(Debug)]
@@ -119,7 +140,7 @@ pub enum Node {
     Tally(Counter, Option<Box<Expr>>, Box<Expr>),
     Say(Text),
     Require(Box<Expr>, Text),
-    Ask(QuestionKind, Box<Subprogram>, Option<Box<Expr>>),
+    Ask(QuestionKind, Arc<Subprogram>, Option<Box<Expr>>),
     Aggregate(Box<Aggregate>),
     /// Whether the value is in the iteration's domain.
     Contains(Box<Expr>, Box<Iteration>),
@@ -131,7 +152,7 @@ pub enum Node {
     /// Hands these variables to whoever runs the program.
     Yield(Vec<LocalId>),
     Output(Box<Output>),
-    /// The means that a calculator's `odds` or `sim` gives as a value.
+    /// What a command such as `sim` gives as a value, in a calculator or a claim.
     Means(Box<Job>),
 }
 
@@ -330,7 +351,7 @@ pub enum Content {
 #[derive(Debug)]
 pub struct Job {
     pub verb: Verb,
-    pub inner: Subprogram,
+    pub inner: Arc<Subprogram>,
     pub guide: crate::Guide,
     pub learns: bool,
     pub axes: Vec<Iteration>,
@@ -387,7 +408,7 @@ impl Effects {
     }
 
     pub fn count(&mut self, counter: Counter) {
-        if !self.counters.iter().any(|known| *known.name == *counter.name && known.keys == counter.keys) {
+        if !self.counters.iter().any(|known| known.is_same(&counter)) {
             self.counters.push(counter);
         }
     }

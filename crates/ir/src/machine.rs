@@ -72,6 +72,11 @@ impl Machine {
         &self.slots
     }
 
+    /// How many rounds its loops have begun.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
     /// Replies to the last pause with a roll's outcome or an offer's key.
     pub fn resume(&mut self, reply: i64) {
         if let Some(slot) = self.waiting.take() {

@@ -41,10 +41,21 @@ pub struct SlotInfo {
 }
 
 /// A cell is one counter. A keyed tally has a cell for each key, one after another.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TallyCell {
     pub name: Label,
     pub key: Option<Label>,
+    pub kind: CellKind,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum CellKind {
+    #[default]
+    Plain,
+    /// Its key is a whole number, which the rules call by this name.
+    Numbered(Label),
+    /// It counts the runs whose highest key is its own. These cells follow the numbered ones that they belong to.
+    HighestKey,
 }
 
 /// A `choose` in the rules. Inlining may make several instructions of one site.

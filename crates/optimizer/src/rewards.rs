@@ -49,7 +49,7 @@ pub fn extract_rewards(program: &Program) -> Option<Rewarded> {
         reversed.reverse();
         rewarded.program.blocks[index].instrs = reversed;
     }
-    rewarded.program.tallies.push(TallyCell { name: "result".into(), key: None });
+    rewarded.program.tallies.push(TallyCell { name: "result".into(), ..TallyCell::default() });
     spans_loop.then_some(rewarded)
 }
 

@@ -57,7 +57,7 @@ impl Change {
         kinds.into_iter().flat_map(of_kind).collect()
     }
 
-    fn figure(&self) -> Figure {
+    pub(crate) fn figure(&self) -> Figure {
         let how = match self.kind {
             ChangeKind::Set => "set to",
             ChangeKind::Table => "with the rows of",

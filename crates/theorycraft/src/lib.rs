@@ -22,13 +22,18 @@
 
 mod answer;
 mod audit;
+mod balance;
 mod budget;
 mod calc;
 mod caveats;
 mod coach;
+mod csv;
+mod diff;
 mod distribution;
 mod error;
+mod explain;
 mod files;
+mod grid;
 mod improve;
 mod inspect;
 mod loader;
@@ -52,10 +57,14 @@ mod trace;
 mod weights;
 
 pub use answer::{Answer, Method, Setting, Value};
-pub use audit::{Audit, Claim, Verdict};
+pub use audit::{Audit, Claim, PrintedCell, Verdict};
+pub use balance::{Balance, BalancedRow, Balancing};
 pub use calc::{Calculation, Calculator, Finding, Input, InputKind, Sheet, Shown};
 pub use caveats::{Caveats, Change, ChangeKind};
 pub use coach::{Advice, Coaching, Habit, Reply};
+pub use diff::{Comparison, Diff, Movement};
+pub use explain::{Explanation, Working};
+pub use grid::{Axis, Grid};
 pub use distribution::{Distribution, Missing, Outcome, Summary};
 pub use error::{Diagnostic, Error, ErrorKind, Place, Result};
 pub use files::{Folder, PACK_LIST, Portable, games};

@@ -4,7 +4,7 @@ use crate::distribution::{Part, parts};
 use crate::report::Format;
 use crate::{Goal, Rules};
 use theorycraft_exact::{Measure, Objective};
-use theorycraft_ir::{Diagnostic, Program, Severity, Shape};
+use theorycraft_ir::{CellKind, Diagnostic, Program, Severity, Shape, TallyCell};
 use theorycraft_syntax::did_you_mean;
 
 /// This goes before the name of a tally that a field of the result also has.
@@ -78,10 +78,14 @@ pub(crate) fn format_of(measure: &Measure) -> Format {
     if matches!(measure, Measure::Chance(_)) { Format::Percent } else { Format::Plain }
 }
 
+fn is_shown(cell: &TallyCell) -> bool {
+    cell.kind != CellKind::HighestKey
+}
+
 /// The [`measures`] without the single keys of tallies.
 pub(crate) fn whole_measures(program: &Program) -> Vec<(String, Measure)> {
     let mut all = measures(program);
-    all.truncate(all.len() - program.tallies.iter().filter(|cell| cell.key.is_some()).count());
+    all.truncate(all.len() - program.tallies.iter().filter(|cell| is_shown(cell) && cell.key.is_some()).count());
     all
 }
 
@@ -101,10 +105,10 @@ pub(crate) fn measures(program: &Program) -> Vec<(String, Measure)> {
     let mut found: Vec<(String, Measure)> = parts(&program.result).into_iter().filter_map(scalar).collect();
     let (fields, mut start) = (found.len(), 0);
     for cells in program.tallies.chunk_by(|a, b| *a.name == *b.name) {
-        found.push((cells[0].name.to_string(), Measure::Tally(start..start + cells.len())));
+        found.extend(is_shown(&cells[0]).then(|| (cells[0].name.to_string(), Measure::Tally(start..start + cells.len()))));
         start += cells.len();
     }
-    found.extend(program.tallies.iter().enumerate().filter_map(|(index, cell)| {
+    found.extend(program.tallies.iter().enumerate().filter(|(_, cell)| is_shown(cell)).filter_map(|(index, cell)| {
         Some((format!("{}[{}]", cell.name, cell.key.as_ref()?), Measure::Tally(index..index + 1)))
     }));
     let (fields, tallies) = found.split_at_mut(fields);

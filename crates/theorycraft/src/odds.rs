@@ -118,8 +118,8 @@ fn with_fractions(mut answer: Distribution, odds: &Odds, program: &Program) -> D
     for (outcome, found) in answer.result.outcomes.iter_mut().zip(&odds.outcomes) {
         outcome.fraction = text(&found.p);
     }
-    for (tally, found) in answer.tallies.0.iter_mut().zip(&odds.tallies) {
-        tally.fraction = text(found);
+    for tally in &mut answer.tallies.0 {
+        tally.fraction = text(&odds.tallies[tally.cell]);
     }
     if answer.outcomes.iter().any(|outcome| outcome.fraction.is_none()) {
         let cause: &str = if odds.cut > 0.0 { "a tail was cut" } else { "a probability in the rules is a double" };

@@ -61,6 +61,18 @@ impl Rules {
         Ok(Rules::open(self.store.clone(), setup, control)?.opposed(self.opposition.clone()))
     }
 
+    /// The same rules, loaded again after others.
+    pub(crate) fn after(&self, others: &[String], control: &Control) -> Result<Rules> {
+        let setup = Setup { rules: [others, &self.setup.rules].concat(), ..Setup::clone(&self.setup) };
+        Ok(Rules::open(self.store.clone(), setup, control)?.opposed(self.opposition.clone()))
+    }
+
+    /// Other rules from the same place, as their files have them. With none named, these rules without their settings.
+    pub(crate) fn other_version(&self, rules: &[String], control: &Control) -> Result<Rules> {
+        let (store, rules) = if rules.is_empty() { (self.store.clone(), &self.setup.rules[..]) } else { (self.store.afresh().into(), rules) };
+        Ok(Rules::open(store, Setup { rules: rules.into(), ..Setup::default() }, control)?.opposed(self.opposition.clone()))
+    }
+
     pub(crate) fn opposed(&self, opposition: Opposition) -> Rules {
         let others = self.changes.iter().filter(|change| change.kind != ChangeKind::Opponent).cloned();
         let change = |source| Change { kind: ChangeKind::Opponent, name: "opponent".into(), source };

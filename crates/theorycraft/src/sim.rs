@@ -131,7 +131,7 @@ fn distribution(sample: &Sample, program: &Program, seed: u64) -> Distribution {
         }
     }
     answer.tallies = Tallies::new(&program.tallies, sample.tallies.iter().map(|tally| tally.mean))
-        .with_stderrs(sample.tallies.iter().map(|tally| tally.stderr));
+        .with_stderrs(|cell| sample.tallies[cell].stderr);
     answer.stopped = sample.ending == Ending::Stopped;
     answer.notes = notes(sample, program);
     if program.instrs().any(|instr| matches!(instr, Instr::Roll { .. })) {

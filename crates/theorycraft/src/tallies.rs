@@ -2,12 +2,12 @@
 
 use crate::distribution::finite_ends;
 use crate::measure::TALLY;
-use crate::report::{Block, Cell, Content, Figure, Format};
+use crate::report::{Block, Cell, Content, Figure, Format, Table};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 use theorycraft_exact as exact;
-use theorycraft_ir::TallyCell;
+use theorycraft_ir::{CellKind, TallyCell};
 
 /// One counter: a plain tally, or one key of a keyed one.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,7 +15,7 @@ use theorycraft_ir::TallyCell;
 pub struct Tally {
     /// Its name in the rules.
     pub name: String,
-    /// The variant or row, for a keyed tally.
+    /// The variant, row or number, for a keyed tally.
     pub key: Option<String>,
     /// Per run. It is infinite where the tally diverges, and NaN where a cut tail could change it.
     pub mean: f64,
@@ -25,34 +25,61 @@ pub struct Tally {
     pub fraction: Option<String>,
     /// Where a cut tail could change the mean: a lower and an upper bound, either of which may be infinite.
     pub bounds: Option<[f64; 2]>,
+    /// For a key that is a whole number, the share of runs whose keys got as far as this one.
+    pub reached: Option<f64>,
+    /// The player's name for such keys.
+    axis: Option<String>,
+    /// Its place among the program's cells.
+    pub(crate) cell: usize,
     /// The player's names for the tally, and for its key or else the tally again.
     labels: [String; 2],
 }
 
-/// An answer's tallies. In JSON they are its fields `tallies`, `tally_stderrs`, `tally_fractions` and
-/// `tallies_at_least`, which each map a name to a figure or to `{key: figure}`.
+/// An answer's tallies. In JSON they are its fields `tallies`, `tally_stderrs`, `tally_fractions`,
+/// `tallies_at_least` and `tallies_reached`, which each map a name to a figure or to `{key: figure}`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tallies(pub(crate) Vec<Tally>);
 
 impl Tallies {
+    /// A tally with whole numbers as its keys gets those from the first that was counted to the last that was reached.
     pub(crate) fn new(cells: &[TallyCell], means: impl IntoIterator<Item = f64>) -> Tallies {
-        let tally = |(cell, mean): (&TallyCell, f64)| -> Tally {
+        let (means, mut all, mut first): (Vec<_>, _, _) = (means.into_iter().collect(), Vec::new(), 0);
+        let tally = |index: usize| {
+            let cell = &cells[index];
             let labels = [&cell.name, cell.key.as_ref().unwrap_or(&cell.name)].map(|label| label.words().into());
-            let (name, key) = (cell.name.to_string(), cell.key.as_deref().map(str::to_owned));
-            Tally { name, key, mean, stderr: None, fraction: None, bounds: None, labels }
+            let (name, key, mean) = (cell.name.to_string(), cell.key.as_deref().map(str::to_owned), means[index]);
+            Tally { name, key, mean, stderr: None, fraction: None, bounds: None, reached: None, axis: None, cell: index, labels }
         };
-        Tallies(cells.iter().zip(means).map(tally).collect())
+        for group in cells[..means.len().min(cells.len())].chunk_by(|a, b| a.name == b.name) {
+            let own = first..first + group.len();
+            first = own.end;
+            match &group[0].kind {
+                CellKind::Plain => all.extend(own.map(tally)),
+                CellKind::HighestKey => {}
+                CellKind::Numbered(axis) => {
+                    let ending = |index: usize| means[index + group.len()];
+                    let used = || own.clone().filter(|&index| means[index].abs() > 0.0 || ending(index) > 0.0);
+                    let Some((low, high)) = used().next().zip(used().next_back()) else { continue };
+                    let reached = |index| Some((index..=high).map(ending).sum::<f64>().min(1.0)).filter(|it| *it > 0.0);
+                    let axis = || Some(axis.words().to_owned());
+                    all.extend((low..=high).map(|index| Tally { reached: reached(index), axis: axis(), ..tally(index) }));
+                }
+            }
+        }
+        Tallies(all)
     }
 
     pub(crate) fn exact(cells: &[TallyCell], figures: &[exact::Figure]) -> Tallies {
-        let mut tallies =
-            Tallies::new(cells, figures.iter().map(|figure| figure.bounds.map_or(figure.value, |_| f64::NAN)));
-        tallies.0.iter_mut().zip(figures).for_each(|(tally, figure)| tally.bounds = figure.bounds);
+        let mut tallies = Tallies::new(cells, figures.iter().map(|figure| figure.value));
+        for tally in &mut tallies.0 {
+            tally.bounds = figures[tally.cell].bounds;
+            tally.mean = tally.bounds.map_or(tally.mean, |_| f64::NAN);
+        }
         tallies
     }
 
-    pub(crate) fn with_stderrs(mut self, stderrs: impl IntoIterator<Item = f64>) -> Tallies {
-        self.0.iter_mut().zip(stderrs).for_each(|(tally, stderr)| tally.stderr = Some(stderr));
+    pub(crate) fn with_stderrs(mut self, stderr_of: impl Fn(usize) -> f64) -> Tallies {
+        self.0.iter_mut().for_each(|tally| tally.stderr = Some(stderr_of(tally.cell)));
         self
     }
 
@@ -92,6 +119,9 @@ impl Tallies {
         };
         let plain: Vec<Figure> = self.0.iter().filter(|tally| tally.key.is_none()).map(figure).collect();
         let breakdown = |keys: &[Tally]| -> Option<Block> {
+            if let Some(axis) = &keys[0].axis {
+                return Some(curve(axis, keys, suffix, |tally| figure(tally).cell));
+            }
             let mut used: Vec<&Tally> = keys.iter().filter(|tally| tally.key.is_some() && tally.mean != 0.0).collect();
             used.sort_by(|a, b| b.mean.total_cmp(&a.mean));
             let title: String = format!("{}{suffix}", used.first()?.labels[0]);
@@ -114,6 +144,21 @@ impl Tallies {
     }
 }
 
+/// A tally over its numbered keys. The keys that hardly any run reaches are left to JSON.
+fn curve(axis: &str, keys: &[Tally], suffix: &str, mean: impl Fn(&Tally) -> Cell) -> Block {
+    const LEAST_SHARE: f64 = 1e-4;
+    let (name, is_certain) = (&keys[0].labels[0], |share: f64| share > 1.0 - 1e-12);
+    let shown = || keys.iter().filter(|tally| tally.reached.is_none_or(|share| share >= LEAST_SHARE));
+    let has_shares = !suffix.is_empty() && shown().any(|tally| !tally.reached.is_none_or(is_certain));
+    let row = |tally: &Tally| {
+        let key = Cell::number(tally.labels[1].parse().unwrap_or_default(), Format::Plain);
+        let share = tally.reached.map(|share| Cell::chance(share, f64::from(!is_certain(share)))).unwrap_or_default();
+        [key, mean(tally)].into_iter().chain(has_shares.then_some(share)).collect()
+    };
+    let columns = [axis.to_owned(), format!("{name}{suffix}")].into_iter().chain(has_shares.then(|| "runs that got so far".into()));
+    Block::titled(format!("{name} by {axis}"), Content::Curve(Table { rows: shown().map(row).collect(), ..Table::new(columns) }))
+}
+
 impl Serialize for Tallies {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let mean = |tally: &Tally| -> Option<Json> {
@@ -124,8 +169,9 @@ impl Serialize for Tallies {
         let stderrs = self.nested(|tally| tally.stderr.map(Json::from));
         let fractions = self.nested(|tally| tally.fraction.clone().map(Json::from));
         let at_least = self.nested(|tally| finite_ends(tally.bounds?)[0].map(Json::from));
+        let reached = self.nested(|tally| tally.reached.map(Json::from));
         for (name, figures) in
-            [("tally_stderrs", stderrs), ("tally_fractions", fractions), ("tallies_at_least", at_least)]
+            [("tally_stderrs", stderrs), ("tally_fractions", fractions), ("tallies_at_least", at_least), ("tallies_reached", reached)]
         {
             if !figures.is_empty() {
                 fields.serialize_entry(name, &figures)?;

@@ -74,6 +74,15 @@ impl Rules {
 }
 
 impl Weights {
+    fn per_point(&self, weight: &Weight) -> Cell {
+        Cell::estimate(weight.per_point, self.base.runs.map(|_| weight.stderr), self.columns.0[0].1)
+    }
+
+    /// What a point of each name is worth.
+    pub(crate) fn figures(&self) -> Vec<Figure> {
+        self.weights.iter().zip(&self.columns.1).map(|(weight, label)| Figure::new(label, self.per_point(weight))).collect()
+    }
+
     fn new(found: &trials::Weights, study: &Study, measure: String, plan: &Plan) -> Weights {
         let columns = Columns::new(std::slice::from_ref(&measure), study);
         let base: Row = columns.row(&found.base, study);
@@ -102,9 +111,8 @@ impl Answer for Weights {
         ranked.sort_by(|a, b| (sign * a.0.per_point).total_cmp(&(sign * b.0.per_point)));
         let mut table = Table::new(["name", "per point", "from", "to", &format!("{} there", self.columns.noun(0))]);
         let row = |(weight, label): &(&Weight, &String)| -> Vec<Cell> {
-            let worth = Cell::estimate(weight.per_point, self.base.runs.map(|_| weight.stderr), self.columns.0[0].1);
             let [from, to] = [&weight.from, &weight.to].map(|value| Cell::value(value, Format::Plain));
-            vec![Cell::text(*label), worth, from, to, self.columns.cell(&weight.moved, 0)]
+            vec![Cell::text(*label), self.per_point(weight), from, to, self.columns.cell(&weight.moved, 0)]
         };
         table.rows = ranked.iter().map(row).collect();
         let report = Report {

@@ -3,6 +3,8 @@
 //! Run `i` draws its random numbers from the seed and `i` alone. Builds and strategies are compared on the same runs,
 //! which is the method of common random numbers. Everything here gives the same answer with any number of threads.
 
+mod balance;
+mod batches;
 mod counts;
 mod dyadic;
 mod improve;
@@ -25,6 +27,8 @@ mod weights;
 mod work;
 mod worths;
 
+pub use balance::Balanced;
+pub use batches::Batches;
 pub use counts::Histogram;
 pub use improve::{Found, SearchOptions};
 pub use moments::Estimate;

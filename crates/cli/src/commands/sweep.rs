@@ -4,7 +4,7 @@ use crate::flags::Filtered;
 use crate::options::Expression;
 use crate::output::failure;
 use crate::status::Status;
-use crate::values::destination;
+use crate::values::csv_file;
 use std::path::{Path, PathBuf};
 use theorycraft::{Command, Error, Response, Result};
 
@@ -13,7 +13,7 @@ pub struct Sweep {
     #[command(flatten)]
     filtered: Filtered,
     /// Also write every row to this file
-    #[arg(long, value_name = "FILE", value_parser = |text: &str| destination(text, &[], "name a table, such as rows.csv"))]
+    #[arg(long, value_name = "FILE", value_parser = csv_file)]
     csv: Option<PathBuf>,
     /// Add each finished row to this journal, and skip the rows that are in it already
     #[arg(long, value_name = "FILE")]

@@ -3,6 +3,7 @@
 mod charts;
 mod fight;
 mod grid;
+mod working;
 
 pub use fight::{panel, turn};
 
@@ -130,11 +131,12 @@ fn block(block: &Block) -> String {
         Content::Figures(figures) => Grid::of_figures(figures).draw(),
         Content::Bars(figures) => charts::bars(figures),
         Content::Histogram(histogram) => charts::histogram(histogram),
-        Content::Table(table) => Grid::of_table(table).draw(),
+        Content::Table(table) | Content::Grid(table) => Grid::of_table(table).draw(),
         Content::Curve(table) => charts::curve(table),
         Content::HeatMap(table) => charts::heat_map(table),
         Content::Code(code) => code.lines().map(|line| inert(line) + "\n").collect(),
         Content::Log(lines) => log(lines),
+        Content::Working(lines) => working::lines(lines, 1),
         _ => String::new(),
     };
     heading(block.title.as_deref().unwrap_or_default(), "") + &body

@@ -19,6 +19,7 @@ struct Collector {
     row: Option<Vec<Cell>>,
     axes: Vec<Vec<Vec<Num>>>,
     shown: usize,
+    cells: usize,
     estimates: usize,
     /// The estimate and the field whose mean each slot holds.
     means: FxHashMap<Slot, (usize, String)>,
@@ -41,9 +42,9 @@ pub fn run(
                 break;
             }
             Ok(Pause::Emit { event, args }) if let Event::Means(plan, means) = &events[event] => {
-                let fields: Vec<_> = means.iter().map(|mean| mean.field.clone()).collect();
-                let found = estimator(&collector.job(plan, &args)?, &fields)?;
-                collector.take_means(means, found, &mut machine).map_err(|error| error.at(plan.span))?;
+                take_means((plan, means), &args, &collector.parts, estimator, &mut machine)?;
+                collector.means.extend(means.iter().map(|it| (it.slot, (collector.estimates, it.field.clone()))));
+                collector.estimates += 1;
             }
             Ok(Pause::Emit { event, args }) => collector.take(&events[event], args)?,
             // What goes wrong after a fault in the input is most likely that fault's doing.
@@ -53,6 +54,27 @@ pub fn run(
     }
     let Collector { parts, faults, .. } = collector;
     Ok((if faults.is_empty() { parts } else { Vec::new() }, faults))
+}
+
+/// Has a job done, and gives its means to the run that waits for them.
+pub fn take_means(
+    (plan, means): (&JobPlan, &[MeanPlan]),
+    args: &[Num],
+    shown: &[Part],
+    estimator: Estimator<'_>,
+    machine: &mut Machine,
+) -> Result<(), Diagnostic> {
+    let fields: Vec<_> = means.iter().map(|mean| mean.field.clone()).collect();
+    let found = estimator(&Collector::default().job(plan, args)?, &fields, shown)?;
+    for (MeanPlan { slot, is_present, .. }, mean) in means.iter().zip(found) {
+        let mean = mean.and_then(|mean| Num::double(mean).ok());
+        if mean.is_none() && is_present.is_none() {
+            return Err(Diagnostic::error(plan.span, "this has no mean, as some runs are too long or never end"));
+        }
+        is_present.iter().for_each(|&flag| machine.set(flag, mean.is_some().into()));
+        machine.set(*slot, mean.unwrap_or(Num::ZERO));
+    }
+    Ok(())
 }
 
 impl Collector {
@@ -83,7 +105,7 @@ impl Collector {
                 let (heading, top) = (self.heading.clone(), args.first().map(|top| top.as_int().max(0) as usize));
                 self.parts.push(Part::Table { heading, curve: *curve, rank: rank.clone(), top, rows: Vec::new() });
             }
-            Event::Means(..) => unreachable!("`run` has the estimator for these"),
+            Event::Means(..) | Event::Mark(..) => unreachable!("`run` has the estimator, and its program has no marks"),
             Event::TableEnd => self.end_table()?,
             Event::RowStart(span) if self.table.is_none() => {
                 return Err(
@@ -111,28 +133,6 @@ impl Collector {
         Ok(())
     }
 
-    fn take_means(
-        &mut self,
-        means: &[MeanPlan],
-        found: Vec<Option<f64>>,
-        machine: &mut Machine,
-    ) -> Result<(), Diagnostic> {
-        for (MeanPlan { field, slot, is_present }, mean) in means.iter().zip(found) {
-            let mean = mean.and_then(|mean| Num::double(mean).ok());
-            if mean.is_none() && is_present.is_none() {
-                return Err(Diagnostic::new(
-                    Severity::Error,
-                    "this has no mean, as some runs are too long or never end",
-                ));
-            }
-            is_present.iter().for_each(|&flag| machine.set(flag, mean.is_some().into()));
-            machine.set(*slot, mean.unwrap_or(Num::ZERO));
-            self.means.insert(*slot, (self.estimates, field.clone()));
-        }
-        self.estimates += 1;
-        Ok(())
-    }
-
     fn end_table(&mut self) -> Result<(), Diagnostic> {
         let Some((place, span)) = self.table.take() else { return Ok(()) };
         let Part::Table { rank: Some(rank), rows, .. } = &self.parts[place] else { return Ok(()) };
@@ -153,7 +153,8 @@ impl Collector {
             ContentPlan::Text(text) => Content::Value(Value::Name(text.label(args))),
             ContentPlan::Job(plan) => Content::Job(Box::new(self.job(plan, args)?)),
         };
-        Ok(Cell { heading: self.heading.clone(), format: *format, content })
+        self.cells += 1;
+        Ok(Cell { heading: self.heading.clone(), format: *format, content, ordinal: self.cells - 1 })
     }
 
     fn job(&mut self, plan: &JobPlan, values: &[Num]) -> Result<Job, Diagnostic> {

@@ -8,6 +8,7 @@ mod input;
 mod layout;
 mod relations;
 
+pub use collect::take_means;
 pub use fight::GivenCall;
 pub use input::{plain_number, read_input};
 
@@ -79,22 +80,43 @@ impl Context {
         opponent: Option<&str>,
         estimator: Estimator<'_>,
     ) -> Option<Calculation> {
+        self.with_form(name, given, |context, body, form| context.run_calculator(body, form, given, opponent, estimator))
+    }
+
+    /// Does `work` with the calculator's body and its inputs, in rules that have the constants and cells that were given.
+    pub fn with_form<T>(
+        &mut self,
+        name: &str,
+        given: &[(String, String)],
+        work: impl FnOnce(&mut Context, &Body, Form) -> Option<T>,
+    ) -> Option<T> {
         let id = self.calculator(name)?;
         let mut form = Form::fill(self, id, given)?;
         if form.edits.apply(self) {
-            let edited = self.calculate(name, given, opponent, estimator);
+            let edited = self.with_form(name, given, work);
             // Other queries must not see results from the edited rules.
             self.cache.forget_results();
             return edited;
         }
         let body = self.calculator_body(id)?;
+        work(self, &body, form)
+    }
+
+    fn run_calculator(
+        &mut self,
+        body: &Body,
+        form: Form,
+        given: &[(String, String)],
+        opponent: Option<&str>,
+        estimator: Estimator<'_>,
+    ) -> Option<Calculation> {
         let Form { inputs, args, faults, mut uses, .. } = form;
         let Some(args) = args.filter(|_| faults.is_empty()) else {
             return Some(Calculation { faults, ..Calculation::default() });
         };
         let opponent = self.given_opponent(opponent)?;
-        let lowered =
-            Lowerer::new(self, Mode { calculator: true, opponent, ..Mode::default() }).with_values(&body, &args)?;
+        let mode = Mode { calculator: true, estimates: true, opponent, ..Mode::default() };
+        let lowered = Lowerer::new(self, mode).with_values(body, &args)?;
         uses.extend(&lowered.uses);
         let (parts, mut faults) = self.accept(collect::run(&lowered, self, estimator))?;
         for InputFault { input, .. } in &mut faults {

@@ -224,7 +224,7 @@ impl Checker<'_> {
         let level = at(&given, 1)
             .filter(|_| kind == QuestionKind::Quantile)
             .map(|level| Box::new(self.expect(level, &Type::Num)));
-        Some(Expr::new(Node::Ask(kind, Box::new(Subprogram { opponent, ..inner }), level), ty, span))
+        Some(Expr::new(Node::Ask(kind, std::sync::Arc::new(Subprogram { opponent, ..inner }), level), ty, span))
     }
 
     /// Whether a `strategy:` argument asks for the best play, which it does unless the rules give `best` a meaning.

@@ -176,6 +176,7 @@ impl<'w> Checker<'w> {
         let params: Vec<_> = self.variables[..self.params].iter().map(|variable| variable.local.clone()).collect();
         let reads_param: Vec<_> = params.iter().map(|param| self.reads.contains(&param.id)).collect();
         Body {
+            item: self.item,
             params,
             reads_param,
             variables: self.variables.into_iter().map(|variable| (variable.local, variable.span)).collect(),

@@ -126,7 +126,7 @@ impl Checker<'_> {
                 };
                 Some(Content::Job(Box::new(Job {
                     verb: Verb::Auto,
-                    inner,
+                    inner: Arc::new(inner),
                     guide: Guide::None,
                     learns: false,
                     axes: Vec::new(),
@@ -138,12 +138,13 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks an `odds` or a `sim` that is used as a value.
+    /// Checks an `odds`, a `sim`, a `solve` or a `coach` that is used as a value.
     pub(super) fn means(&mut self, call: &ast::Call, span: Span) -> Option<Expr> {
         let (_, verb, params) = VERBS.iter().find(|verb| verb.0 == &*call.name.text)?;
         let job = self.nested(|checker| checker.job(call, *verb, params, &ast::Over::default()))?;
         let rolled = Some(&job.inner.expr.ty).filter(|ty| **ty != Type::Error)?;
-        let Some(ty) = rolled.mean() else {
+        let has_goal = matches!(verb, Verb::Solve | Verb::Coach);
+        let Some(ty) = (if has_goal { Some(Type::Num) } else { rolled.mean() }) else {
             let error = Diagnostic::error(job.inner.expr.span, format!("{rolled} has no mean"));
             return self.refuse(error.hint("give a number, a Bool or a struct of them"));
         };
@@ -175,7 +176,7 @@ impl Checker<'_> {
         self.visible.extend(axes.iter().map(|axis| axis.variable.id));
         let subject = option("e")?;
         let inner = self.inner("a command", strategy, |checker| checker.result_of(subject));
-        let inner = Subprogram { opponent: self.opponent(option("opponent"))?, ..inner };
+        let inner = Arc::new(Subprogram { opponent: self.opponent(option("opponent"))?, ..inner });
         let filter: Option<Subprogram> = over.filter.as_ref().map(|filter| {
             self.inner("`where`", Arc::new([]), |checker| {
                 checker.fixed("`where`", |checker| checker.expect(filter, &Type::Bool))

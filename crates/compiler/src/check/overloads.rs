@@ -29,7 +29,7 @@ impl Checker<'_> {
         }
         match &*name.text {
             _ if call.is_method || self.has_function(&name.text) => {}
-            "odds" | "sim" => return self.means(call, span),
+            "odds" | "sim" | "solve" | "coach" => return self.means(call, span),
             "typed" => return self.typed_input(call, span),
             _ => {}
         }

@@ -3,9 +3,9 @@
 use super::operators::arithmetic_op;
 use super::{Checker, Role, Variable};
 use crate::symbols::Namespace;
-use crate::typed::{Counter, Expr, Local, Node, Text, TextPart};
+use crate::typed::{Counter, CounterKeys, Expr, Local, Node, Text, TextPart};
 use crate::types::Type;
-use theorycraft_ir::{Diagnostic, Num};
+use theorycraft_ir::{Diagnostic, Label, Num, Span};
 use theorycraft_syntax::ast::{self, ExprKind, Name};
 
 impl Checker<'_> {
@@ -88,18 +88,30 @@ impl Checker<'_> {
         let key = key.map(|key| self.value(key, None));
         let amount = self.number_value(amount);
         let keys = match key.as_ref().map(|key| (&key.ty, key.span)) {
-            None => None,
-            Some((Type::Named(named), _)) => Some(named.clone()),
+            None => CounterKeys::None,
+            Some((Type::Named(named), _)) => CounterKeys::Named(named.clone()),
+            Some((Type::Int, span)) => CounterKeys::Numbers(self.key_label(span)),
             Some((Type::Error, _)) => return None,
             Some((other, span)) => {
                 let error =
-                    Diagnostic::error(span, format!("a tally's key must be a variant or a row, but this is {other}"));
-                return self.refuse(error.hint("declare an enum with the cases to count"));
+                    Diagnostic::error(span, format!("a tally's key must be a variant, a row or an Int, not {other}"));
+                return self.refuse(error.hint("declare an enum with the cases to count, or round with `floor`"));
             }
         };
         let counter = Counter { name: self.context.decls.label(name), keys, span: name.span };
         self.effects.count(counter.clone());
         Some(Node::Tally(counter, key.map(Box::new), Box::new(amount)))
+    }
+
+    /// A key such as `me.turn` or `clock.second()` is called by its last word, and a formula by its text.
+    fn key_label(&self, span: Span) -> Label {
+        let text = self.context.sources.text(span);
+        let word = text.trim_end_matches("()").rsplit('.').next().unwrap_or_default();
+        match self.variable(text) {
+            Some(variable) => variable.local.label.clone(),
+            None if word.chars().all(|c| c.is_alphanumeric() || c == '_') => Label::of_identifier(word),
+            None => text.into(),
+        }
     }
 
     pub(super) fn require(&mut self, condition: &ast::Expr, message: &[ast::TextPart]) -> Expr {

@@ -7,6 +7,7 @@ use crate::check::Checker;
 use crate::context::Context;
 use crate::symbols::DeclId;
 use crate::table::{Field, Origin, Rows, Table};
+use crate::typed::{Expr, Node};
 use crate::types::{NamedType, Type};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -64,6 +65,14 @@ impl Context {
                 Some(Arc::new(Rows { ty, key_fields, key_types, keys, sheets, index: Default::default() }))
             },
         )
+    }
+
+    /// The table and the field that an expression such as `row.hp` reads.
+    pub fn column_of(&mut self, expr: &Expr) -> Option<(DeclId, usize)> {
+        let Node::Column(row, columns) = &expr.node else { return None };
+        let id = row.ty.named()?.decl;
+        let is_it = |field: &Field| Arc::ptr_eq(&field.columns[0], &columns[0]);
+        Some((id, self.table(id, expr.span)?.fields.iter().position(is_it)?))
     }
 
     /// A key's value as [`Rows::keys`] holds it.
@@ -136,7 +145,7 @@ impl Context {
                 }
                 let mut reader =
                     RowReader { context, id, table, rows: &rows, types: &types, defaults: FxHashMap::default() };
-                let filled = rows.keys.values().enumerate().map(|(row, origins)| reader.row(row, origins));
+                let filled = (0..rows.keys.len()).map(|row| reader.row(row));
                 let mut faults: usize = 0;
                 let values: Vec<_> = filled
                     .map_while(|row| {
@@ -200,16 +209,15 @@ struct RowReader<'a> {
 }
 
 impl RowReader<'_> {
-    fn row(&mut self, row: usize, origins: &[Origin]) -> Option<Vec<Arc<[Num]>>> {
+    fn row(&mut self, row: usize) -> Option<Vec<Arc<[Num]>>> {
         let mut values: Vec<Arc<[Num]>> = Vec::new();
         for (field, ty) in self.types.iter().enumerate() {
             if let Some(given) = self.context.decls.given_cells.get(&(self.id, row, field)) {
                 values.push(given.clone());
                 continue;
             }
-            let sheets: &[(String, Sheet)] = &self.rows.sheets;
-            let newest = origins.iter().rev().find(|origin| sheets[origin.sheet].1.present[field]).or(origins.last());
-            let cell = CellPlace { sheets, origin: *newest?, field, table: self.table };
+            let origin = self.rows.origin_of(row, field);
+            let cell = CellPlace { sheets: &self.rows.sheets, origin, field, table: self.table };
             let is_optional = matches!(ty, Type::Optional(_));
             values.push(match self.context.accept(cell.read(ty.present(), self.context))? {
                 Some(value) if is_optional => Arc::new([Num::ONE, value]),

@@ -36,6 +36,7 @@ impl Lowerer<'_> {
             Some((local, then)) => {
                 let held = lowerer.snapshot(held.to_vec());
                 lowerer.bind(*local, View::of(held));
+                lowerer.mark_definition(*local, value.span);
                 lowerer.lower_as(then, ty)
             }
         })
@@ -94,7 +95,7 @@ impl Lowerer<'_> {
     /// Runs the arm `arm_of[index]`.
     fn switch(&mut self, index: Operand, arm_of: &[usize], arms: &[&Expr], ty: &Type) -> Flow<Scalars> {
         let literals: Option<Scalars> = arm_of.iter().map(|&arm| arms[arm].literal().map(Operand::from)).collect();
-        if let Some(literals) = literals.filter(|literals| ty.is_scalar() && !literals.is_empty()) {
+        if let Some(literals) = literals.filter(|literals| ty.is_scalar() && !literals.is_empty() && !self.out.mode.explains) {
             return Ok(vec![self.select(literals, index)]);
         }
         let blocks: Vec<_> = arms.iter().map(|_| self.out.builder.block()).collect();

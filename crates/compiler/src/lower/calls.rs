@@ -10,6 +10,7 @@ use theorycraft_ir::{BinaryOp, Kind, Operand, Roll, Span, UnaryOp};
 impl Lowerer<'_> {
     pub(super) fn call(&mut self, call: &Call, span: Span) -> Flow<Scalars> {
         let views = self.arguments(call)?;
+        self.mark_arguments(call, &views);
         if let Target::Function(body) = &call.target {
             return self.inline(body, views);
         }
@@ -59,7 +60,8 @@ impl Lowerer<'_> {
         self.charge_size(body.variables.len(), body.expr.span)?;
         let mut locals: Vec<_> = args.into_iter().map(Some).collect();
         locals.resize(body.variables.len(), None);
-        let frame = Frame { locals, returns: Some(Join::new(body.result.clone())), loops: Vec::new() };
+        let declarations = body.variables.iter().filter(|_| self.out.mode.explains).map(|it| it.1).collect();
+        let frame = Frame { locals, declarations, returns: Some(Join::new(body.result.clone())), loops: Vec::new() };
         let caller = std::mem::replace(&mut self.frame, frame);
         self.context.depth += 1;
         let last = self.lower_as(&body.expr, &body.result);

@@ -17,23 +17,27 @@ mod row_search;
 mod sides;
 mod sites;
 mod subprograms;
+mod tallies;
+mod terms;
 mod view;
 
 pub use output::{CellPlan, ContentPlan, Event, JobPlan, MeanPlan};
 pub use programs::{Lowered, Varied};
 pub use sides::{MetChoice, unguided};
 pub use sites::Site;
+pub use terms::{Mark, Question, Role, Term};
 
 use crate::context::Context;
 use crate::limits::{MAX_INLINED_SIZE, MAX_PROGRAM_SIZE};
 use crate::strategy::ActiveStrategy;
 use crate::symbols::DeclId;
 use crate::typed::Constant;
-use crate::typed::{Counter, Expr, Local, LocalId, Node, PoolOp, Text, TextPart};
+use crate::typed::{Expr, Local, LocalId, Node, PoolOp, Text, TextPart};
 use crate::types::Type;
 use indexmap::IndexMap;
 use join::Join;
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 use theorycraft_ir::{
     BinaryOp, Builder, Diagnostic, Exit, Instr, Num, Operand, Slot, Span, Template, TemplatePart, Turn, with_stack,
 };
@@ -58,6 +62,10 @@ pub struct Mode {
     pub keep_log: bool,
     /// `show` and its kin are allowed, and `fault` goes on.
     pub calculator: bool,
+    /// Commands such as `sim` may be used as values.
+    pub estimates: bool,
+    /// Every expression is marked, so that a run's working can be shown.
+    pub explains: bool,
     pub strategy: ActiveStrategy,
     /// The play of the other sides, whose choices are then never open. Without it they follow `strategy` too.
     pub opponent: Option<ActiveStrategy>,
@@ -84,8 +92,9 @@ pub struct Lowerer<'w> {
 struct ProgramState {
     builder: Builder,
     mode: Mode,
-    /// Each tally's first cell. A tally that is not here is not counted.
-    counters: Vec<(Counter, usize)>,
+    /// A tally that is not here is not counted.
+    counters: Vec<tallies::CounterCells>,
+    marks: terms::Marks,
     varied: Vec<(DeclId, Scalars)>,
     /// Each `choose` that was met: by its place and by whether it was the other sides'.
     choices: IndexMap<(Span, bool), MetChoice>,
@@ -101,6 +110,8 @@ struct ProgramState {
 #[derive(Default)]
 struct Frame {
     locals: Vec<Option<View>>,
+    /// Where each variable is declared. It is filled only for a working.
+    declarations: Arc<[Span]>,
     returns: Option<Join>,
     /// Holds the targets of `break` and `continue` for each enclosing loop.
     loops: Vec<(Join, Join)>,
@@ -147,7 +158,7 @@ impl<'w> Lowerer<'w> {
 
     fn lower(&mut self, expr: &Expr) -> Flow<Scalars> {
         self.charge_size(1 + expr.ty.width(), expr.span)?;
-        let scalars = with_stack(|| self.dispatch(expr))?;
+        let scalars = with_stack(|| if self.out.mode.explains { self.marked(expr) } else { self.dispatch(expr) })?;
         self.out.builder.current().map(|_| scalars).ok_or(Halt::Diverged)
     }
 
@@ -179,6 +190,7 @@ impl<'w> Lowerer<'w> {
             Node::Constant(constant) => return self.constant(constant),
             Node::Local(_) | Node::Field(..) | Node::Index(..) => {
                 let view = self.view(expr)?;
+                self.mark_load(&view, 0, Vec::new());
                 return self.read(&view, span);
             }
             Node::Column(row, columns) => {
@@ -212,6 +224,7 @@ impl<'w> Lowerer<'w> {
             Node::Let(local, value) => {
                 let scalars = self.lower(value)?;
                 self.define(local, scalars);
+                self.mark_definition(local.id, value.span);
             }
             Node::Assign(place, op, value) => self.assign(place, *op, value, span)?,
             Node::While(condition, body) => self.while_loop(condition, body, span)?,
@@ -262,28 +275,21 @@ impl<'w> Lowerer<'w> {
         let view = self.place(place)?;
         let Some(op) = op else {
             let scalars = self.lower(value)?;
+            self.mark_store(&view, value.span, true);
             return self.write(&view, scalars, span);
         };
-        let old = self.read(&view, span)?;
-        let old = if value.mutates { self.snapshot(old) } else { old };
-        let change = self.lower(value)?;
-        let new = match &place.ty {
-            Type::Pool(face) if op == BinaryOp::Add => self.read_pool(PoolOp::Join, face, &[old, change], span)?,
-            Type::Pool(face) => self.read_pool(PoolOp::Cancel, face, &[old, change], span)?,
-            ty => vec![self.out.builder.binary(op, ty.kind(), old[0], change[0], span)],
-        };
+        let new = self.term(Role::Change(op), span, &place.ty, |lowerer| {
+            let old = lowerer.read_place(place, &view)?;
+            let old = if value.mutates { lowerer.snapshot(old) } else { old };
+            let change = lowerer.lower(value)?;
+            match &place.ty {
+                Type::Pool(face) if op == BinaryOp::Add => lowerer.read_pool(PoolOp::Join, face, &[old, change], span),
+                Type::Pool(face) => lowerer.read_pool(PoolOp::Cancel, face, &[old, change], span),
+                ty => Ok(vec![lowerer.out.builder.binary(op, ty.kind(), old[0], change[0], span)]),
+            }
+        })?;
+        self.mark_store(&view, span, true);
         self.write(&view, new, span)
-    }
-
-    fn tally(&mut self, counter: &Counter, key: Option<&Expr>, amount: &Expr) -> Flow<()> {
-        let values = self.lower_all(key.into_iter().chain([amount]))?.concat();
-        let (key, amount) = if key.is_some() { (values[0], values[1]) } else { (Operand::int(0), values[0]) };
-        if let Some(&(_, first)) =
-            self.out.counters.iter().find(|(known, _)| known.name == counter.name && known.keys == counter.keys)
-        {
-            self.out.builder.push(Instr::Tally { first, key, amount });
-        }
-        Ok(())
     }
 
     fn say(&mut self, text: &Text) -> Flow<()> {

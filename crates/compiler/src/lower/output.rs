@@ -1,7 +1,7 @@
 //! A calculator's statements become `Emit`s, each with an event that says how to read its values.
 
 use super::subprograms::LoweredSubprogram;
-use super::{Flow, Lowerer, Mode, Scalars};
+use super::{Flow, Lowerer, Mark, Mode, Role, Scalars};
 use crate::typed::{Cell, Content, Heading, Iteration, Job, Output, Text};
 use crate::types::Type;
 use crate::{Format, Goal, Guide, Verb};
@@ -28,6 +28,8 @@ pub enum Event {
     Cell(CellPlan),
     /// A job to be done at once, with the places for the means of its fields.
     Means(Box<JobPlan>, Vec<MeanPlan>),
+    /// A mark for a working, and how many terms lie around it.
+    Mark(Mark, usize),
 }
 
 pub struct MeanPlan {
@@ -92,9 +94,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn means(&mut self, job: &Job, ty: &Type, span: Span) -> Flow<Scalars> {
-        if !self.out.mode.calculator {
+        if !self.out.mode.estimates {
             let error =
-                Diagnostic::error(span, "`odds` and `sim` give a value only in a calculator, outside what it rolls");
+                Diagnostic::error(span, "a command gives a value only in a calculator or a claim, outside what it rolls");
             return self.fail(error.hint("`mean(…)` and `prob(…)` give an exact one anywhere"));
         }
         let (plan, args) = self.job(job, span)?;
@@ -113,7 +115,7 @@ impl Lowerer<'_> {
         Ok(scalars)
     }
 
-    fn emit(&mut self, event: Event, args: Scalars) {
+    pub(super) fn emit(&mut self, event: Event, args: Scalars) {
         self.out.builder.push(Instr::Emit { event: self.events.len(), args });
         self.events.push(event);
     }
@@ -140,8 +142,14 @@ impl Lowerer<'_> {
                 let slot = scalars.last().filter(|_| *value.ty.present() == Type::Num).and_then(|last| last.slot());
                 (ContentPlan::Value(value.ty.shape(&self.context.texts), slot), scalars)
             }
-            Content::Text(text) => self.text(text).map(|(template, args)| (ContentPlan::Text(template), args))?,
-            Content::Job(job) => self.job(job, span).map(|(plan, args)| (ContentPlan::Job(Box::new(plan)), args))?,
+            Content::Text(text) => {
+                let (template, args) = self.term_without_value(Role::Text, span, |lowerer| lowerer.text(text))?;
+                (ContentPlan::Text(template), args)
+            }
+            Content::Job(job) => {
+                self.mark_job(job)?;
+                self.job(job, span).map(|(plan, args)| (ContentPlan::Job(Box::new(plan)), args))?
+            }
         };
         self.emit(Event::Cell(CellPlan { format: cell.format, content }), args);
         Ok(())

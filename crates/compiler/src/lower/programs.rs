@@ -1,12 +1,12 @@
 //! Lowers a whole program, with its parameters, its tallies and its result.
 
-use super::{Event, Flow, Halt, Lowerer, MetChoice, Scalars, Site, View};
+use super::{Event, Flow, Halt, Lowerer, MetChoice, Question, Scalars, Site, View};
 use crate::symbols::DeclId;
-use crate::typed::{Body, Counter, Expr};
+use crate::typed::{Body, Counter, Expr, Node};
 use crate::types::Type;
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use theorycraft_ir::{Diagnostic, Exit, Kind, Num, Operand, Program, TallyCell};
+use theorycraft_ir::{Diagnostic, Exit, Kind, Num, Operand, Program};
 
 pub struct Lowered {
     pub program: Program,
@@ -29,7 +29,11 @@ pub struct Varied {
 impl Lowerer<'_> {
     pub fn with_values(self, body: &Body, args: &[Arc<[Num]>]) -> Option<Lowered> {
         let views = || args.iter().map(|arg| View::of(arg.iter().map(|&scalar| scalar.into()).collect()));
-        self.finish(&body.effects.counters, &body.result, &|lowerer| lowerer.inline(body, views().collect()))
+        self.finish(&body.effects.counters, &body.result, &|lowerer| {
+            let views: Vec<_> = views().collect();
+            lowerer.mark_given(&views);
+            lowerer.inline(body, views)
+        })
     }
 
     pub fn with_params(self, body: &Body, params: &[Varied]) -> Option<Lowered> {
@@ -46,11 +50,36 @@ impl Lowerer<'_> {
         })
     }
 
+    /// Gives the row of a body that reads one cell. Its parameters are the body's.
+    pub fn row_of_cell(self, body: &Body) -> Option<Lowered> {
+        let Node::Column(row, _) = &body.expr.node else { return None };
+        self.finish(&[], &row.ty, &|lowerer| {
+            lowerer.frame.locals = body.params.iter().map(|param| Some(View::of(lowerer.params(&param.ty)))).collect();
+            lowerer.frame.locals.resize(body.variables.len(), None);
+            lowerer.lower(row)
+        })
+    }
+
     /// A part of a body with `locals` variables, of which it may use only those that it declares.
     pub fn part(self, expr: &Expr, locals: usize) -> Option<Lowered> {
         self.finish(&[], &expr.ty, &|lowerer| {
             lowerer.frame.locals = vec![None; locals];
             lowerer.lower(expr)
+        })
+    }
+
+    /// The inside of a question by itself, with these scalars in the variables that it captures.
+    pub fn question(self, question: &Question, captured: &[Num]) -> Option<Lowered> {
+        let inner = &question.inner.expr;
+        self.finish(&[], &inner.ty, &|lowerer| {
+            lowerer.frame.locals = vec![None; question.declarations.len()];
+            lowerer.frame.declarations = question.declarations.clone();
+            let mut rest = captured.iter().map(|&scalar| Operand::from(scalar));
+            question.captures.iter().for_each(|it| lowerer.define(it, rest.by_ref().take(it.ty.width()).collect()));
+            let views = question.captures.iter().map(|local| lowerer.local(local.id, inner.span));
+            let views: Vec<_> = views.collect::<Flow<_>>()?;
+            lowerer.mark_given(&views);
+            lowerer.lower(inner)
         })
     }
 
@@ -89,7 +118,10 @@ impl Lowerer<'_> {
             self.add_counter(counter)?;
         }
         match lower(self) {
-            Ok(scalars) => self.out.builder.exit(Exit::Return(scalars)),
+            Ok(scalars) => {
+                self.count_highest_keys();
+                self.out.builder.exit(Exit::Return(scalars));
+            }
             Err(Halt::Diverged) => {}
             Err(Halt::Failed) => return Err(Halt::Failed),
         }
@@ -104,26 +136,6 @@ impl Lowerer<'_> {
         self.qualify_site_names();
         self.out.builder.program.result = result.shape(&self.context.texts);
         Ok(std::mem::take(&mut self.out.builder).finish())
-    }
-
-    /// Every tally that the rules could reach gets its cells, so the answer's form does not depend on the arguments.
-    fn add_counter(&mut self, counter: &Counter) -> Flow<()> {
-        let clashes = |(other, _): &&(Counter, usize)| {
-            *other.name == *counter.name && other.keys.is_some() != counter.keys.is_some()
-        };
-        if let Some((other, _)) = self.out.counters.iter().find(clashes) {
-            let error = Diagnostic::error(
-                counter.span,
-                format!("the tally `{}` is used both with and without a key", counter.name),
-            );
-            return self.fail(error.note(other.span, "the other use is here").hint("give one of them another name"));
-        }
-        let cells = &mut self.out.builder.program.tallies;
-        self.out.counters.push((counter.clone(), cells.len()));
-        let keys =
-            counter.keys.as_ref().map_or(vec![None], |keys| keys.names.labels.iter().cloned().map(Some).collect());
-        cells.extend(keys.into_iter().map(|key| TallyCell { name: counter.name.clone(), key }));
-        Ok(())
     }
 
     pub(super) fn params(&mut self, ty: &Type) -> Scalars {

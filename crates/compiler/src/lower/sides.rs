@@ -12,7 +12,7 @@ use crate::types::Type;
 use indexmap::IndexSet;
 use std::sync::Arc;
 use theorycraft_ir::strategy::ChoiceName;
-use theorycraft_ir::{BinaryOp, Diagnostic, Instr, Kind, Operand, Template, TemplatePart, Turn};
+use theorycraft_ir::{BinaryOp, Diagnostic, Instr, Kind, Operand, Span, Template, TemplatePart, Turn};
 
 /// A `choose` that was met, for one of the two camps.
 pub struct MetChoice {
@@ -22,12 +22,13 @@ pub struct MetChoice {
     /// A strategy covers it.
     pub is_guided: bool,
     by_bare_lines: bool,
+    span: Span,
 }
 
 /// The names of the choices that take their first legal option.
 pub fn unguided<'a>(choices: impl IntoIterator<Item = &'a MetChoice>) -> Vec<String> {
-    let names = choices.into_iter().filter(|choice| !choice.is_guided).map(|choice| choice.name.to_string());
-    names.collect::<IndexSet<_>>().into_iter().collect()
+    let places = choices.into_iter().filter(|choice| !choice.is_guided).map(|it| (it.span, it.name.to_string()));
+    places.collect::<IndexSet<_>>().into_iter().map(|(_, name)| name).collect()
 }
 
 impl Mode {
@@ -127,7 +128,7 @@ impl Lowerer<'_> {
             false => self.context.list_for(&strategy, choice).ok_or(Halt::Failed)?,
         };
         let (name, has_side) = (self.context.decls.plain_name(choice), choice.side.is_some());
-        let met = MetChoice { name, is_opposing, has_side, is_guided: list.is_some(), by_bare_lines };
+        let met = MetChoice { name, is_opposing, has_side, is_guided: list.is_some(), by_bare_lines, span };
         self.out.choices.insert((span, is_opposing), met);
         Ok(list)
     }

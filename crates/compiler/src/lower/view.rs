@@ -10,10 +10,10 @@ use theorycraft_ir::{BinaryOp, Diagnostic, Instr, Kind, Num, Operand, Slot, Slot
 /// `width` scalars of `data`, from `offsets[selector]` on.
 #[derive(Clone)]
 pub struct View {
-    data: Rc<[Operand]>,
-    offsets: Vec<usize>,
-    selector: Operand,
-    width: usize,
+    pub(super) data: Rc<[Operand]>,
+    pub(super) offsets: Vec<usize>,
+    pub(super) selector: Operand,
+    pub(super) width: usize,
 }
 
 impl View {
@@ -69,7 +69,7 @@ impl Lowerer<'_> {
                 }
                 self.element(array, at, size.len(), expr.span)
             }
-            _ => self.lower(expr).map(View::of),
+            _ => self.lower(expr).map(View::of).inspect(|view| self.mark_store(view, expr.span, false)),
         })
     }
 

@@ -68,13 +68,13 @@ impl Mdp {
         if self.plan.program.has_opponent() {
             return Err(needs_opponent());
         }
-        let TopologicalSolver { values, node_actions, .. } =
+        let TopologicalSolver { values, node_actions, can_stall, .. } =
             budgeted(control, |budget| TopologicalSolver::new(self, Restriction::NONE, budget))?;
         if values[0][0] == f64::NEG_INFINITY {
             return Err(Diagnostic::new(Severity::Error, "no way of playing is sure to end, so there is no best mean")
                 .hint("`odds` tells how often a run never ends; a `Bool` result counts such a run as false"));
         }
-        self.solution(&values, &node_actions, control)
+        Ok(Solution { can_stall, ..self.solution(&values, &node_actions, control)? })
     }
 
     /// `values` bound the optimum at each node.
@@ -93,7 +93,7 @@ impl Mdp {
         let is_tight = upper - lower <= (TOLERANCE * best.value.abs()).max(CANCELLATION * self.magnitude(&flow));
         // Gains and losses that cancel leave only the rounding of their sum.
         let value = if is_tight && lower <= 0.0 && upper >= 0.0 { 0.0 } else { best.value.max(lower).min(upper) };
-        Ok(Solution { value, lower, upper, is_tight, best, occupancy: self.occupancy_of(flow), mixtures: Vec::new() })
+        Ok(Solution { value, lower, upper, is_tight, best, occupancy: self.occupancy_of(flow), mixtures: Vec::new(), can_stall: true })
     }
 
     /// Returns bounds that hold of any run, with the sign that makes more better: without gains on the way it gets no

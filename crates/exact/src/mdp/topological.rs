@@ -23,6 +23,8 @@ pub struct TopologicalSolver<'a> {
     pub values: Vec<Interval>,
     /// Holds the index of each node's best action.
     pub node_actions: Vec<u32>,
+    /// Some end component costs nothing to stay in.
+    pub can_stall: bool,
     mdp: &'a Mdp,
 }
 
@@ -34,7 +36,7 @@ impl<'a> TopologicalSolver<'a> {
     ) -> Result<TopologicalSolver<'a>, Fault> {
         let (count, successors) = (mdp.graph.len(), |node: u32| restriction.successors(mdp, node));
         let threads = budget.control.threads().clone();
-        let mut solver = TopologicalSolver { values: vec![NO_PROPER_POLICY; count], node_actions: vec![0; count], mdp };
+        let mut solver = TopologicalSolver { values: vec![NO_PROPER_POLICY; count], node_actions: vec![0; count], can_stall: false, mdp };
         let mut scc = Scc::default();
         Components::visit(count, &threads, successors, |members| {
             if mdp.graph.node(members[0]).0.actions.is_empty() {
@@ -79,6 +81,7 @@ impl<'a> TopologicalSolver<'a> {
         let is_free = |(info, usable): (&ActionInfo, &bool)| *usable && !info.may_exit && info.reward >= 0.0;
         let mut free = ActionSet::new(scc, scc.infos.iter().zip(&usable).map(is_free).collect());
         let mut classes = free.keep_end_components(budget)?;
+        self.can_stall |= !classes.is_empty();
         if scc.infos.iter().zip(&free.allowed).any(|(info, &lasts)| lasts && info.reward > 0.0) {
             return Err(policy_iteration::endless_gain().into());
         }

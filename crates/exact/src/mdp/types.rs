@@ -70,6 +70,8 @@ pub struct Solution {
     pub occupancy: Occupancy,
     /// In a game, what is played where both sides choose at the same moment. The policy says nothing of those.
     pub mixtures: Vec<Mixture>,
+    /// A play that takes a best option everywhere may still never end. It is true unless that has been ruled out.
+    pub can_stall: bool,
 }
 
 /// Both sides' play at one simultaneous choice.

@@ -92,7 +92,7 @@ impl Writer {
         let program = &mut self.out.program;
         program.params = vec![int, num];
         program.result = Shape::Struct([("a".into(), Shape::Int), ("b".into(), Shape::Num)].into());
-        program.tallies = vec![TallyCell { name: "t".into(), key: None }; 4];
+        program.tallies = vec![TallyCell { name: "t".into(), ..TallyCell::default() }; 4];
         let scope = self.ints.iter().map(|_| ("x".into(), Shape::Int)).collect();
         program.sites = vec![ChoiceSite {
             label: "x".into(),

@@ -123,7 +123,7 @@ fn runs_that_outgrow_their_numerators_get_surer_code() {
 fn a_run_lists_only_the_tally_cells_that_it_touches() {
     let mut out = Builder::default();
     let key = parameter(&mut out);
-    out.program.tallies = vec![TallyCell { name: "t".into(), key: None }; 10_000];
+    out.program.tallies = vec![TallyCell { name: "t".into(), ..TallyCell::default() }; 10_000];
     for (first, amount) in [(0, 2), (0, -2), (0, 5), (1, 7)] {
         out.push(Instr::Tally { first, key: key.into(), amount: Operand::int(amount) });
     }

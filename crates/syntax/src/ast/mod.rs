@@ -175,6 +175,8 @@ pub struct Claim {
     pub statement: Expr,
     /// The figure after `is` as written, with sign, exponent and `%`; a pasted minus sign is `-` here.
     pub printed: Option<Name>,
+    /// The cell of a table after `is`, in place of a figure.
+    pub cell: Option<Expr>,
     pub because: Option<String>,
 }
 

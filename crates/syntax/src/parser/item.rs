@@ -199,11 +199,14 @@ impl Parser<'_> {
         let label = self.plain_text()?;
         let over = if self.eat(Kind::For) { self.over()? } else { Over::default() };
         let statement = self.after_colon()?;
-        let printed = self.eat(Kind::Is).then(|| self.printed()).transpose()?;
+        let is_cell = self.is(Kind::Is) && self.ahead(1).kind == Kind::Name;
+        let is_cell = is_cell && matches!(self.ahead(2).kind, Kind::Dot | Kind::OpenBracket) && self.eat(Kind::Is);
+        let cell = is_cell.then(|| self.expression()).transpose()?;
+        let printed = (!is_cell && self.eat(Kind::Is)).then(|| self.printed()).transpose()?;
         if printed.is_some() && self.line_goes_on() && super::expression::operator(self.peek().kind).is_some() {
             return Err(self.unexpected(Expected::EndOfFigure));
         }
         let because = self.eat_word("because").then(|| self.plain_text()).transpose()?;
-        Ok(Claim { label, erratum, over, statement, printed, because: because.map(|text| text.text.to_string()) })
+        Ok(Claim { label, erratum, over, statement, printed, cell, because: because.map(|text| text.text.to_string()) })
     }
 }

@@ -1,21 +1,25 @@
 //! Runs one claim over its cases.
 
 use super::printed::Printed;
-use super::{Claim, Verdict};
+use super::{Claim, PrintedCell, Verdict};
+use crate::calc::Estimates;
 use crate::report::{Cell, Format};
 use crate::run::Log;
 use crate::{Control, Place, Rules, Value};
 use theorycraft_compiler as compiler;
 use theorycraft_exact::{Exact, Rolled, Witness};
-use theorycraft_ir::{self as ir, Diagnostic, Instr, Label, Machine, Num, Oracle, Pause, Rng, Shape};
+use theorycraft_ir::{self as ir, Diagnostic, Instr, Label, Machine, Num, Oracle, Pause, Shape};
 
 /// Cases are tried in batches that double up to this size, so an early counterexample costs little.
 const LARGEST_BATCH: usize = 4096;
+/// A sampled figure is allowed to be this many standard errors off.
+const MARGIN: f64 = 3.0;
 
 /// What one case came to.
 struct Finding {
     verdict: Verdict,
     actual: Option<Num>,
+    stderr: Option<f64>,
     rolls: Vec<Rolled>,
     error: Option<Diagnostic>,
     args: Vec<Num>,
@@ -23,7 +27,7 @@ struct Finding {
 
 impl Finding {
     fn plain(verdict: Verdict) -> Finding {
-        Finding { verdict, actual: None, rolls: Vec::new(), error: None, args: Vec::new() }
+        Finding { verdict, actual: None, stderr: None, rolls: Vec::new(), error: None, args: Vec::new() }
     }
 
     fn failed(error: Diagnostic) -> Finding {
@@ -36,24 +40,26 @@ struct Trial<'a> {
     printed: Option<Printed>,
     /// Only for a statement that rolls.
     engine: Option<Exact>,
+    rules: &'a Rules,
     oracle: &'a dyn Oracle,
     control: &'a Control,
 }
 
-pub(super) fn judge(rules: &Rules, claim: &compiler::Claim, control: &Control) -> Claim {
+pub(crate) fn judge(rules: &Rules, claim: &compiler::Claim, control: &Control) -> Claim {
     let rolls: bool = claim.statement.instrs().any(|instr| matches!(instr, Instr::Roll { .. }));
     let trial = Trial {
         claim,
         printed: claim.printed.as_deref().and_then(Printed::parse),
         engine: (rolls && claim.printed.is_none()).then(|| Exact::new(&claim.statement)),
+        rules,
         oracle: &**rules.oracle(),
         control,
     };
-    let (worst, cases) = trial.worst_case();
+    let (worst, cases) = claim.cell.as_ref().map_or_else(|| trial.worst_case(), |it| (trial.try_case(it.args.clone()), 1));
     let mut log = Log::new(rules);
     worst.rolls.iter().for_each(|rolled| log.roll(&rolled.roll, rolled.outcome, rolled.span));
     let place = Place::new(claim.span, &rules.compiler().sources());
-    let is_counterexample = worst.verdict >= Verdict::Unknown && !worst.args.is_empty();
+    let is_counterexample = worst.verdict >= Verdict::Unknown && !worst.args.is_empty() && claim.cell.is_none();
     let case = if is_counterexample { named(&claim.names, &worst.args) } else { Vec::new() };
     Claim {
         label: claim.label.clone(),
@@ -62,6 +68,15 @@ pub(super) fn judge(rules: &Rules, claim: &compiler::Claim, control: &Control) -
         ok: if claim.erratum { worst.verdict == Verdict::Wrong } else { worst.verdict < Verdict::Unknown },
         printed: claim.printed.clone(),
         actual: worst.actual.map(|actual| Value(Shape::Num.decode(&[actual]))),
+        stderr: worst.stderr,
+        cell: claim.cell.clone().map(|compiler::PrintedCell { table, row, column, place, .. }| PrintedCell {
+            table,
+            row,
+            column: column.to_string(),
+            place,
+            column_label: column.words().into(),
+        }),
+        args: worst.args.clone(),
         counterexample: is_counterexample
             .then(|| case.iter().map(|(name, value)| (name.to_string(), Value(value.clone()))).collect()),
         case_words: case.iter().flat_map(|(name, value)| in_words(name.words(), value)).collect(),
@@ -98,7 +113,7 @@ impl Trial<'_> {
             let (batch, end) = self.next_cases(&mut lister, tried.clamp(1, LARGEST_BATCH));
             for finding in self.control.threads().map(&batch, |args| self.try_case(args.clone())) {
                 tried += 1;
-                if finding.verdict > worst.verdict {
+                if finding.verdict > worst.verdict || tried == 1 {
                     worst = finding;
                 }
                 if worst.verdict >= Verdict::Wrong {
@@ -136,13 +151,35 @@ impl Trial<'_> {
                 Witness::NeverEnds | Witness::Unknown => Finding::plain(Verdict::Unknown),
             });
         }
-        let statement = &self.claim.statement;
-        let actual: Num =
-            Machine::new(statement, args).finish(statement, &mut Rng::for_run(0, 0), self.oracle, self.control)?[0];
+        let (actual, stderr) = self.evaluate(args)?;
         match (&self.printed, &self.claim.printed) {
-            (Some(printed), _) => Ok(Finding { actual: Some(actual), ..Finding::plain(printed.verdict(actual)) }),
+            (Some(printed), _) => {
+                let verdict = stderr.map_or_else(|| printed.verdict(actual), |it| printed.verdict_within(actual, MARGIN * it));
+                Ok(Finding { actual: Some(actual), stderr, ..Finding::plain(verdict) })
+            }
             (None, Some(text)) => Err(Diagnostic::error(self.claim.span, format!("cannot read the figure `{text}`"))),
+            (None, None) if stderr.is_some() => Ok(Finding { stderr, ..Finding::plain(Verdict::Unknown) }),
             (None, None) => Ok(Finding::plain(if actual == Num::ZERO { Verdict::Wrong } else { Verdict::Holds })),
         }
+    }
+
+    /// The statement's value, and its standard error if sampling noise could change it.
+    ///
+    /// Each sampled mean is moved by itself. The effects are added up, since the means may come from the same runs.
+    fn evaluate(&self, args: &[Num]) -> Result<(Num, Option<f64>), Diagnostic> {
+        let value = |estimates: &mut Estimates| {
+            let mut estimator = |job: &_, fields: &_, _: &_| estimates.read(self.rules, job, fields, self.control);
+            self.claim.evaluate(args, self.oracle, &mut estimator, self.control)
+        };
+        let mut estimates = Estimates::default();
+        let (actual, mut effects) = (value(&mut estimates)?, Vec::new());
+        for moved in 0..estimates.sampled_means {
+            let mut effect = |errors: f64| {
+                estimates.rewind(Some(Box::new(move |mean| if mean == moved { errors } else { 0.0 })));
+                value(&mut estimates).map_or(0.0, |shifted| (shifted.to_f64() - actual.to_f64()).abs())
+            };
+            effects.push(effect(MARGIN).max(effect(-MARGIN)) / MARGIN);
+        }
+        Ok((actual, Some(effects.iter().sum()).filter(|stderr| *stderr > 0.0)))
     }
 }

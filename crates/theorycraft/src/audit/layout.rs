@@ -10,16 +10,17 @@ const MOST_ROLLS: usize = 12;
 impl Answer for Audit {
     fn report(&self) -> Report {
         let group = |title: &str, belongs: fn(&Claim) -> bool| -> Option<Block> {
-            let rows: Vec<Vec<Cell>> = self.claims.iter().filter(|claim| belongs(claim)).map(row).collect();
+            let rows: Vec<Vec<Cell>> = (1..).zip(&self.claims).filter(|(_, claim)| belongs(claim)).map(row).collect();
             let table = Table { rows, ..Table::new(["verdict", "guide's line", "statement", "printed", "actual"]) };
             (!table.rows.is_empty()).then(|| Block::titled(title, Content::Table(table.without_empty_columns())))
         };
         let blocks = [
             group("Not as declared", |claim| !claim.ok),
             group("Errata: what the guide gets wrong", |claim| claim.ok && claim.erratum),
-            group("What it gets right", |claim| claim.ok && !claim.erratum),
         ];
-        let (blocks, notes) = (blocks.into_iter().flatten().collect(), self.glossary().into_iter().collect());
+        let right = group("What it gets right", |claim| claim.ok && !claim.erratum && claim.cell.is_none());
+        let blocks = blocks.into_iter().flatten().chain(self.tables()).chain(right).collect();
+        let notes = self.glossary().into_iter().collect();
         Report { headline: Some(self.headline()), blocks, notes, ..Report::default() }.with_changes(&self.changes)
     }
 
@@ -68,6 +69,7 @@ impl Audit {
         let meanings = [
             (Verdict::Holds, "\"holds\" is true in every case tried"),
             (Verdict::Truncated, "\"truncated\" is right but for the digits that were cut off"),
+            (Verdict::Consistent, "\"consistent\" is right as far as a sample can tell"),
             (Verdict::Noise, "\"noise\" is right but for a computer's rounding"),
         ];
         let used =
@@ -77,12 +79,16 @@ impl Audit {
     }
 }
 
-fn row(claim: &Claim) -> Vec<Cell> {
-    let tone = match (claim.ok, claim.erratum) {
+pub(super) fn tone(claim: &Claim) -> Tone {
+    match (claim.ok, claim.erratum) {
         (false, _) => Tone::Bad,
         (true, true) => Tone::Notable,
         (true, false) => Tone::Good,
-    };
+    }
+}
+
+fn row((number, claim): (usize, &Claim)) -> Vec<Cell> {
+    let tone = tone(claim);
     let (line, label) = guide_line(&claim.label);
     let mut statement = Cell::text(label);
     let formula = format!("Checked as: {}", claim.formula.split_whitespace().collect::<Vec<_>>().join(" "));
@@ -90,7 +96,7 @@ fn row(claim: &Claim) -> Vec<Cell> {
         Tone::Good => statement.tooltip = Some(formula),
         _ => statement.detail = [explanation(claim), vec![formula]].concat(),
     }
-    let verdict = Cell::text(format!("{:?}", claim.verdict).to_lowercase()).toned(tone);
+    let verdict = Cell::text(format!("{:?}", claim.verdict).to_lowercase()).toned(tone).explained_as(number.to_string());
     let printed = Cell { number: printed_number(claim), ..Cell::text(claim.printed.clone().unwrap_or_default()) };
     let cases = (claim.cases != 1 && tone == Tone::Good).then(|| Cell::text(count(claim.cases, "case")));
     vec![verdict, line, statement, printed, actual(claim).or(cases).unwrap_or_default()]
@@ -109,9 +115,12 @@ fn printed_number(claim: &Claim) -> Option<f64> {
 }
 
 /// The true figure, written as the printed one is, with two digits more.
-fn actual(claim: &Claim) -> Option<Cell> {
+pub(crate) fn actual(claim: &Claim) -> Option<Cell> {
     let (printed, actual) = (claim.printed.as_ref()?, claim.actual.as_ref()?);
     let format: Format = if printed.ends_with('%') { Format::Percent } else { Format::Plain };
+    if claim.stderr.is_some() {
+        return Some(Cell::estimate(actual.as_f64()?, claim.stderr, format));
+    }
     let cell: Cell = Cell::to_digits(actual, Printed::parse(printed)?.telling_digits(), format);
     Some(if claim.verdict == Verdict::Exact { Cell { text: printed.clone(), ..cell } } else { cell })
 }
@@ -128,10 +137,12 @@ fn explanation(claim: &Claim) -> Vec<String> {
     }
     lines.extend(claim.error.iter().map(|error| error.diagnostics[0].message.clone()));
     match claim.verdict {
+        Verdict::Unknown if claim.stderr.is_some() => lines.push("The sample is too close to call it.".into()),
         Verdict::Unknown => lines.push("No run contradicts it, but some were cut short or never end.".into()),
         Verdict::Wrong | Verdict::Error => lines.extend(claim.because.iter().map(|because| format!("Why: {because}"))),
         _ => lines.push("It is marked as an erratum, but it is right.".into()),
     }
     lines.extend((!claim.ok).then(|| format!("Declared at {}", claim.place)));
+    lines.extend(claim.cell.iter().filter(|_| !claim.ok).map(|cell| format!("Printed at {}", cell.place)));
     lines
 }

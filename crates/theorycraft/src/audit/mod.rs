@@ -3,6 +3,10 @@
 mod judge;
 mod layout;
 mod printed;
+mod tables;
+
+pub(crate) use judge::judge;
+pub(crate) use layout::actual;
 
 use crate::report::LogLine;
 use crate::{Change, Control, Error, Place, Result, Rules, Value};
@@ -39,6 +43,15 @@ pub struct Claim {
     pub printed: Option<String>,
     /// The true figure.
     pub actual: Option<Value>,
+    /// The standard error of `actual`, if that rests on a sample.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stderr: Option<f64>,
+    /// The cell of a table that holds the printed figure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell: Option<PrintedCell>,
+    /// The arguments of the case that gave the verdict.
+    #[serde(skip)]
+    pub(crate) args: Vec<theorycraft_ir::Num>,
     /// The values after `for` in the first case that is not right.
     pub counterexample: Option<IndexMap<String, Value>>,
     /// The same in the player's words, such as "level is 20".
@@ -59,6 +72,22 @@ pub struct Claim {
     pub error: Option<Error>,
 }
 
+/// Where a figure stands in a table.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct PrintedCell {
+    /// The table's name.
+    pub table: String,
+    /// The row's key.
+    pub row: String,
+    /// The field's name.
+    pub column: String,
+    /// The file and the line.
+    pub place: String,
+    #[serde(skip)]
+    column_label: String,
+}
+
 /// How a statement relates to the truth, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -74,7 +103,9 @@ pub enum Verdict {
     Truncated,
     /// The printed figure has over 15 digits, and is right to 1e-12.
     Noise,
-    /// No explored run contradicts it, but a tail was cut or some runs never end.
+    /// The printed figure fits a sampled one, within three standard errors.
+    Consistent,
+    /// No explored run contradicts it, but a tail was cut, some runs never end, or a sample is too close to call.
     Unknown,
     /// It is false.
     Wrong,
@@ -88,7 +119,7 @@ impl Rules {
         let claims: Vec<compiler::Claim> = self.with_compiler(|compiler| compiler.claims(control))?;
         let done = AtomicU64::new(0);
         let check = |claim: &compiler::Claim| -> Claim {
-            let checked: Claim = judge::judge(self, claim, &control.part(control.limits));
+            let checked: Claim = judge(self, claim, &control.part(control.limits));
             control.report(done.fetch_add(1, Relaxed) + 1, claims.len() as u64);
             checked
         };

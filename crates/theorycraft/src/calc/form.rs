@@ -104,7 +104,7 @@ impl Rules {
         })
     }
 
-    pub(super) fn find_calculator(&self, name: &str) -> Result<Entry> {
+    pub(crate) fn find_calculator(&self, name: &str) -> Result<Entry> {
         let known: Vec<Entry> = self.calculators();
         known.iter().find(|entry| loose_name(&entry.name) == loose_name(name)).cloned().ok_or_else(|| {
             let names: Vec<&str> = known.iter().map(|entry| entry.name.as_str()).collect();

@@ -1,17 +1,18 @@
 //! Works out what a calculator left to the engines.
 
-use super::Finding;
+use super::{Estimates, Finding};
 use crate::budget::affordable_states;
 use crate::coach::PlayFile;
-use crate::report::Format;
 use crate::{Advice, Control, Distribution, Goal, Precision, Result, Rules, Sampling, Value, sim};
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use theorycraft_compiler::{Cell, Content, Guide, Job, Verb};
 use theorycraft_exact::Exact;
 use theorycraft_ir::{Diagnostic, Program, Severity};
 use theorycraft_trials::Trial;
+
+/// The cells that are done are shown at most this often, since each showing lays out the whole answer.
+const MOST_SHOWINGS: usize = 20;
 
 /// What the jobs from one place in the calculator share.
 struct Engines {
@@ -27,55 +28,18 @@ struct Jobs<'a> {
     learned: Option<&'a PlayFile>,
 }
 
-/// The answers that a calculator's body has read, in order.
-#[derive(Default)]
-pub(super) struct Estimates {
-    answers: Vec<Distribution>,
-    pub unguided_choices: Vec<String>,
-}
-
-impl Estimates {
-    pub fn add(
-        &mut self,
-        rules: &Rules,
-        job: &Job,
-        fields: &[String],
-        control: &Control,
-    ) -> std::result::Result<Vec<Option<f64>>, Diagnostic> {
-        let played = job.guide.is_play().then(|| rules.with_play_of_job(job, &job.args, control)).transpose()?;
-        let job = &played.map_or_else(|| job.clone(), |program| with_program(job, program));
-        let jobs = Jobs::of_one(rules, job);
-        let answer = if job.verb == Verb::Odds { jobs.exact(job, control) } else { jobs.sampled(job, control) };
-        let answer = answer.map_err(|found| Diagnostic { span: found.span.or(Some(job.span)), ..found })?;
-        let means = fields.iter().map(|field| answer.fields.get(field).unwrap_or(&answer.result).mean).collect();
-        self.answers.push(answer);
-        self.unguided_choices.extend(job.unguided_choices.iter().cloned());
-        Ok(means)
-    }
-
-    pub fn fewest_runs(&self) -> Option<u64> {
-        self.answers.iter().filter_map(|answer| answer.runs).min()
-    }
-
-    fn mean(&self, estimate: usize, field: &str, format: Format) -> Finding {
-        let answer = &self.answers[estimate];
-        let cell = answer.mean_cell(answer.fields.get(field).unwrap_or(&answer.result), format);
-        Finding::Mean(cell.unwrap_or_default().without_tiny_chance())
-    }
-}
-
 /// A cell's finding, with the coach's advice if it is the distribution under the coach's play.
-pub(super) type Worked = (Finding, Option<Advice>);
+pub(crate) type Worked = (Finding, Option<Advice>);
 
 /// Works out each cell, in order. The first failure in that order is the error.
 ///
-/// The cells that need the coach come last, one at a time. Before each, `show` gets the cells that are done.
+/// The cells that need the coach come last, one at a time. Every so often, `show` gets the cells that are done.
 pub(super) fn work_out(
     rules: &Rules,
     cells: &[&Cell],
     estimates: &Estimates,
     control: &Control,
-    show: &dyn Fn(&[Option<Worked>]),
+    show: &(dyn Fn(&[Option<Worked>]) + Sync),
 ) -> Result<Vec<Option<Worked>>> {
     let mut jobs = Jobs { rules, engines: HashMap::new(), count: 0, learned: None };
     for cell in cells {
@@ -86,23 +50,27 @@ pub(super) fn work_out(
             jobs.count += 1;
         }
     }
-    let done = AtomicU64::new(0);
-    let find = |cell: &&Cell| -> Result<Option<Worked>> {
-        let finding = match &cell.content {
-            Content::Value(value) => Ok(Finding::Value(Value(value.clone()))),
-            Content::Mean(estimate, field) => Ok(estimates.mean(*estimate, field, cell.format)),
-            Content::Job(job) if needs_coach(job) => return Ok(None),
-            // A search is most of the work, so the progress is its own.
-            Content::Job(job) if jobs.count == 1 || !job.axes.is_empty() => jobs.run(job, control),
-            Content::Job(job) => {
-                let finding: Result<Finding> = jobs.run(job, &control.part(control.limits));
-                control.report(done.fetch_add(1, Relaxed) + 1, jobs.count as u64);
-                finding
-            }
-        };
-        finding.map(|finding| Some((finding, None)))
+    let so_far = Mutex::new((0, known(cells, estimates)));
+    let find = |&(place, job): &(usize, &Job)| -> Result<()> {
+        // A search is most of the work, so the progress is its own.
+        let has_own_progress = jobs.count == 1 || !job.axes.is_empty();
+        let finding = if has_own_progress { jobs.run(job, control) } else { jobs.run(job, &control.part(control.limits)) }?;
+        let (done, worked) = &mut *so_far.lock().unwrap_or_else(PoisonError::into_inner);
+        (*done, worked[place]) = (*done + 1, Some((finding, None)));
+        if !has_own_progress {
+            control.report(*done as u64, jobs.count as u64);
+        }
+        if *done < jobs.count && *done % jobs.count.div_ceil(MOST_SHOWINGS) == 0 {
+            show(worked);
+        }
+        Ok(())
     };
-    let (mut worked, mut learned) = (control.threads().try_map(cells, find)?, None);
+    let plain = cells.iter().enumerate().filter_map(|(place, cell)| match &cell.content {
+        Content::Job(job) if !needs_coach(job) => Some((place, &**job)),
+        _ => None,
+    });
+    control.threads().try_map(&plain.collect::<Vec<_>>(), find)?;
+    let ((_, mut worked), mut learned) = (so_far.into_inner().unwrap_or_else(PoisonError::into_inner), None);
     let mut in_order: Vec<_> = cells.iter().enumerate().collect();
     // The others may share the play that a `coach` has learnt.
     in_order.sort_by_key(|(_, cell)| matches!(&cell.content, Content::Job(job) if job.verb != Verb::Coach));
@@ -113,6 +81,24 @@ pub(super) fn work_out(
         }
     }
     Ok(worked)
+}
+
+/// The findings of the cells that are not jobs.
+pub(super) fn known(cells: &[&Cell], estimates: &Estimates) -> Vec<Option<Worked>> {
+    let finding = |cell: &&Cell| match &cell.content {
+        Content::Value(value) => Some((Finding::Value(Value(value.clone())), None)),
+        Content::Mean(estimate, field) => Some((Finding::Mean(estimates.cell(*estimate, field, cell.format)), None)),
+        Content::Job(_) => None,
+    };
+    cells.iter().map(finding).collect()
+}
+
+/// Does one job by itself.
+pub(crate) fn work_out_alone(rules: &Rules, job: &Job, control: &Control) -> Result<Worked> {
+    match needs_coach(job) {
+        true => with_coach(rules, job, &mut None, control),
+        false => Ok((Jobs::of_one(rules, job).run(job, control)?, None)),
+    }
 }
 
 fn needs_coach(job: &Job) -> bool {

@@ -19,7 +19,7 @@ struct Layout<'a> {
 
 impl Serialize for Calculation {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let keys: IndexSet<String> = keys(self.parts.iter().map(|part| &part.heading.key));
+        let keys = self.keys();
         let parts: Vec<Json> = self.parts.iter().zip(&keys).map(|(shown, key)| part(shown, key)).collect();
         let figures: Map<String, Json> = keys.into_iter().zip(parts.iter().map(|part| part["value"].clone())).collect();
         let Calculation { calculator, inputs, notes, caveats, .. } = self;
@@ -28,7 +28,7 @@ impl Serialize for Calculation {
 }
 
 /// Each text in lower case, with `_` for each run of other signs. Repeats are numbered.
-fn keys<'a>(labels: impl Iterator<Item = &'a String>) -> IndexSet<String> {
+pub(super) fn keys<'a>(labels: impl Iterator<Item = &'a String>) -> IndexSet<String> {
     let mut keys: IndexSet<String> = IndexSet::new();
     for label in labels {
         let words: Vec<&str> = label.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
@@ -56,7 +56,7 @@ fn part(shown: &Shown, key: &str) -> Json {
             ("weights", answer.weights.iter().map(|weight| (&weight.name, weight.per_point)).collect(), json!(answer))
         }
         Finding::Sheet(sheet) => {
-            let columns: IndexSet<String> = keys(sheet.headings.iter().map(|heading| &heading.key));
+            let columns = sheet.column_keys();
             let labels: Json = columns.iter().zip(sheet.headings.iter().map(|heading| heading.text())).collect();
             let about: Json = json!({ "columns": labels, "left_out": sheet.left_out });
             (if sheet.curve { "curve" } else { "table" }, rows(sheet, &columns), about)

@@ -14,8 +14,8 @@ impl Answer for Calculation {
             here.map(|(note, _)| Block::new(Content::Text(note.clone())))
         };
         let mut blocks: Vec<Block> = notes_at(0).collect();
-        for (place, shown) in self.parts.iter().enumerate() {
-            match (blocks.last_mut(), shown.heading.label.is_some().then(|| block(shown))) {
+        for (place, (shown, key)) in self.parts.iter().zip(self.keys()).enumerate() {
+            match (blocks.last_mut(), shown.heading.label.is_some().then(|| keyed(block(shown, &key), &key))) {
                 (
                     Some(Block { title: None, content: Content::Figures(run) }),
                     Some(Block { title: None, content: Content::Figures(more) }),
@@ -37,7 +37,18 @@ impl Answer for Calculation {
     }
 }
 
-fn block(Shown { label, finding, advice, format, unguided_choices, .. }: &Shown) -> Block {
+/// Gives the block's own figures the key by which they can be explained.
+fn keyed(mut block: Block, key: &str) -> Block {
+    let figures = match &mut block.content {
+        Content::Figures(figures) => &mut figures[..],
+        Content::Section(report) => report.headline.as_mut_slice(),
+        _ => &mut [],
+    };
+    figures.iter_mut().for_each(|figure| figure.cell = figure.cell.clone().explained_as(key));
+    block
+}
+
+fn block(Shown { label, finding, advice, format, unguided_choices, .. }: &Shown, key: &str) -> Block {
     let section = |report: Report| {
         Block::titled(label, Content::Section(Box::new(report.with_unguided_choices(unguided_choices))))
     };
@@ -59,7 +70,7 @@ fn block(Shown { label, finding, advice, format, unguided_choices, .. }: &Shown)
         Finding::Solution(answer) => section(answer.layout(answer.format_or(*format))),
         Finding::Optimum(answer) => section(answer.report()),
         Finding::Weights(answer) => section(answer.report()),
-        Finding::Sheet(sheet) => section(sheet_report(sheet)),
+        Finding::Sheet(sheet) => section(sheet_report(sheet, key)),
     }
 }
 
@@ -81,7 +92,7 @@ fn for_players(answer: &Distribution, format: Format) -> Report {
 }
 
 /// A struct, field by field.
-fn figures(prefix: &str, fields: &[(ir::Label, ir::Value)], format: Format) -> Vec<Figure> {
+pub(super) fn figures(prefix: &str, fields: &[(ir::Label, ir::Value)], format: Format) -> Vec<Figure> {
     let of_field = |(name, value): &(ir::Label, ir::Value)| -> Vec<Figure> {
         let label: String = format!("{prefix}{}", name.words());
         match value {
@@ -92,8 +103,17 @@ fn figures(prefix: &str, fields: &[(ir::Label, ir::Value)], format: Format) -> V
     fields.iter().flat_map(of_field).collect()
 }
 
-fn sheet_report(sheet: &Sheet) -> Report {
-    let table = Table { columns: sheet.columns.clone(), rows: sheet.rows() };
+fn sheet_report(sheet: &Sheet, key: &str) -> Report {
+    let columns = sheet.column_keys().into_iter().zip(&sheet.headings).filter(|it| it.1.label.is_some());
+    let columns: Vec<_> = columns.map(|it| it.0).collect();
+    let keyed_row = |(index, row): (usize, Vec<Cell>)| {
+        let keyed = |(cell, column): (Cell, _)| match cell.number {
+            Some(_) => cell.explained_as(format!("{key}.{index}.{column}")),
+            None => cell,
+        };
+        row.into_iter().zip(&columns).map(keyed).collect()
+    };
+    let table = Table { columns: sheet.columns.clone(), rows: sheet.rows().into_iter().enumerate().map(keyed_row).collect() };
     let table = if sheet.curve { table } else { table.without_empty_columns() };
     let content: Content = match sheet.curve {
         _ if table.rows.is_empty() => Content::Text("None.".into()),

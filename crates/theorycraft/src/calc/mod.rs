@@ -1,5 +1,8 @@
 //! Calculators: a few inputs in, and figures, distributions and tables out.
 
+mod draft;
+mod estimates;
+mod figures;
 mod form;
 mod jobs;
 mod json;
@@ -9,21 +12,25 @@ mod sheet;
 pub use form::{Calculator, Input, InputKind};
 pub use sheet::Sheet;
 
+pub(crate) use draft::Draft;
+pub(crate) use estimates::Estimates;
+pub(crate) use figures::Listed;
+pub(crate) use jobs::work_out_alone;
 pub(crate) use sheet::plain;
 
 use crate::report::{Cell, Format, Report};
 use crate::{
-    Advice, Answer, Caveats, Control, Distribution, Error, Optimum, Result, Rules, Setting, Solution, Value, Weights,
+    Advice, Answer, Caveats, Control, Distribution, Error, Optimum, Result, Rules, Solution, Value, Weights,
 };
 use indexmap::{IndexMap, IndexSet};
-use jobs::{Estimates, Worked};
+use jobs::Worked;
 use theorycraft_compiler::{self as compiler, Heading, InputFault, Part};
 
 /// What stands in for a figure that is not ready.
 const PENDING: &str = "working…";
 
 /// What a calculator shows.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Calculation {
     /// The calculator's name in the rules.
@@ -54,6 +61,8 @@ pub struct Shown {
     /// For a `coach`, how to play. The finding is then the distribution under that play.
     pub advice: Option<Advice>,
     heading: Heading,
+    /// That of its cell, unless it is a table.
+    ordinal: Option<usize>,
     is_pending: bool,
     format: Format,
     unguided_choices: Vec<String>,
@@ -83,50 +92,15 @@ impl Rules {
     /// Runs a calculator. `given` holds inputs' names, and their values as a player types them.
     ///
     /// Inputs that cannot be give an error with one diagnostic for each fault, which names the input to blame.
-    /// While the coach works, [`Report::so_far`] has the other figures.
+    /// Meanwhile [`Report::so_far`] has the figures that are ready.
     pub fn calc<'a>(
         &self,
         calculator: &str,
         given: impl IntoIterator<Item = (&'a str, &'a str)>,
         control: &Control,
     ) -> Result<Calculation> {
-        let calculator: String = self.find_calculator(calculator)?.name;
-        let given: Vec<(String, String)> = given.into_iter().map(|(name, text)| (name.into(), text.into())).collect();
-        let mut estimates = Estimates::default();
-        let mut estimator = |job: &compiler::Job, fields: &[String]| estimates.add(self, job, fields, control);
-        let body = self.with_compiler(|compiler| {
-            compiler.calculate(&calculator, &given, self.opposition.strategy.as_deref(), &mut estimator, control)
-        })?;
-        if let Some(refusal) = body.faults.iter().map(refusal).reduce(Error::and) {
-            return Err(refusal);
-        }
-        let cells: Vec<&compiler::Cell> = body.parts.iter().flat_map(cells_of).collect();
-        let empty = Calculation {
-            calculator,
-            inputs: body.inputs.into_iter().map(|(name, value)| (name, Value(value))).collect(),
-            parts: Vec::new(),
-            notes: Vec::new(),
-            caveats: Caveats {
-                assumptions: Setting::list(&body.assumptions),
-                unguided_choices: unguided_choices(cells.iter().copied())
-                    .into_iter()
-                    .chain(estimates.unguided_choices.clone())
-                    .collect::<IndexSet<_>>()
-                    .into_iter()
-                    .collect(),
-                changes: self.changes().to_vec(),
-            },
-            note_places: Vec::new(),
-            main_inputs: body.main_inputs,
-            runs: estimates.fewest_runs(),
-        };
-        let filled = |worked: Vec<Option<Worked>>| {
-            let (mut answer, mut worked) = (empty.clone(), worked.into_iter());
-            body.parts.iter().try_for_each(|part| answer.add(part, &mut worked)).map(|()| answer)
-        };
-        let show =
-            |worked: &[Option<Worked>]| filled(worked.to_vec()).into_iter().for_each(|it| control.report_parts(it));
-        filled(jobs::work_out(self, &cells, &estimates, control, &show)?).map_err(|found| self.error(found))
+        let given: Vec<_> = given.into_iter().map(|(name, text)| (name.into(), text.into())).collect();
+        self.draft(calculator, &given, Estimates::default(), control)?.finish(self, control)
     }
 }
 
@@ -146,9 +120,13 @@ fn in_words(words: String) -> Finding {
 }
 
 impl Shown {
+    pub(crate) fn ordinal(&self) -> Option<usize> {
+        self.ordinal
+    }
+
     fn new(heading: &Heading, finding: Finding) -> Shown {
         let (label, heading, format) = (heading.text().to_owned(), heading.clone(), Format::Plain);
-        Shown { label, finding, advice: None, heading, is_pending: false, format, unguided_choices: Vec::new() }
+        Shown { label, finding, advice: None, heading, ordinal: None, is_pending: false, format, unguided_choices: Vec::new() }
     }
 }
 
@@ -176,6 +154,7 @@ impl Calculation {
                 let (format, unguided_choices) = (cell.format, unguided_choices([cell]));
                 self.parts.push(Shown {
                     advice,
+                    ordinal: Some(cell.ordinal),
                     is_pending,
                     format,
                     unguided_choices,

@@ -32,6 +32,8 @@ pub(super) struct Entry {
     pub json: Json,
     /// It is a sampled number that never varied.
     pub is_constant_in_sample: bool,
+    /// That of its cell, unless the row lacks this column.
+    pub ordinal: Option<usize>,
 }
 
 impl Sheet {
@@ -50,7 +52,8 @@ impl Sheet {
                 if let (Finding::Distribution(answer), Some(_)) = (&finding, &cell.heading.label) {
                     sheet.runs = sheet.runs.into_iter().chain(answer.runs).min();
                 }
-                row[columns.get_index_of(&cell.heading).unwrap_or_default()] = Entry::new(cell, &finding)?;
+                let entry = Entry { ordinal: Some(cell.ordinal), ..Entry::new(cell, &finding)? };
+                row[columns.get_index_of(&cell.heading).unwrap_or_default()] = entry;
             }
             sheet.rows.push(row);
         }
@@ -93,7 +96,7 @@ impl Entry {
             _ => Cell::default(),
         };
         let is_constant_in_sample = shown.error == Some(0.0) && !shown.text.starts_with(['<', '>']);
-        Ok(Entry { json: json!(shown.number), cell: shown, is_constant_in_sample })
+        Ok(Entry { json: json!(shown.number), cell: shown, is_constant_in_sample, ordinal: None })
     }
 }
 

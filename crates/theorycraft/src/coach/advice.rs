@@ -28,6 +28,9 @@ pub struct Advice {
     pub options: Vec<Habit>,
     /// The options that it does not use. A learned play may miss a use for one.
     pub unused: Vec<Value>,
+    /// The play at each `choose` that turns on few variables. Those of a large fight cover only a sample of runs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub grids: Vec<crate::Grid>,
     /// A short strategy that is modelled on the play, as text that `--strategy` accepts.
     pub strategy: Option<String>,
     /// The goal's mean under `strategy`.
@@ -58,7 +61,7 @@ pub struct Advice {
     #[serde(skip)]
     pub(super) is_for_players: bool,
     #[serde(skip)]
-    pub(super) format: Format,
+    pub(crate) format: Format,
     #[serde(skip)]
     pub(super) strategy_runs: Option<u64>,
     #[serde(skip)]

@@ -23,6 +23,7 @@ impl Answer for Advice {
             blocks: [self.reply(), self.opening(), self.habits(), self.unused()]
                 .into_iter()
                 .flatten()
+                .chain(crate::Grid::blocks(&self.grids))
                 .chain(self.short(&noun))
                 .collect(),
             notes: self.notes(),

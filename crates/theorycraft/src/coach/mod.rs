@@ -18,6 +18,7 @@ pub(crate) use file::PlayFile;
 pub(crate) use problem::Problem;
 pub(crate) use strategy::{BEST, Guided, fixed_but_unguided};
 
+use crate::grid::{Decisions, Grid};
 use crate::improve::Start;
 use crate::measure::format_of;
 use crate::{Approach, Caveats, Error, ErrorKind, Goal, Improvement, Method, Query, Result, Rules, Sampling, Search};
@@ -35,6 +36,8 @@ const DISTILLING_EFFORT: f64 = 0.055;
 /// A learned play is scored on about this many choices, or on this many for each second of a time limit.
 const SCORED_CHOICES: f64 = 8e5;
 const SCORED_CHOICES_A_SECOND: f64 = 3e4;
+/// A solved play is kept in terms of its own, so its grids come from solving a small fight again.
+const MOST_STATES_SOLVED_AGAIN: u64 = 200_000;
 
 /// What `coach` plays for, and for how long it works.
 #[derive(Clone, Debug)]
@@ -160,6 +163,17 @@ impl Problem<'_> {
         Ok(Scored { play, advised, observed, method, value, stderr, runs, seed, time: None })
     }
 
+    fn grids(&self, Scored { play, observed, .. }: &Scored) -> std::result::Result<Vec<Grid>, Diagnostic> {
+        if matches!(play, Play::Solved(solved) if solved.states() <= MOST_STATES_SOLVED_AGAIN) {
+            return Ok(self.rules.solution_of(&self.program, &[], &self.goal, false, &self.control.resumed())?.grids);
+        }
+        let mut all = Decisions::new(&self.program, true);
+        for choice in observed.choices.iter().filter(|choice| choice.legal.len() > 1) {
+            all.add(choice.site, choice.view.clone(), [observed.option(choice.taken).clone()].into_iter());
+        }
+        Ok(all.grids())
+    }
+
     /// The advice, as yet without a short strategy or caveats.
     fn describe(&self, scored: &Scored) -> std::result::Result<Advice, Diagnostic> {
         let &Scored { ref play, ref observed, method, value, stderr, runs, seed, .. } = scored;
@@ -182,6 +196,7 @@ impl Problem<'_> {
             opening_share,
             options: options.into_iter().map(|option| option.habit).collect(),
             unused,
+            grids: self.grids(scored)?,
             strategy: None,
             strategy_value: None,
             strategy_stderr: 0.0,

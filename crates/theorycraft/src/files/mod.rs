@@ -22,7 +22,7 @@ pub(crate) use {disk::Disk, save::write_whole};
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use theorycraft_compiler::Files;
 
 /// The files of the machine that the library runs on.
@@ -39,12 +39,17 @@ pub(crate) trait FileSystem: std::fmt::Debug + Send + Sync {
 #[derive(Debug)]
 pub(crate) struct Store {
     record: Mutex<Record>,
-    disk: Option<Box<dyn FileSystem>>,
+    disk: Option<Arc<dyn FileSystem>>,
 }
 
 impl Store {
     pub fn new(record: Record, disk: Option<Box<dyn FileSystem>>) -> Store {
-        Store { record: Mutex::new(record), disk }
+        Store { record: Mutex::new(record), disk: disk.map(Arc::from) }
+    }
+
+    /// A store of the same disk that has read nothing, and so has none of the texts that stand in for files.
+    pub fn afresh(&self) -> Store {
+        Store { record: Mutex::default(), disk: self.disk.clone() }
     }
 
     pub fn record(&self) -> MutexGuard<'_, Record> {

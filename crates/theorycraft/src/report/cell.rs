@@ -36,6 +36,9 @@ pub struct Cell {
     /// An explanation to show on request, where the medium allows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tooltip: Option<String>,
+    /// What a request to `explain` calls this figure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub figure: Option<String>,
 }
 
 /// Why a [`Cell`] stands out.
@@ -62,6 +65,10 @@ impl Cell {
 
     pub(crate) fn toned(self, tone: Tone) -> Cell {
         Cell { tone: Some(tone), ..self }
+    }
+
+    pub(crate) fn explained_as(self, figure: impl Into<String>) -> Cell {
+        Cell { figure: Some(figure.into()).filter(|_| !self.text.is_empty()), ..self }
     }
 
     /// A figure that was worked out, not sampled.

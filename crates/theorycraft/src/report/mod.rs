@@ -66,6 +66,10 @@ pub enum Content {
     Curve(Table),
     /// A table whose cells are shaded by their numbers. The first column labels the rows.
     HeatMap(Table),
+    /// A table of options, in which equal cells have the same colour. The first column labels the rows.
+    Grid(Table),
+    /// The steps by which a figure is worked out.
+    Working(Vec<WorkingLine>),
     /// Text to be shown exactly as it is, for copying.
     Code(String),
     /// What happened in one run.
@@ -93,6 +97,26 @@ pub struct Table {
     pub columns: Vec<String>,
     /// Each has a cell for every column.
     pub rows: Vec<Vec<Cell>>,
+}
+
+/// One step of a working, with those that it rests on.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct WorkingLine {
+    /// What the step is about, such as a name or a condition.
+    pub name: String,
+    /// What follows the name: its formula, then the same with the values put in.
+    pub formulas: Vec<String>,
+    /// What it comes to.
+    pub value: Option<String>,
+    /// Where it comes from, if that is not a formula: "input", "table", "setting" or "assumed".
+    pub source: Option<&'static str>,
+    /// Its `##` text.
+    pub doc: String,
+    /// Its file and line.
+    pub place: Option<String>,
+    /// The steps under it.
+    pub steps: Vec<WorkingLine>,
 }
 
 /// One line of a run's log.

@@ -11,7 +11,7 @@ pub use response::Response;
 
 use crate::opponent::Opposition;
 use crate::{Approach, Builds, Check, Control, Error, ErrorKind, Executor, Goal, Loader, Precision, Query, Result};
-use crate::{Assistance, Auto, Coaching, Edit, Fight, Rules, Sampling, Search};
+use crate::{Assistance, Auto, Balancing, Coaching, Comparison, Edit, Fight, Rules, Sampling, Search};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -58,6 +58,12 @@ pub enum Command {
     Review,
     /// The names in scope, for an editor.
     Names,
+    /// The working of the expression, of a calculator's `figure`, or of the claim that `figure` names.
+    Explain,
+    /// The value of the varied name whose result is nearest `target`.
+    Balance,
+    /// What moved from the `old` rules to these.
+    Diff,
 }
 
 impl Command {
@@ -121,6 +127,18 @@ pub struct Request {
     /// A condition over the varied names.
     #[serde(rename = "where")]
     pub filter: Option<String>,
+    /// For `balance`, names and their domains. Each combination of their values gets a row.
+    #[serde(deserialize_with = "fields::pairs")]
+    pub each: Vec<(String, String)>,
+    /// The mean that it aims at, such as `60%`.
+    pub target: Option<String>,
+    /// What that is the mean of: `result`, a field of it, or a tally.
+    pub of: Option<String>,
+    /// For `diff`, the earlier rules. By default they are the same ones, without `set` and `tables`.
+    #[serde(deserialize_with = "fields::names")]
+    pub old: Vec<String>,
+    /// For `explain`, the key of a calculator's figure, or else the label or the number of a claim.
+    pub figure: Option<String>,
     /// How builds are scored, or how the coach finds its play.
     pub method: Approach,
     /// The coach's answer is to hold its play.
@@ -174,7 +192,7 @@ impl Request {
     fn own_side(&self) -> Result<i64> {
         use Command::*;
         let is_for_the_goal =
-            matches!(self.command, Some(Odds | Sim | Solve | Coach | Improve | Sweep | Optimize | Weights | Calc));
+            matches!(self.command, Some(Odds | Sim | Solve | Coach | Improve | Sweep | Optimize | Weights | Calc | Explain | Balance | Diff));
         let refusal = || Error::fault("only a fight that is played by hand takes a side", None);
         let side = i64::try_from(Count::read("side", &self.side)?.unwrap_or(0)).unwrap_or(i64::MAX);
         (side == 0 || !is_for_the_goal).then_some(side).ok_or_else(refusal)
@@ -192,6 +210,25 @@ impl Request {
     fn builds(&self) -> Result<Builds> {
         let (vary, filter) = (self.vary.clone(), self.filter.clone());
         Ok(Builds { vary, filter, goal: self.goal(), approach: self.method, sampling: self.sampling()? })
+    }
+
+    fn balancing(&self) -> Result<Balancing> {
+        let ([(name, domain)], Some(target)) = (&self.vary[..], &self.target) else {
+            let hint = "write them like `--vary hp=50..600 --target 60%`".to_owned();
+            return Err(Error::fault("`balance` needs one name to vary, and a target", Some(hint)));
+        };
+        let (each, of, sampling) = (self.each.clone(), self.of.clone(), self.sampling()?);
+        Ok(Balancing { each, of, approach: self.method, sampling, ..Balancing::new(name, domain, target) })
+    }
+
+    fn comparison(&self, query: Query) -> Result<Comparison> {
+        Ok(Comparison {
+            query: (!self.expression.is_empty()).then_some(query),
+            calculator: Some(self.calculator.clone()).filter(|name| !name.is_empty()),
+            inputs: self.inputs.clone(),
+            approach: self.method,
+            sampling: self.sampling()?,
+        })
     }
 
     fn coaching(&self) -> Result<Coaching> {
@@ -291,6 +328,17 @@ impl Rules {
             Command::Outline if request.expression.is_empty() => self.outline(control)?.into(),
             Command::Outline => self.outline_for(&query)?.into(),
             Command::Names => self.names(control).into(),
+            Command::Explain => match (&request.figure, &*request.calculator) {
+                (Some(claim), "") => self.explain_claim(claim, control)?.into(),
+                (None, "") => self.explain(query)?.into(),
+                (key, name) => self.explain_figure(name, &request.inputs, key.as_deref().unwrap_or_default(), control)?.into(),
+            },
+            Command::Balance => self.balance(query, &request.balancing()?)?.into(),
+            Command::Diff if request.old.is_empty() && self.setup().settings.is_empty() && self.setup().tables.is_empty() => {
+                let hint = "name two versions of the rules, or change one with --set".to_owned();
+                return Err(Error::fault("there is only one version to compare", Some(hint)));
+            }
+            Command::Diff => self.diff(&self.other_version(&request.old, control)?, &request.comparison(query)?, control)?.into(),
             Command::Audit => self.audit(control)?.into(),
             Command::Check => self.check(control).into(),
             Command::Ir => self.ir(query, !request.raw)?.into(),

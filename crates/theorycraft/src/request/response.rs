@@ -4,7 +4,7 @@ use crate::report::Report;
 use crate::{
     Advice, Answer, Audit, Calculation, Calculator, Check, Distribution, Error, Improvement, Listing, Optimum,
 };
-use crate::{Names, Outline, Review, Solution, Sweep, Trace, Turn, Weights, Worths};
+use crate::{Balance, Diff, Explanation, Names, Outline, Review, Solution, Sweep, Trace, Turn, Weights, Worths};
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -43,10 +43,13 @@ macro_rules! responses {
 responses!(
     Advice,
     Audit,
+    Balance,
     Calculation,
     Calculator,
     Check,
+    Diff,
     Distribution,
+    Explanation,
     Improvement,
     Listing,
     Names,

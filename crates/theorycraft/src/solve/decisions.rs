@@ -1,6 +1,7 @@
 //! A policy's decisions, in the rules' own names.
 
-use crate::Value;
+use crate::grid::Decisions;
+use crate::{Grid, Value};
 use crate::distribution::{Part, parts};
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -13,6 +14,10 @@ pub(super) const MOST_DECISIONS: usize = 8;
 const SAMPLE: usize = 4_000;
 /// Past this many visited decisions, counting the options would take longer than it is worth.
 const MOST_COUNTED: usize = 200_000;
+/// The same holds for looking for grids, past this many decisions.
+const MOST_IN_GRIDS: usize = 100_000;
+/// Worths that differ by no more than this share are equal but for rounding.
+const TIE: f64 = 1e-12;
 
 /// A state in which the player chooses.
 #[derive(Clone, Debug, Serialize)]
@@ -148,6 +153,26 @@ impl<'a> Describer<'a> {
             options.sorted_by(|_, a, _, b| b.total_cmp(a)).map(usage)
         };
         totals.into_iter().flat_map(of_site).collect()
+    }
+
+    /// They cover every decision that any play can reach. Options that tie may stand for one another.
+    pub fn grids(&self, solution: &exact::Solution) -> Vec<Grid> {
+        if self.game.decisions() > MOST_IN_GRIDS || !solution.mixtures.is_empty() {
+            return Vec::new();
+        }
+        // An option that only stalls is worth as much as the best one, but a play made of such options never ends.
+        let (mut all, may_tie) = (Decisions::new(self.program, false), !solution.can_stall);
+        for index in 0..self.game.decisions() {
+            let exact::Decision { site, view, offers, .. } = self.game.decision(index);
+            if offers.len() > 1 {
+                let worths = self.game.q_values(self.best, index);
+                let taken = self.best.policy.0[index] as usize;
+                let ties = |&at: &usize| at == taken || may_tie && (worths[at] - worths[taken]).abs() <= TIE * worths[taken].abs();
+                let option = |at: usize| Value(self.program.sites[site].option.decode(&offers[at].value));
+                all.add(site, view, (0..offers.len()).filter(ties).map(option));
+            }
+        }
+        all.grids()
     }
 
     pub fn mistake(&self, loss: &Loss) -> Mistake {

@@ -36,6 +36,7 @@ impl Solution {
             if self.may_lack_sides { format!("{method}; every choice is made for this one goal") } else { method };
         let mut blocks: Vec<Block> = self.comparison(format);
         blocks.extend(mixes(&self.mixes));
+        blocks.extend(crate::Grid::blocks(&self.grids));
         blocks.extend(self.usage.chunk_by(|a, b| (&a.at, a.opposing) == (&b.at, b.opposing)).map(usage));
         blocks.extend(self.commonest(format));
         blocks.extend(self.tallies.blocks());

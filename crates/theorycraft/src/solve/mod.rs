@@ -46,6 +46,9 @@ pub struct Solution {
     pub usage: Vec<Usage>,
     /// The real decisions that the policy meets most often.
     pub decisions: Vec<Decision>,
+    /// The whole of the best play, for each `choose` that turns on few variables.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub grids: Vec<crate::Grid>,
     /// In a game, the commonest choices that both sides make at the same moment.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub mixes: Vec<Mix>,
@@ -137,6 +140,7 @@ impl Rules {
             tallies: Tallies::new(&program.tallies, traffic.tallies.iter().map(|tally| tally.value)),
             usage: describer.usage(&visits, &found),
             decisions: describer.most_visited(&visits),
+            grids: describer.grids(&found),
             mixes: describer.mixes(&found),
             has_opponent: program.has_opponent(),
             may_lack_sides: false,

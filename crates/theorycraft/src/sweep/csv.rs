@@ -1,8 +1,8 @@
 //! A sweep for a spreadsheet.
 
 use super::Sweep;
-use crate::{Method, Row, Value};
-use theorycraft_ir as ir;
+use crate::Row;
+use crate::csv::{self, as_cell, as_number, as_text};
 
 impl Sweep {
     /// One line for each row: its inputs, then `method`, `mean` and `stderr`, then two columns for each other figure.
@@ -17,49 +17,11 @@ impl Sweep {
         let header: Vec<_> = header.chain(has_cut.then(|| "cut".into())).map(as_text).collect();
         let records = self.rows.iter().map(|row| record(row).chain(has_cut.then(|| as_number(row.cut))).collect());
         let records: Vec<Vec<String>> = [header].into_iter().chain(records).collect();
-        // Some spreadsheets split lines at these signs, and would take what follows one for a cell of its own.
-        let splits = records.iter().flatten().any(|cell| cell.contains([';', '\t', '|']));
-        let quotes = if splits { csv::QuoteStyle::NonNumeric } else { csv::QuoteStyle::Necessary };
-        let mut out = csv::WriterBuilder::new().quote_style(quotes).from_writer(Vec::new());
-        records.iter().for_each(|record| out.write_record(record).expect("rows are as long as the header"));
-        String::from_utf8_lossy(&out.into_inner().expect("writing to memory cannot fail")).into_owned()
+        csv::write(&records)
     }
 }
 
 fn record(row: &Row) -> impl Iterator<Item = String> {
-    let method: &str = match row.method {
-        Method::Exact => "exact",
-        Method::Bounded => "bounded",
-        Method::Sampled => "sampled",
-        Method::Learned => "learned",
-    };
     let figures = row.means().flat_map(|it| [it.mean.map(as_number).unwrap_or_default(), as_number(it.stderr)]);
-    row.inputs.values().map(as_cell).chain([method.to_owned()]).chain(figures)
-}
-
-fn as_cell(value: &Value) -> String {
-    match &value.0 {
-        ir::Value::Number(number) if number.is_int() => number.to_string(),
-        ir::Value::Number(number) => as_number(number.to_f64()),
-        other => as_text(other.to_string()),
-    }
-}
-
-fn as_number(number: f64) -> String {
-    if number.is_finite() {
-        format!("{number:?}").trim_end_matches(".0").to_owned()
-    } else {
-        as_text(number.to_string())
-    }
-}
-
-/// A spreadsheet that splits lines at semicolons does not see the quotes around a cell in the middle of one. So each
-/// part that could then start a cell is marked as text too.
-fn as_text(text: String) -> String {
-    let marked = |part: &str| {
-        let is_formula = part.trim_start().trim_start_matches('"').starts_with(['=', '+', '-', '@']);
-        if is_formula { format!("'{part}") } else { part.to_owned() }
-    };
-    let start = if text.starts_with(['\t', '\r', '\n']) { "'" } else { "" };
-    start.to_owned() + &text.split_inclusive([';', '\t', '|', '\r', '\n']).map(marked).collect::<String>()
+    row.inputs.values().map(as_cell).chain([csv::method_name(row.method)]).chain(figures)
 }

@@ -63,7 +63,7 @@ pub(super) fn with_whole_views(program: &Program) -> Program {
     const FARTHEST: i64 = 1 << 50;
     let mut changed = program.clone();
     let (first, Program { blocks, slots, sites, tallies, .. }) = (program.tallies.len(), &mut changed);
-    tallies.push(TallyCell { name: "".into(), key: None });
+    tallies.push(TallyCell::default());
     for block in blocks {
         for mut instr in std::mem::take(&mut block.instrs) {
             let mut after: Vec<Instr> = Vec::new();

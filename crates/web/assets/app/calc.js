@@ -4,6 +4,7 @@ import { drawComparison } from "../report/compare.js";
 import { el, fill, spoken } from "../report/dom.js";
 import { drawReport } from "../report/report.js";
 import { Refusal } from "./api.js";
+import { explainable } from "./explain.js";
 import { plainOutline, settingsForm } from "./fields.js";
 import { heading } from "./overview.js";
 import { Panel, diagnosticsOf } from "./panel.js";
@@ -57,12 +58,10 @@ export async function calcPage(visit) {
   /** @param {import("./panel.js").Ask} askFor */
   const answer = async (askFor) => {
     const [share, setups] = [sharer(link, title), form.setups];
-    const outcomeOf = async (inputs, side) => {
+    const asked = setups.map((inputs) => ({ command: "calc", ...link.rules, calc, inputs }));
+    const outcomeOf = async (request, side) => {
       try {
-        const reply = await askFor(
-          { command: "calc", ...link.rules, calc, inputs },
-          setups[1] ? undefined : (report) => drawReport(form.words.report(report)),
-        );
+        const reply = await askFor(request, setups[1] ? undefined : (report) => drawReport(form.words.report(report)));
         form.showDefaults(reply.report, side);
         return { ...reply, report: form.words.report(reply.report), faults: [] };
       } catch (error) {
@@ -70,12 +69,13 @@ export async function calcPage(visit) {
         return { faults: diagnosticsOf(error) };
       }
     };
-    const outcomes = await Promise.all(setups.map(outcomeOf));
+    const outcomes = await Promise.all(asked.map(outcomeOf));
     form.showFaults(...outcomes.map(({ faults }) => faults));
     const faults = merged(outcomes.map(({ faults }) => faults.map((fault) => form.located(fault))));
     if (faults.length > 0) throw new Refusal(faults);
     const reports = outcomes.map(({ report }) => report);
-    return [reports[1] ? drawComparison(reports, SIDE_NAMES) : drawReport(reports[0]), share(outcomes, SIDE_NAMES)];
+    const drawn = reports[1] ? drawComparison(reports, SIDE_NAMES) : explainable(drawReport(reports[0]), asked[0]);
+    return [drawn, share(outcomes, SIDE_NAMES)];
   };
   const changed = () => panel.run(answer, { typing: true });
   const form = new SetupForm(link, calculator.inputs, changed);

@@ -17,6 +17,12 @@ function wordsOf(line) {
   return words.slice(0, comment < 0 ? undefined : comment).map((word) => word.replace(/'([^']*)'|"([^"]*)"/g, "$1$2"));
 }
 
+/** The new version of a `diff` is the one in the editor.
+ * @param {Record<string, string>} inputs @param {string} word @returns {Record<string, string>} */
+function versionOrExpression({ old }, word) {
+  return !old ? { old: word } : word.endsWith(".rules") ? {} : { expr: word };
+}
+
 /** The inputs of a link to the editor. The rules are always those in the editor, so `-r` is passed over.
  * @param {string} line @param {(command: string) => string[] | undefined} fieldsOf @returns {Record<string, string>} */
 export function questionIn(line, fieldsOf) {
@@ -29,7 +35,8 @@ export function questionIn(line, fieldsOf) {
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
     const [, flag, joined] = word.match(/^(?:--|-(?=r$))([a-z-]+)(?:=(.*))?$/s) ?? [];
     const value = () => joined ?? words.shift() ?? "";
-    if (!flag) inputs[ask === "calc" ? "calc" : "expr"] = word;
+    if (!flag && ask === "diff") Object.assign(inputs, versionOrExpression(inputs, word));
+    else if (!flag) inputs[ask === "calc" ? "calc" : "expr"] = word;
     else if (flag === "r" || flag === "rules") value();
     else if (flag === "max" || flag === "min") Object.assign(inputs, { aim: flag, goal: value() });
     else if (flag === "set") {

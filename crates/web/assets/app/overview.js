@@ -7,6 +7,7 @@ import { publisher } from "../site/sources.js";
 import { ask as askQuietly } from "./api.js";
 import { WITH_CHARACTER } from "./characters.js";
 import { draftList, lastDraft } from "./drafts.js";
+import { explainable } from "./explain.js";
 import { linkTo } from "./link.js";
 import { Panel } from "./panel.js";
 import { sharer } from "./share.js";
@@ -157,8 +158,8 @@ export async function auditPage({ link, signal, ask }) {
   const title = `Audit of ${rulesTitle(link, outline)}`;
   panel.run(async (askFor) => {
     const [share, answer] = [sharer(link, title), await askFor(request)];
-    return [drawReport(answer.report), share([answer])];
+    return [explainable(drawReport(answer.report), request), share([answer])];
   });
-  const doc = "Each statement of the guide, checked against the rules. The wrong ones come first.";
+  const doc = "Each statement of the guide, checked against the rules. The wrong ones come first. Click a verdict for its working.";
   return [heading(link, outline, "Audit", doc), settingsInForce(link), el("div", { class: "card audit" }, panel.node)];
 }

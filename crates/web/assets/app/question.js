@@ -5,6 +5,7 @@ import { el, fill, segments } from "../report/dom.js";
 import { drawReport } from "../report/report.js";
 import { Refusal } from "./api.js";
 import { isCommandLine, questionIn } from "./command-line.js";
+import { explainable } from "./explain.js";
 import { linkedField } from "./fields.js";
 import { Panel, drawDiagnostic } from "./panel.js";
 import { FIELDS, StrategyField } from "./question-fields.js";
@@ -26,6 +27,9 @@ const COMMANDS = new Map(
     ["sweep", "The answer over one or two varied names.", BUILDS],
     ["optimize", "The best values of one or two varied names.", BUILDS],
     ["weights", "What one point of each varied name is worth.", BUILDS.replace(" where", "")],
+    ["balance", "The value that gives a wanted result.", `${FIGHT} vary target each of runs seed method`],
+    ["explain", "Why a figure is what it is, step by step.", FIGHT],
+    ["diff", "What moved since an older version: every calculator and claim, or one expression.", `${FIGHT} old calc inputs`],
     ["calc", "What one of the rules' calculators shows.", "calc inputs"],
     ["audit", "Which of the rules' claims are true.", ""],
     ["check", "Every error and warning.", ""],
@@ -55,6 +59,7 @@ export function linkAway(link, page, inputs = {}) {
 /** @param {Link} link @returns {Record<string, any>} */
 function requestOf(link) {
   const texts = ["expr", "strategy", "opponent", "runs", "seed", "where", "error", "trace", "lines", "method", "calc"];
+  texts.push("target", "of", "old");
   const pairs = (lines) =>
     lines
       .filter((line) => line?.trim())
@@ -71,6 +76,7 @@ function requestOf(link) {
     ...Object.fromEntries(["fractions", "raw"].map((name) => [name, given(link, name) === "yes"])),
     seconds: seconds && Number(seconds),
     vary: pairs([given(link, "vary"), given(link, "vary2")]),
+    each: pairs(given(link, "each")?.split(";") ?? []),
     inputs: pairs(given(link, "inputs")?.split(";") ?? []),
   };
 }
@@ -80,8 +86,10 @@ function missing(link) {
   const wishes = {
     expr: "Type an expression to ask about.",
     vary: "Say what to vary, such as hp=10..40.",
+    target: "Say what result you want, such as 60%.",
     calc: "Name a calculator.",
   };
+  if (commandOf(link) === "diff") return undefined;
   const isEmpty = (name) => !link.get(name) && !(name === "vary" && link.get("vary2"));
   return wishes[COMMANDS.get(commandOf(link))?.fields.find((name) => name in wishes && isEmpty(name)) ?? ""];
 }
@@ -98,7 +106,7 @@ async function answer(link, ask) {
   }
   const [reports, names] = [answers.map(({ report }) => report), versus ? [request.expr, versus] : undefined];
   const faults = answers.flatMap(({ errors }) => errors).flatMap(({ diagnostics }) => diagnostics);
-  const drawn = names ? drawComparison(reports, names) : drawReport(reports[0]);
+  const drawn = names ? drawComparison(reports, names) : explainable(drawReport(reports[0]), request);
   const complaints = el("div", { class: "faults" }, faults.map(drawDiagnostic));
   return [
     [complaints, el("div", { class: request.command === "audit" && "audit" }, drawn), share(answers, names)],

@@ -4,7 +4,7 @@ import { el } from "./dom.js";
 
 /** A value as the library lays it out.
  * @typedef {{text: string, number?: number | null, error?: number, percent?: boolean, tone?: string,
- *   detail?: string[], tooltip?: string}} Cell
+ *   detail?: string[], tooltip?: string, figure?: string}} Cell
  * @typedef {Cell & {label: string}} Figure */
 
 /** @param {Cell} cell @returns {cell is Cell & {number: number}} */
@@ -16,7 +16,8 @@ export function isNumeric(cell) {
 export function cellText(cell) {
   const [figure, margin] = isNumeric(cell) ? cell.text.split(" ±") : [cell.text];
   const kinds = ["value", isNumeric(cell) && cell.text.length < 30 && "figure", cell.tone].filter(Boolean);
-  return el("span", { class: kinds.join(" ") }, figure, margin && el("span", { class: "margin" }, ` ±${margin}`));
+  const attributes = { class: kinds.join(" "), "data-figure": cell.figure };
+  return el("span", attributes, figure, margin && el("span", { class: "margin" }, ` ±${margin}`));
 }
 
 /** The stretch that holds 0 and every cell with its error. @param {Cell[]} cells @returns {[number, number]} */

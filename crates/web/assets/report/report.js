@@ -2,9 +2,10 @@
 
 import { copyButton, el, prose, spoken } from "./dom.js";
 import { barList, cellText, figureList, isNumeric, meter } from "./bars.js";
-import { heatMap, sortableTable } from "./table.js";
+import { heatMap, optionGrid, sortableTable } from "./table.js";
 import { histogram } from "./histogram.js";
 import { curve } from "./curve.js";
+import { workingTree } from "./working.js";
 
 /** @typedef {import("./bars.js").Figure} Figure
  * @typedef {{title: string | null, kind: string, content: any}} Block
@@ -21,6 +22,8 @@ const DRAWERS = {
   table: (table) => (isStrip(table) ? figureList(stripFigures(table), "strip") : sortableTable(table)),
   curve,
   heat_map: heatMap,
+  grid: optionGrid,
+  working: (lines) => workingTree(lines),
   code: codeBlock,
   log: logList,
   section: drawReport,

@@ -1,4 +1,4 @@
-// Tables that sort and filter, and heat maps.
+// Tables that sort and filter, heat maps, and grids of options.
 
 import { el, fill } from "./dom.js";
 import { cellText, isNumeric, meter, reach } from "./bars.js";
@@ -103,4 +103,26 @@ export function heatMap(table) {
   };
   const key = least && el("p", { class: "heat-key" }, least.text, el("span"), most.text);
   return el("div", {}, sortableTable(table, shade), key);
+}
+
+const OPTION_COLOURS = 6;
+
+/** A play by one or two variables, with a colour for each option. @param {Table} table @returns {HTMLElement} */
+export function optionGrid({ columns, rows }) {
+  const options = [...new Set(rows.flatMap((row) => row.slice(1).map(({ text }) => text)))].filter(Boolean).sort();
+  const colour = (text) => text && `option series-${options.indexOf(text) % OPTION_COLOURS}`;
+  const line = ([first, ...cells]) =>
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, first.text),
+      cells.map(({ text }) => el("td", { class: colour(text) }, text)),
+    );
+  const head = el(
+    "tr",
+    {},
+    columns.map((name) => el("th", { scope: "col" }, name)),
+  );
+  const table = el("table", { class: "heat options-grid" }, el("thead", {}, head), el("tbody", {}, rows.map(line)));
+  return el("div", { class: "scroll" }, table);
 }

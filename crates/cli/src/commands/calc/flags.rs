@@ -14,6 +14,7 @@ const MOST_CHOICES: usize = 12;
 /// These flags give way to an input of the same name.
 pub const DETAILS: &str = "details";
 pub const OPPONENT: &str = "opponent";
+pub const EXPLAIN: &str = "explain";
 
 /// The flags that every command has.
 pub fn common() -> Command {
@@ -42,6 +43,10 @@ pub fn command(calculator: &Calculator) -> Command {
     if command.get_arguments().all(|arg| arg.get_long() != Some(OPPONENT)) {
         let opponent = Arg::new(OPPONENT).long(OPPONENT).value_name("NAME|LINES").help_heading("Rules");
         command = command.arg(opponent.help("How the other sides of a game choose, where the calculator does not say"));
+    }
+    if command.get_arguments().all(|arg| arg.get_long() != Some(EXPLAIN)) {
+        let explain = Arg::new(EXPLAIN).long(EXPLAIN).value_name("KEY").help_heading("Output");
+        command = command.arg(explain.help("Show the working of one figure: give its key, or TABLE.ROW.COLUMN"));
     }
     Common::augment_args(command).about(one_line(&calculator.doc)).long_about(None)
 }

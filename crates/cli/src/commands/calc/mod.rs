@@ -66,7 +66,9 @@ impl Calc {
         request.inputs = calculator.inputs.iter().filter_map(given).collect();
         opening.common.output.is_brief = matches!(matches.try_get_one(flags::DETAILS), Ok(Some(false)));
         request.opponent = matches.try_get_one(flags::OPPONENT).ok().flatten().cloned();
-        (request.command, request.calculator) = (Some(Command::Calc), calculator.name);
+        request.figure = matches.try_get_one(flags::EXPLAIN).ok().flatten().cloned();
+        let command = if request.figure.is_some() { Command::Explain } else { Command::Calc };
+        (request.command, request.calculator) = (Some(command), calculator.name);
         opening.common.run_on(&rules, &request)
     }
 }

@@ -1,0 +1,94 @@
+//! A calculation's figures one by one, each with its key.
+
+use super::json::keys;
+use super::layout::figures;
+use super::{Calculation, Finding, Sheet, Shown, plain};
+use crate::Value;
+use crate::report::{Cell, Figure};
+use indexmap::IndexSet;
+use theorycraft_ir as ir;
+
+pub(crate) struct Listed {
+    /// The path to its `show` or its cell under `figures` in JSON, such as `by_level.3.damage`.
+    pub key: String,
+    /// The same figure has this in another version of the rules, wherever its row has moved.
+    pub identity: [String; 3],
+    pub label: String,
+    pub cell: Cell,
+    /// That of the calculator's cell.
+    pub ordinal: usize,
+    /// Reports leave it out, or it only names its row.
+    pub is_aside: bool,
+}
+
+impl Calculation {
+    pub(super) fn keys(&self) -> IndexSet<String> {
+        keys(self.parts.iter().map(|part| &part.heading.key))
+    }
+
+    /// A `show` of a struct or of a search has several figures with one key.
+    pub(crate) fn listed(&self) -> Vec<Listed> {
+        let of_part = |(shown, key): (&Shown, String)| match &shown.finding {
+            Finding::Sheet(sheet) => sheet.listed(shown, &key),
+            _ => Vec::from_iter(shown.figures().into_iter().map(|Figure { label, cell }| Listed {
+                key: key.clone(),
+                label: if label.is_empty() { shown.label.clone() } else { format!("{}: {label}", shown.label) },
+                identity: [key.clone(), String::new(), label],
+                cell,
+                ordinal: shown.ordinal.unwrap_or_default(),
+                is_aside: shown.heading.label.is_none(),
+            })),
+        };
+        self.parts.iter().zip(self.keys()).flat_map(of_part).collect()
+    }
+}
+
+impl Shown {
+    fn figures(&self) -> Vec<Figure> {
+        let only = |cell: Cell| vec![Figure::new("", cell)];
+        match &self.finding {
+            Finding::Value(Value(ir::Value::Record(fields))) => figures("", fields, self.format),
+            Finding::Value(value) => only(plain(value, self.format)),
+            Finding::Mean(cell) => only(cell.clone()),
+            Finding::Distribution(answer) if answer.fields.is_empty() => {
+                only(answer.mean_cell(&answer.result, self.format).unwrap_or_default())
+            }
+            Finding::Distribution(answer) => {
+                let mean = |(label, summary)| Some(Figure::new(label, answer.mean_cell(summary, self.format)?));
+                answer.quantities().filter_map(mean).collect()
+            }
+            Finding::Solution(answer) => only(answer.value_cell(answer.format_or(self.format))),
+            Finding::Optimum(answer) => answer.figures(),
+            Finding::Weights(answer) => answer.figures(),
+            Finding::Sheet(_) => Vec::new(),
+        }
+    }
+}
+
+impl Sheet {
+    pub(super) fn column_keys(&self) -> IndexSet<String> {
+        keys(self.headings.iter().map(|heading| &heading.key))
+    }
+
+    fn listed(&self, shown: &Shown, key: &str) -> Vec<Listed> {
+        let (columns, first) = (self.column_keys(), self.headings.iter().position(|it| it.label.is_some()).unwrap_or(0));
+        let (mut all, mut names) = (Vec::new(), IndexSet::new());
+        for (index, row) in self.rows.iter().enumerate() {
+            let Some(Cell { text, number, .. }) = row.get(first).map(|entry| &entry.cell) else { continue };
+            let name = if number.is_some() { format!("{} {text}", self.headings[first].text()) } else { text.clone() };
+            let mut candidates = [name.clone()].into_iter().chain((2..).map(|repeat| format!("{name} ({repeat})")));
+            let name = candidates.find(|it| names.insert(it.clone())).unwrap_or(name);
+            for (at, ((entry, heading), column)) in row.iter().zip(&self.headings).zip(&columns).enumerate() {
+                all.extend(entry.ordinal.map(|ordinal| Listed {
+                    key: format!("{key}.{index}.{column}"),
+                    identity: [key.into(), name.clone(), column.clone()],
+                    label: format!("{}: {name}: {}", shown.label, heading.text()),
+                    cell: entry.cell.clone().without_tiny_chance(),
+                    ordinal,
+                    is_aside: at == first || heading.label.is_none() || shown.heading.label.is_none(),
+                }));
+            }
+        }
+        all
+    }
+}
