@@ -6,6 +6,8 @@ mod caveats;
 mod coach;
 #[path = "../compatibility/program.rs"]
 mod compatibility;
+mod diff;
+mod grids;
 mod limits;
 mod play;
 mod process;

@@ -94,7 +94,8 @@ impl Context {
         let Item::Claim(claim) = &decl.item else { return None };
         let (cases, names) = Checker::for_item(self, id).cases(&claim.over, None, claim.label.span);
         let names = || names.iter().map(|name| (name.name.clone(), name.ty.clone()));
-        let (checker, has_figure) = (Checker::for_item(self, id).given(names()), claim.printed.is_some() || claim.cell.is_some());
+        let (checker, has_figure) =
+            (Checker::for_item(self, id).given(names()), claim.printed.is_some() || claim.cell.is_some());
         let statement = match has_figure {
             true => checker.fixed_body(&claim.statement, Some(&Type::Num), "a figure that is claimed with `is`"),
             false => checker.value_body(&claim.statement, None),
@@ -106,12 +107,15 @@ impl Context {
             );
             return self.accept(Err(error.hint("compare it, or give the printed figure: `… is 12.5`")));
         }
-        let cell = claim.cell.as_ref().map(|cell| Checker::for_item(self, id).given(names()).fixed_body(cell, None, "a cell"));
+        let cell =
+            claim.cell.as_ref().map(|cell| Checker::for_item(self, id).given(names()).fixed_body(cell, None, "a cell"));
         let is_figure = |cell: &&Body| {
-            matches!(cell.expr.node, Node::Column(..)) && matches!(cell.result.present(), Type::Int | Type::Num | Type::Text)
+            matches!(cell.expr.node, Node::Column(..))
+                && matches!(cell.result.present(), Type::Int | Type::Num | Type::Text)
         };
         if let Some(other) = cell.as_ref().filter(|cell| !is_figure(cell) && !cell.effects.broken) {
-            let error = Diagnostic::error(other.expr.span, "`is` takes a printed figure, or a table's cell that holds one");
+            let error =
+                Diagnostic::error(other.expr.span, "`is` takes a printed figure, or a table's cell that holds one");
             return self.accept(Err(error.hint("write `… is 12.5` or `… is row.hp`, or compare two values with `==`")));
         }
         Some(CheckedClaim { cases, statement, cell })
@@ -159,7 +163,8 @@ impl Context {
         let ((table, field), span) = (self.column_of(&cell.expr)?, cell.expr.span);
         let (decl, rows) = (self.decls.get(table), self.rows(table, span)?);
         let column = &decl.params()[field].name;
-        let reasons = decl.params().iter().position(|it| it.name.text.strip_suffix(ERRATUM_SUFFIX) == Some(&column.text));
+        let reasons =
+            decl.params().iter().position(|it| it.name.text.strip_suffix(ERRATUM_SUFFIX) == Some(&column.text));
         let row_of = Lowerer::new(self, Mode::default()).row_of_cell(cell)?.program;
         let (mut cases, mut claims) = (Machine::new(&whole.cases, &[]), Vec::new());
         while let Pause::Emit { args, .. } = self.accept(cases.advance(&whole.cases, &*self.oracle, &self.control))? {
@@ -171,7 +176,8 @@ impl Context {
             let fault = |cause| Diagnostic::error(span, format!("{place}, column `{}`: {cause}", column.text));
             let Some(printed) = self.accept(printed.map_err(fault))? else { continue };
             if claims.len() == MAX_CELLS {
-                return self.accept(Err(Diagnostic::error(span, format!("a claim may cover at most {MAX_CELLS} cells"))));
+                return self
+                    .accept(Err(Diagnostic::error(span, format!("a claim may cover at most {MAX_CELLS} cells"))));
             }
             let reason = reasons.map(|field| rows.text_of(row, field)).filter(|reason| !reason.is_empty());
             claims.push(Claim {
@@ -179,7 +185,13 @@ impl Context {
                 erratum: whole.erratum || reason.is_some(),
                 because: reason.map(str::to_owned).or(whole.because.clone()),
                 printed: Some(printed),
-                cell: Some(PrintedCell { table: decl.name.text.to_string(), row: key, column: self.decls.label(column), place, args }),
+                cell: Some(PrintedCell {
+                    table: decl.name.text.to_string(),
+                    row: key,
+                    column: self.decls.label(column),
+                    place,
+                    args,
+                }),
                 ..whole.clone()
             });
         }
@@ -201,7 +213,8 @@ fn printed_figure(rows: &Rows, row: usize, field: usize, is_whole: bool) -> Resu
 /// The label with the case's value for each `{name}` in it. If it has none, the row's key goes after it.
 fn cell_label(whole: &Claim, mut args: &[Num], key: &str) -> String {
     let filled = whole.names.iter().fold(whole.label.clone(), |label, (name, shape)| {
-        label.replace(&format!("{{{name}}}"), &shape.decode(args.split_off(..shape.width()).unwrap_or_default()).words())
+        label
+            .replace(&format!("{{{name}}}"), &shape.decode(args.split_off(..shape.width()).unwrap_or_default()).words())
     });
     if filled == whole.label { format!("{filled}, {key}") } else { filled }
 }

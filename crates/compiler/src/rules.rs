@@ -4,8 +4,8 @@ use crate::cache::Cache;
 use crate::context::Context;
 use crate::symbols::Declarations;
 use crate::{
-    Calculation, Claim, Compiled, Diagnostics, Enumerator, Errors, Estimator, Files, Input, InputFault, ItemSummary, Outline,
-    Request, Setup, Topic, UnitFiles, Working,
+    Calculation, Claim, Compiled, Diagnostics, Enumerator, Errors, Estimator, Files, Input, InputFault, ItemSummary,
+    Outline, Request, Setup, Topic, UnitFiles, Working,
 };
 use indexmap::IndexSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

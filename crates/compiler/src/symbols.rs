@@ -233,7 +233,8 @@ impl Declarations {
     pub fn visible(&self, scope: &Scope, space: Namespace, name: &Arc<str>) -> Vec<DeclId> {
         let is_inside_std = |id: &DeclId| scope.first().is_some_and(|tier| *tier == [self[*id].unit]);
         let gives_way = |id: &DeclId| self.is_of_added_type(*id) && !is_inside_std(id) && self.is_taken_by_user(name);
-        let mut tiers = scope.iter().map(|tier| self.in_tier(tier, space, name).into_iter().filter(|id| !gives_way(id)));
+        let mut tiers =
+            scope.iter().map(|tier| self.in_tier(tier, space, name).into_iter().filter(|id| !gives_way(id)));
         tiers.find_map(|found| Some(Vec::from_iter(found)).filter(|found| !found.is_empty())).unwrap_or_default()
     }
 

@@ -62,6 +62,8 @@ pub struct Effects {
     pub rolls: Option<Span>,
     pub chooses: Option<Span>,
     pub counters: Vec<Counter>,
+    /// It shows a figure, or uses a command as a value.
+    pub shows: bool,
     /// It holds a fault that is already reported, so it cannot be lowered.
     pub broken: bool,
 }
@@ -402,6 +404,7 @@ impl Effects {
         self.rolls = self.rolls.or(part.rolls.map(|span| call.unwrap_or(span)));
         self.chooses = self.chooses.or(part.chooses.map(|span| call.unwrap_or(span)));
         self.broken |= part.broken;
+        self.shows |= part.shows;
         for counter in &part.counters {
             self.count(Counter { span: call.unwrap_or(counter.span), ..counter.clone() });
         }

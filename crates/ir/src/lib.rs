@@ -26,7 +26,9 @@ pub use label::Label;
 pub use machine::{Machine, Offer, Pause};
 pub use num::{BigRatio, Num};
 pub use ops::{ArithmeticError, BinaryOp, Kind, UnaryOp};
-pub use program::{Block, BlockId, CellKind, ChoiceSite, Exit, Instr, Operand, Program, Slot, SlotInfo, TallyCell, Turn};
+pub use program::{
+    Block, BlockId, CellKind, ChoiceSite, Exit, Instr, Operand, Program, Slot, SlotInfo, TallyCell, Turn,
+};
 pub use question::{Advisor, NoQuestions, Oracle, Question, QuestionKind};
 pub use rng::Rng;
 pub use roll::{MAX_DICE, Roll};

@@ -5,12 +5,12 @@ use theorycraft_ir as ir;
 
 /// The records are all of one length.
 pub(crate) fn write(records: &[Vec<String>]) -> String {
-        // Some spreadsheets split lines at these signs, and would take what follows one for a cell of its own.
-        let splits = records.iter().flatten().any(|cell| cell.contains([';', '\t', '|']));
-        let quotes = if splits { ::csv::QuoteStyle::NonNumeric } else { ::csv::QuoteStyle::Necessary };
-        let mut out = ::csv::WriterBuilder::new().quote_style(quotes).from_writer(Vec::new());
-        records.iter().for_each(|record| out.write_record(record).expect("rows are as long as the header"));
-        String::from_utf8_lossy(&out.into_inner().expect("writing to memory cannot fail")).into_owned()
+    // Some spreadsheets split lines at these signs, and would take what follows one for a cell of its own.
+    let splits = records.iter().flatten().any(|cell| cell.contains([';', '\t', '|']));
+    let quotes = if splits { ::csv::QuoteStyle::NonNumeric } else { ::csv::QuoteStyle::Necessary };
+    let mut out = ::csv::WriterBuilder::new().quote_style(quotes).from_writer(Vec::new());
+    records.iter().for_each(|record| out.write_record(record).expect("rows are as long as the header"));
+    String::from_utf8_lossy(&out.into_inner().expect("writing to memory cannot fail")).into_owned()
 }
 
 pub(crate) fn method_name(method: Method) -> String {

@@ -63,11 +63,11 @@ pub use calc::{Calculation, Calculator, Finding, Input, InputKind, Sheet, Shown}
 pub use caveats::{Caveats, Change, ChangeKind};
 pub use coach::{Advice, Coaching, Habit, Reply};
 pub use diff::{Comparison, Diff, Movement};
-pub use explain::{Explanation, Working};
-pub use grid::{Axis, Grid};
 pub use distribution::{Distribution, Missing, Outcome, Summary};
 pub use error::{Diagnostic, Error, ErrorKind, Place, Result};
+pub use explain::{Explanation, Working};
 pub use files::{Folder, PACK_LIST, Portable, games};
+pub use grid::{Axis, Grid};
 pub use improve::{Improvement, Search};
 pub use inspect::{Check, Entry, Listing, Outline};
 pub use loader::{Loader, Snapshot};

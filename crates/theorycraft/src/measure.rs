@@ -105,7 +105,9 @@ pub(crate) fn measures(program: &Program) -> Vec<(String, Measure)> {
     let mut found: Vec<(String, Measure)> = parts(&program.result).into_iter().filter_map(scalar).collect();
     let (fields, mut start) = (found.len(), 0);
     for cells in program.tallies.chunk_by(|a, b| *a.name == *b.name) {
-        found.extend(is_shown(&cells[0]).then(|| (cells[0].name.to_string(), Measure::Tally(start..start + cells.len()))));
+        found.extend(
+            is_shown(&cells[0]).then(|| (cells[0].name.to_string(), Measure::Tally(start..start + cells.len()))),
+        );
         start += cells.len();
     }
     found.extend(program.tallies.iter().enumerate().filter(|(_, cell)| is_shown(cell)).filter_map(|(index, cell)| {

@@ -95,7 +95,9 @@ impl Optimum {
 
     /// The best build's score, and its value for each name.
     pub(crate) fn figures(&self) -> Vec<Figure> {
-        let input = |(name, value): (&String, &crate::Value)| Figure::new(name, Cell::text(Cell::value(value, Format::Plain).text));
+        let input = |(name, value): (&String, &crate::Value)| {
+            Figure::new(name, Cell::text(Cell::value(value, Format::Plain).text))
+        };
         let score = Figure::new("", self.columns.cell(&self.best, 0));
         [score].into_iter().chain(self.columns.1.iter().zip(self.best.inputs.values()).map(input)).collect()
     }

@@ -69,8 +69,13 @@ impl Rules {
 
     /// Other rules from the same place, as their files have them. With none named, these rules without their settings.
     pub(crate) fn other_version(&self, rules: &[String], control: &Control) -> Result<Rules> {
-        let (store, rules) = if rules.is_empty() { (self.store.clone(), &self.setup.rules[..]) } else { (self.store.afresh().into(), rules) };
-        Ok(Rules::open(store, Setup { rules: rules.into(), ..Setup::default() }, control)?.opposed(self.opposition.clone()))
+        let (store, rules) = if rules.is_empty() {
+            (self.store.clone(), &self.setup.rules[..])
+        } else {
+            (self.store.afresh().into(), rules)
+        };
+        Ok(Rules::open(store, Setup { rules: rules.into(), ..Setup::default() }, control)?
+            .opposed(self.opposition.clone()))
     }
 
     pub(crate) fn opposed(&self, opposition: Opposition) -> Rules {

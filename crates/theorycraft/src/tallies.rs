@@ -48,7 +48,18 @@ impl Tallies {
             let cell = &cells[index];
             let labels = [&cell.name, cell.key.as_ref().unwrap_or(&cell.name)].map(|label| label.words().into());
             let (name, key, mean) = (cell.name.to_string(), cell.key.as_deref().map(str::to_owned), means[index]);
-            Tally { name, key, mean, stderr: None, fraction: None, bounds: None, reached: None, axis: None, cell: index, labels }
+            Tally {
+                name,
+                key,
+                mean,
+                stderr: None,
+                fraction: None,
+                bounds: None,
+                reached: None,
+                axis: None,
+                cell: index,
+                labels,
+            }
         };
         for group in cells[..means.len().min(cells.len())].chunk_by(|a, b| a.name == b.name) {
             let own = first..first + group.len();
@@ -62,7 +73,11 @@ impl Tallies {
                     let Some((low, high)) = used().next().zip(used().next_back()) else { continue };
                     let reached = |index| Some((index..=high).map(ending).sum::<f64>().min(1.0)).filter(|it| *it > 0.0);
                     let axis = || Some(axis.words().to_owned());
-                    all.extend((low..=high).map(|index| Tally { reached: reached(index), axis: axis(), ..tally(index) }));
+                    all.extend((low..=high).map(|index| Tally {
+                        reached: reached(index),
+                        axis: axis(),
+                        ..tally(index)
+                    }));
                 }
             }
         }
@@ -155,8 +170,13 @@ fn curve(axis: &str, keys: &[Tally], suffix: &str, mean: impl Fn(&Tally) -> Cell
         let share = tally.reached.map(|share| Cell::chance(share, f64::from(!is_certain(share)))).unwrap_or_default();
         [key, mean(tally)].into_iter().chain(has_shares.then_some(share)).collect()
     };
-    let columns = [axis.to_owned(), format!("{name}{suffix}")].into_iter().chain(has_shares.then(|| "runs that got so far".into()));
-    Block::titled(format!("{name} by {axis}"), Content::Curve(Table { rows: shown().map(row).collect(), ..Table::new(columns) }))
+    let columns = [axis.to_owned(), format!("{name}{suffix}")]
+        .into_iter()
+        .chain(has_shares.then(|| "runs that got so far".into()));
+    Block::titled(
+        format!("{name} by {axis}"),
+        Content::Curve(Table { rows: shown().map(row).collect(), ..Table::new(columns) }),
+    )
 }
 
 impl Serialize for Tallies {
@@ -170,9 +190,12 @@ impl Serialize for Tallies {
         let fractions = self.nested(|tally| tally.fraction.clone().map(Json::from));
         let at_least = self.nested(|tally| finite_ends(tally.bounds?)[0].map(Json::from));
         let reached = self.nested(|tally| tally.reached.map(Json::from));
-        for (name, figures) in
-            [("tally_stderrs", stderrs), ("tally_fractions", fractions), ("tallies_at_least", at_least), ("tallies_reached", reached)]
-        {
+        for (name, figures) in [
+            ("tally_stderrs", stderrs),
+            ("tally_fractions", fractions),
+            ("tallies_at_least", at_least),
+            ("tallies_reached", reached),
+        ] {
             if !figures.is_empty() {
                 fields.serialize_entry(name, &figures)?;
             }

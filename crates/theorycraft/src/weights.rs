@@ -80,7 +80,11 @@ impl Weights {
 
     /// What a point of each name is worth.
     pub(crate) fn figures(&self) -> Vec<Figure> {
-        self.weights.iter().zip(&self.columns.1).map(|(weight, label)| Figure::new(label, self.per_point(weight))).collect()
+        self.weights
+            .iter()
+            .zip(&self.columns.1)
+            .map(|(weight, label)| Figure::new(label, self.per_point(weight)))
+            .collect()
     }
 
     fn new(found: &trials::Weights, study: &Study, measure: String, plan: &Plan) -> Weights {

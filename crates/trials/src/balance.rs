@@ -49,7 +49,8 @@ impl Work<'_> {
     pub fn balance(&self, plan: &Plan, target: f64) -> Result<Vec<Balanced>, Diagnostic> {
         let (varied, others) = self.study.space.axes.split_last().expect("something is varied");
         let starts = Space { axes: others.to_vec(), filter: None }.list(MOST_ROWS, self.control)?;
-        let starts = starts.ok_or_else(|| Diagnostic::limit(format!("there are too many rows: the most is {MOST_ROWS}")))?;
+        let starts =
+            starts.ok_or_else(|| Diagnostic::limit(format!("there are too many rows: the most is {MOST_ROWS}")))?;
         let steps = || varied.values.windows(2).map(|pair| pair[0][0].compare(pair[1][0]));
         let is_ordered = varied.shape.is_numeric() && (steps().all(|it| it.is_lt()) || steps().all(|it| it.is_gt()));
         let last = varied.values.len() as u32 - 1;
@@ -59,7 +60,8 @@ impl Work<'_> {
         let control = &self.control.part(self.control.limits);
         let (mut tried, mut states) = (0, plan.states_for(rows.len()));
         loop {
-            let wanted = rows.iter().enumerate().flat_map(|(index, row)| row.wanted().into_iter().map(move |at| (index, at)));
+            let wanted =
+                rows.iter().enumerate().flat_map(|(index, row)| row.wanted().into_iter().map(move |at| (index, at)));
             let wanted: Vec<_> = wanted.collect();
             if wanted.is_empty() {
                 return rows.iter().map(Row::balanced).collect();
@@ -76,7 +78,9 @@ impl Work<'_> {
                 cheap.iter().zip(scores).for_each(|(&index, score)| scored[index] = score.exact(&builds[index]));
             }
             let rest: Vec<_> = (0..builds.len()).filter(|&index| scored[index].is_none()).collect();
-            for (&index, sums) in rest.iter().zip(work.all_sampled(plan, rest.iter().map(|&it| &builds[it]), 0..plan.runs)?) {
+            for (&index, sums) in
+                rest.iter().zip(work.all_sampled(plan, rest.iter().map(|&it| &builds[it]), 0..plan.runs)?)
+            {
                 scored[index] = Some(sums.scored(builds[index].clone()));
             }
             for (&(row, at), scored) in wanted.iter().zip(scored.into_iter().flatten()) {
@@ -97,8 +101,10 @@ impl Row {
 
     /// The values that have a mean, in order.
     fn points(&self) -> Vec<Point> {
-        let point = |(&at, scored): (&u32, &Scored)| {
-            Point { at, gap: scored.figures[0].mean - self.target, stderr: scored.figures[0].stderr }
+        let point = |(&at, scored): (&u32, &Scored)| Point {
+            at,
+            gap: scored.figures[0].mean - self.target,
+            stderr: scored.figures[0].stderr,
         };
         self.known.iter().map(point).filter(|point| !point.gap.is_nan()).collect()
     }
@@ -111,8 +117,11 @@ impl Row {
             all
         };
         let points = self.points();
-        let parts = if self.is_ordered { SCANNED_PARTS[usize::from(!self.is_monotonic(&points))] } else { self.last.max(1) };
-        let scan = unknown((0..=parts).map(|part| (u64::from(self.last) * u64::from(part) / u64::from(parts)) as u32).collect());
+        let parts =
+            if self.is_ordered { SCANNED_PARTS[usize::from(!self.is_monotonic(&points))] } else { self.last.max(1) };
+        let scan = unknown(
+            (0..=parts).map(|part| (u64::from(self.last) * u64::from(part) / u64::from(parts)) as u32).collect(),
+        );
         let (Some(nearest), true) = (nearest(&points), scan.is_empty()) else { return scan };
         let middle = |pair: &[Point]| pair[0].at.midpoint(pair[1].at);
         let crossings = unknown(crossings(&points).take(MOST_CROSSINGS).map(middle).collect());
@@ -144,15 +153,18 @@ impl Row {
     fn fitting(&self, points: &[Point], nearest: usize) -> [usize; 2] {
         let best = points[nearest];
         let fits = |point: &&Point| {
-            self.is_ordered && point.gap.abs() <= (STANDARD_ERRORS[0] * point.stderr).max(best.gap.abs() + self.tolerance(best))
+            self.is_ordered
+                && point.gap.abs() <= (STANDARD_ERRORS[0] * point.stderr).max(best.gap.abs() + self.tolerance(best))
         };
-        let (before, after) = (points[..nearest].iter().rev().take_while(fits), points[nearest + 1..].iter().take_while(fits));
+        let (before, after) =
+            (points[..nearest].iter().rev().take_while(fits), points[nearest + 1..].iter().take_while(fits));
         [nearest - before.count(), nearest + after.count()]
     }
 
     fn balanced(&self) -> Result<Balanced, Diagnostic> {
         let points = self.points();
-        let refusal = || Diagnostic::new(theorycraft_ir::Severity::Error, "no value gives a mean, as runs may never end");
+        let refusal =
+            || Diagnostic::new(theorycraft_ir::Severity::Error, "no value gives a mean, as runs may never end");
         let place = nearest(&points).ok_or_else(refusal)?;
         let (best, fits) = (points[place], self.fitting(&points, place).map(|at| points[at].at));
         let is_apart = |pair: &&[Point]| self.is_ordered && (pair[1].at < fits[0] || pair[0].at > fits[1]);

@@ -10,7 +10,8 @@ use theorycraft::report::Report;
 
 const STYLES: [&str; 3] = ["report/theme.css", "report/table.css", "report/report.css"];
 /// Each comes after those that it imports.
-const MODULES: [&str; 10] = ["dom", "bars", "table", "plot", "histogram", "curve", "working", "report", "compare", "standalone"];
+const MODULES: [&str; 10] =
+    ["dom", "bars", "table", "plot", "histogram", "curve", "working", "report", "compare", "standalone"];
 
 /// A whole HTML document: the report under `title`, and what gives the same answer again.
 /// That is a `command` or a link, and the names and texts of the `files` that it reads.

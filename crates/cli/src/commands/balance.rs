@@ -36,7 +36,8 @@ impl Balance {
     pub fn run(self) -> Result<Status> {
         let mut request = self.expression.request(Command::Balance, self.scoring);
         self.goal.fill(&mut request);
-        (request.vary, request.target, request.each, request.of) = (vec![self.vary], Some(self.target), self.each, self.of);
+        (request.vary, request.target, request.each, request.of) =
+            (vec![self.vary], Some(self.target), self.each, self.of);
         let (common, control) = (&self.expression.common, self.expression.common.control());
         let (rules, response) = common.respond(&request, &control)?;
         let status = common.output.finish(&rules, &response, &control)?;

@@ -46,7 +46,9 @@ impl Diff {
             [new] if !request.rules.is_empty() => (request.rules.clone(), vec![game_in_any_case(new)]),
             [only] => (Vec::new(), with_shared(only)),
             _ if !request.rules.is_empty() => (Vec::new(), request.rules.clone()),
-            _ => return Err(Error::fault("name the rules to compare", Some("write `diff old.rules new.rules`".into()))),
+            _ => {
+                return Err(Error::fault("name the rules to compare", Some("write `diff old.rules new.rules`".into())));
+            }
         };
         (request.calculator, request.inputs) = (self.calc.unwrap_or_default(), self.input);
         (request.strategy, request.opponent) = (self.strategy, self.opponent);

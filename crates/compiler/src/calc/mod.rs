@@ -80,7 +80,9 @@ impl Context {
         opponent: Option<&str>,
         estimator: Estimator<'_>,
     ) -> Option<Calculation> {
-        self.with_form(name, given, |context, body, form| context.run_calculator(body, form, given, opponent, estimator))
+        self.with_form(name, given, |context, body, form| {
+            context.run_calculator(body, form, given, opponent, estimator)
+        })
     }
 
     /// Does `work` with the calculator's body and its inputs, in rules that have the constants and cells that were given.

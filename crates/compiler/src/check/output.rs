@@ -75,6 +75,7 @@ impl Checker<'_> {
 
     fn cell(&mut self, cell: &ast::Cell) -> Option<Cell> {
         let heading = self.heading(&cell.heading);
+        self.effects.shows = true;
         let content = self.content(cell)?;
         let format = match &cell.format {
             None => Format::Plain,
@@ -142,6 +143,7 @@ impl Checker<'_> {
     pub(super) fn means(&mut self, call: &ast::Call, span: Span) -> Option<Expr> {
         let (_, verb, params) = VERBS.iter().find(|verb| verb.0 == &*call.name.text)?;
         let job = self.nested(|checker| checker.job(call, *verb, params, &ast::Over::default()))?;
+        self.effects.shows = true;
         let rolled = Some(&job.inner.expr.ty).filter(|ty| **ty != Type::Error)?;
         let has_goal = matches!(verb, Verb::Solve | Verb::Coach);
         let Some(ty) = (if has_goal { Some(Type::Num) } else { rolled.mean() }) else {

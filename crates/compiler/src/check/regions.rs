@@ -43,6 +43,7 @@ impl Checker<'_> {
         self.exits = outer_exits;
         let effects = std::mem::replace(&mut self.effects, outer_effects);
         self.effects.broken |= effects.broken;
+        self.effects.shows |= effects.shows;
         let mut captured: Vec<_> = self.reads[reads..].iter().copied().filter(|&id| id < first_own).collect();
         // A strategy may look at any variable that is in scope at a `choose` written in this part.
         captured.extend(effects.chooses.iter().flat_map(|_| &self.visible));

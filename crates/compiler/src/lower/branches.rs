@@ -95,7 +95,9 @@ impl Lowerer<'_> {
     /// Runs the arm `arm_of[index]`.
     fn switch(&mut self, index: Operand, arm_of: &[usize], arms: &[&Expr], ty: &Type) -> Flow<Scalars> {
         let literals: Option<Scalars> = arm_of.iter().map(|&arm| arms[arm].literal().map(Operand::from)).collect();
-        if let Some(literals) = literals.filter(|literals| ty.is_scalar() && !literals.is_empty() && !self.out.mode.explains) {
+        if let Some(literals) =
+            literals.filter(|literals| ty.is_scalar() && !literals.is_empty() && !self.out.mode.explains)
+        {
             return Ok(vec![self.select(literals, index)]);
         }
         let blocks: Vec<_> = arms.iter().map(|_| self.out.builder.block()).collect();

@@ -12,7 +12,7 @@ impl Lowerer<'_> {
         let views = self.arguments(call)?;
         self.mark_arguments(call, &views);
         if let Target::Function(body) = &call.target {
-            return self.inline(body, views);
+            return if self.is_deferred(call) { self.defer(body, views, span) } else { self.inline(body, views) };
         }
         let values: Vec<Scalars> = views.iter().map(|view| self.read(view, span)).collect::<Flow<_>>()?;
         self.apply(&call.target, &values, span)

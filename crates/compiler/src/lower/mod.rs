@@ -66,6 +66,8 @@ pub struct Mode {
     pub estimates: bool,
     /// Every expression is marked, so that a run's working can be shown.
     pub explains: bool,
+    /// The larger calls are not marked inside. Each is run again by itself if the working comes to it.
+    pub defers_calls: bool,
     pub strategy: ActiveStrategy,
     /// The play of the other sides, whose choices are then never open. Without it they follow `strategy` too.
     pub opponent: Option<ActiveStrategy>,

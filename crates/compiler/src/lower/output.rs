@@ -95,8 +95,10 @@ impl Lowerer<'_> {
 
     pub(super) fn means(&mut self, job: &Job, ty: &Type, span: Span) -> Flow<Scalars> {
         if !self.out.mode.estimates {
-            let error =
-                Diagnostic::error(span, "a command gives a value only in a calculator or a claim, outside what it rolls");
+            let error = Diagnostic::error(
+                span,
+                "a command gives a value only in a calculator or a claim, outside what it rolls",
+            );
             return self.fail(error.hint("`mean(…)` and `prob(…)` give an exact one anywhere"));
         }
         let (plan, args) = self.job(job, span)?;
@@ -147,8 +149,9 @@ impl Lowerer<'_> {
                 (ContentPlan::Text(template), args)
             }
             Content::Job(job) => {
+                let (plan, args) = self.job(job, span)?;
                 self.mark_job(job)?;
-                self.job(job, span).map(|(plan, args)| (ContentPlan::Job(Box::new(plan)), args))?
+                (ContentPlan::Job(Box::new(plan)), args)
             }
         };
         self.emit(Event::Cell(CellPlan { format: cell.format, content }), args);

@@ -20,9 +20,8 @@ pub struct CounterCells {
 impl Lowerer<'_> {
     /// Every tally that the rules could reach gets its cells, so the answer's form does not depend on the arguments.
     pub(super) fn add_counter(&mut self, counter: &Counter) -> Flow<()> {
-        let clashes = |other: &&Counter| {
-            *other.name == *counter.name && discriminant(&other.keys) != discriminant(&counter.keys)
-        };
+        let clashes =
+            |other: &&Counter| *other.name == *counter.name && discriminant(&other.keys) != discriminant(&counter.keys);
         if let Some(other) = self.out.counters.iter().map(|cells| &cells.counter).find(clashes) {
             let has_bare = [other, counter].iter().any(|it| matches!(it.keys, CounterKeys::None));
             let ways = if has_bare { "with and without a key" } else { "with numbers and with names as its keys" };
@@ -34,9 +33,8 @@ impl Lowerer<'_> {
         let cell = |name: &Label, key: Option<Label>, kind: CellKind| TallyCell { name: name.clone(), key, kind };
         match &counter.keys {
             CounterKeys::None => cells.push(cell(&counter.name, None, CellKind::Plain)),
-            CounterKeys::Named(keys) => {
-                cells.extend(keys.names.labels.iter().map(|key| cell(&counter.name, Some(key.clone()), CellKind::Plain)))
-            }
+            CounterKeys::Named(keys) => cells
+                .extend(keys.names.labels.iter().map(|key| cell(&counter.name, Some(key.clone()), CellKind::Plain))),
             CounterKeys::Numbers(axis) => {
                 let keys = || (0..=MAX_TALLY_KEY).map(|key| Some(key.to_string().into()));
                 let hidden = Label::from(format!("highest key of {}", counter.name));
@@ -52,7 +50,8 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn tally(&mut self, counter: &Counter, key: Option<&Expr>, amount: &Expr) -> Flow<()> {
-        let (span, values) = (key.map_or(counter.span, |key| key.span), self.lower_all(key.into_iter().chain([amount]))?);
+        let (span, values) =
+            (key.map_or(counter.span, |key| key.span), self.lower_all(key.into_iter().chain([amount]))?);
         let values = values.concat();
         let (key, amount) = if key.is_some() { (values[0], values[1]) } else { (Operand::int(0), values[0]) };
         let cells = self.out.counters.iter().find(|cells| cells.counter.is_same(counter));

@@ -4,7 +4,7 @@
 
 use super::{Event, Flow, Lowerer, Scalars, View};
 use crate::symbols::DeclId;
-use crate::typed::{Call, Constant, Expr, Job, Local, LocalId, Node, Reduction, Subprogram, Target, Test};
+use crate::typed::{Body, Call, Constant, Expr, Job, Local, LocalId, Node, Reduction, Subprogram, Target, Test};
 use crate::types::Type;
 use indexmap::IndexMap;
 use std::rc::Rc;
@@ -13,6 +13,8 @@ use theorycraft_ir::{BinaryOp, Num, Operand, Shape, Span};
 
 /// A working does not show a value with more scalars than this.
 const WIDEST_SHOWN: usize = 24;
+/// A function of up to this many expressions costs less to mark than to compile again.
+const LARGEST_UNDEFERRED: usize = 30;
 
 /// An expression, as a working needs it.
 pub struct Term {
@@ -30,17 +32,33 @@ pub enum Role {
     /// It is an assignment such as `+=`.
     Change(BinaryOp),
     Constant(Arc<Constant>),
-    Cell { table: DeclId, field: usize },
+    Cell {
+        table: DeclId,
+        field: usize,
+    },
     /// `body` is the place of the function's block.
-    Call { function: Option<DeclId>, body: Span },
+    Call {
+        function: Option<DeclId>,
+        body: Span,
+    },
+    /// It is a call that was not marked inside, and that has captured its arguments.
+    Deferred(Arc<Body>),
+    /// It is one scalar of what a deferred call gave.
+    Part(usize),
     /// Holds the place of each arm that has words for its condition, with those words.
-    Branch { arms: Vec<(Span, String)>, is_weighted: bool },
+    Branch {
+        arms: Vec<(Span, String)>,
+        is_weighted: bool,
+    },
     Block,
     Return,
     Statement,
     /// It is a text with values in it.
     Text,
-    Aggregate { reduction: Reduction, value: Span },
+    Aggregate {
+        reduction: Reduction,
+        value: Span,
+    },
     Question(Question),
     /// It comes from outside the rules.
     Input,
@@ -62,11 +80,23 @@ pub enum Mark {
     /// Its values are the term's, unless that has too many.
     End,
     /// The open term takes scalars of a variable as its own, from `at` on. Further values are those of a capture.
-    Load { variable: usize, width: usize, at: usize },
+    Load {
+        variable: usize,
+        width: usize,
+        at: usize,
+    },
     /// A variable takes the value of the open term's part at `from`. An assignment depends on the branch around it.
-    Store { variable: usize, width: usize, from: Span, is_assignment: bool },
+    Store {
+        variable: usize,
+        width: usize,
+        from: Span,
+        is_assignment: bool,
+    },
     /// A variable takes the next scalars that were given from outside the program.
-    Given { variable: usize, width: usize },
+    Given {
+        variable: usize,
+        width: usize,
+    },
 }
 
 #[derive(Default)]
@@ -161,14 +191,36 @@ impl Lowerer<'_> {
     }
 
     fn mark_captures(&mut self, captures: &[Local], span: Span) -> Flow<()> {
+        let views: Vec<_> = captures.iter().map(|local| self.local(local.id, span)).collect::<Flow<_>>()?;
+        self.mark_captured(&views, span)
+    }
+
+    fn mark_captured(&mut self, views: &[View], span: Span) -> Flow<()> {
         let mut at = 0;
-        for local in captures {
-            let view = self.local(local.id, span)?;
-            let scalars = self.read(&view, span)?;
-            self.mark_load(&view, at, scalars);
+        for view in views {
+            let scalars = self.read(view, span)?;
+            self.mark_load(view, at, scalars);
             at += view.width;
         }
         Ok(())
+    }
+
+    /// A call can be run again if all that it does is to give a value.
+    pub(super) fn is_deferred(&self, call: &Call) -> bool {
+        let (Target::Function(body), true) = (&call.target, self.out.mode.explains && self.out.mode.defers_calls)
+        else {
+            return false;
+        };
+        let only_gives = body.effects.rolls.or(body.effects.chooses).is_none() && !body.effects.shows;
+        only_gives && body.expr.size > LARGEST_UNDEFERRED && call.args.iter().all(|arg| !arg.by_reference)
+    }
+
+    pub(super) fn defer(&mut self, body: &Body, views: Vec<View>, span: Span) -> Flow<Scalars> {
+        self.mark_captured(&views, span)?;
+        self.out.mode.explains = false;
+        let scalars = self.inline(body, views);
+        self.out.mode.explains = true;
+        scalars
     }
 
     /// Reads the place that an assignment such as `+=` changes.
@@ -209,7 +261,8 @@ impl Lowerer<'_> {
 
     /// A function's parameters take their values, and a struct or an array that is built keeps those of its parts.
     pub(super) fn mark_arguments(&mut self, call: &Call, views: &[View]) {
-        let keeps_them = matches!(call.target, Target::Function(_) | Target::Gather | Target::Update(_) | Target::Spread(_));
+        let keeps_them =
+            matches!(call.target, Target::Function(_) | Target::Gather | Target::Update(_) | Target::Spread(_));
         if !self.out.mode.explains || !keeps_them {
             return;
         }
@@ -218,7 +271,8 @@ impl Lowerer<'_> {
             self.mark_store(&views[position], span, false);
         }
         let in_turn = |sources: Vec<usize>| {
-            let place = |at: &mut usize, source: usize| Some((source, std::mem::replace(at, *at + views[source].width)));
+            let place =
+                |at: &mut usize, source: usize| Some((source, std::mem::replace(at, *at + views[source].width)));
             sources.into_iter().scan(0, place).collect()
         };
         let places: Vec<_> = match &call.target {
@@ -241,7 +295,12 @@ impl Lowerer<'_> {
             Node::Literal(_) => Role::Literal,
             Node::Local(_) | Node::Field(..) | Node::Index(..) => Role::Read(self.declaration_of(expr)),
             Node::Constant(constant) => Role::Constant(constant.clone()),
-            Node::Column(..) => self.context.column_of(expr).map_or(Role::Operation, |(table, field)| Role::Cell { table, field }),
+            Node::Column(..) => {
+                self.context.column_of(expr).map_or(Role::Operation, |(table, field)| Role::Cell { table, field })
+            }
+            Node::Call(call @ Call { target: Target::Function(body), .. }) if self.is_deferred(call) => {
+                Role::Deferred(body.clone())
+            }
             Node::Call(Call { target: Target::Function(body), .. }) => {
                 Role::Call { function: body.item, body: body.expr.span }
             }
@@ -262,7 +321,9 @@ impl Lowerer<'_> {
             }
             Node::Block(_) => Role::Block,
             Node::Return(_) => Role::Return,
-            Node::Aggregate(aggregate) => Role::Aggregate { reduction: aggregate.reduction, value: aggregate.value.span },
+            Node::Aggregate(aggregate) => {
+                Role::Aggregate { reduction: aggregate.reduction, value: aggregate.value.span }
+            }
             Node::Call(_) | Node::Contains(..) => Role::Operation,
             _ => Role::Statement,
         }

@@ -2,6 +2,7 @@
 
 use super::{Chance, Enumerator};
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 use theorycraft_ir::{
     BinaryOp, Control, Exit, Instr, Kind, Machine, Num, Operand, Oracle, Program, Rng, Shape, Slot, SlotInfo, Span,
@@ -23,7 +24,12 @@ pub struct Path {
 }
 
 /// There is nothing if the paths are too many.
-pub fn paths(program: &Program, enumerate: Enumerator<'_>, oracle: &dyn Oracle, control: &Control) -> Option<Vec<Path>> {
+pub fn paths(
+    program: &Program,
+    enumerate: Enumerator<'_>,
+    oracle: &dyn Oracle,
+    control: &Control,
+) -> Option<Vec<Path>> {
     if program.acceptance.is_some() {
         return None;
     }
@@ -81,7 +87,8 @@ fn with_path_number(program: &Program) -> Program {
     let [number, unit, digit] = [0, 1, 2].map(|at| Slot((program.slots.len() + at) as u32));
     numbered.slots.extend([0; 3].map(|_| SlotInfo { kind: Kind::Int, name: None }));
     let has_mean = program.result.is_numeric();
-    let fields = [("path".into(), Shape::Int)].into_iter().chain(has_mean.then(|| ("result".into(), program.result.clone())));
+    let fields =
+        [("path".into(), Shape::Int)].into_iter().chain(has_mean.then(|| ("result".into(), program.result.clone())));
     (numbered.result, numbered.tallies) = (Shape::Struct(fields.collect()), Vec::new());
     let binary = |to: Slot, op, right: Operand| Instr::Binary { to, op, kind: Kind::Int, left: to.into(), right, span };
     for block in &mut numbered.blocks {
@@ -110,6 +117,18 @@ fn with_path_number(program: &Program) -> Program {
     let start = [(number, 0), (unit, 1)].map(|(to, value)| Instr::Copy { to, from: Operand::int(value) });
     numbered.blocks[0].instrs.splice(0..0, start);
     numbered
+}
+
+/// The events whose values a roll may flow into.
+pub fn rolled_events(program: &Program) -> FxHashSet<usize> {
+    let is_rolled = rolled_slots(program);
+    let event = |instr: &Instr| match instr {
+        Instr::Emit { event, args } if args.iter().filter_map(|it| it.slot()).any(|it| is_rolled[it.index()]) => {
+            Some(*event)
+        }
+        _ => None,
+    };
+    program.instrs().filter_map(event).collect()
 }
 
 /// Whether a roll may flow into each slot.

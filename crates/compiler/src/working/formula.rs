@@ -25,7 +25,8 @@ pub struct Formula {
 
 /// Source text on one line, without its comments.
 pub fn one_line(text: &str) -> String {
-    let code = text.split('\n').map(|line| if line.contains('"') { line } else { line.split('#').next().unwrap_or(line) });
+    let code =
+        text.split('\n').map(|line| if line.contains('"') { line } else { line.split('#').next().unwrap_or(line) });
     let mut line = String::new();
     for letter in code.collect::<Vec<_>>().join(" ").chars() {
         if !letter.is_whitespace() || !line.ends_with(' ') {
@@ -71,19 +72,22 @@ impl Formula {
 
     fn spliced(own: &Rc<Evaluation>, sources: &Sources) -> Formula {
         let whole = own.term.span;
-        let is_inside = |it: Span| it.file == whole.file && whole.start <= it.start && it.end <= whole.end && it != whole;
+        let is_inside =
+            |it: Span| it.file == whole.file && whole.start <= it.start && it.end <= whole.end && it != whole;
         let mut parts: Vec<_> = own.parts.iter().filter(|part| is_inside(part.term.span)).collect();
         parts.sort_by_key(|part| part.term.span.start);
         let text = sources.text(whole);
         let is_call = text.split_once('(').is_some_and(|it| it.0.chars().all(|c| c.is_alphanumeric() || c == '_'));
-        let is_atom = parts.is_empty() || is_call && parts.iter().all(|it| it.term.span.end < whole.end) && !text.starts_with('(');
+        let is_atom = parts.is_empty()
+            || is_call && parts.iter().all(|it| it.term.span.end < whole.end) && !text.starts_with('(');
         let (mut formula, mut start) = (Formula { span: whole, is_atom, ..Formula::default() }, whole.start);
         for part in parts {
             let span = part.term.span;
             if span.start >= start {
                 formula.push(&one_line(sources.text(Span { start, end: span.start, ..whole })));
                 let is_replaced = matches!(part.term.role, Role::Branch { .. } | Role::Block);
-                let is_enclosed = formula.text.trim_end().ends_with(['(', ',', ':']) && sources.text(Span { start: span.end, ..whole }).trim_start().starts_with([')', ',']);
+                let is_enclosed = formula.text.trim_end().ends_with(['(', ',', ':'])
+                    && sources.text(Span { start: span.end, ..whole }).trim_start().starts_with([')', ',']);
                 formula.append(Formula::of(part, sources), is_replaced && !is_enclosed);
                 start = span.end;
             }
@@ -122,9 +126,8 @@ pub fn outcome(branch: &Evaluation) -> String {
     match arms.iter().find(|it| Some(it.0) == arm) {
         Some((_, words)) => words.clone(),
         None if !matches!(condition.term.shape, theorycraft_ir::Shape::Optional(_)) => decoded().words(),
-        None if branch.parts.len() > 1 && !condition.scalars.is_empty() && !held(branch) => "none".into(),
-        None if held(branch) => "there".into(),
-        None => "none".into(),
+        None if condition.scalars.is_empty() => "as it is".into(),
+        None => if held(branch) { "not none" } else { "none" }.into(),
     }
 }
 

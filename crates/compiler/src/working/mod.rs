@@ -1,7 +1,7 @@
 //! Explains a figure as a guide would: its named steps, down to inputs, table cells and settings.
 //!
 //! The rules are lowered with marks and run in the interpreter. `trace` records where each value came from, which is a
-//! dynamic slice (Korel and Laski, 1988), and `steps` writes out the part that the figure rests on.
+//! dynamic slice, and `steps` writes out the part that the figure rests on.
 
 mod cases;
 mod formula;
@@ -11,9 +11,10 @@ mod trace;
 
 use crate::calc::take_means;
 use crate::context::Context;
-use crate::lower::{Event, Lowered, Lowerer, Mode};
+use crate::lower::{Event, Lowered, Lowerer, Mode, Role, Term};
 use crate::typed::{Body, Constant};
 use crate::{Claim, Estimator, Request};
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 use steps::Draft;
@@ -24,7 +25,12 @@ use trace::{Evaluation, Origins, Tracer};
 pub enum Topic<'a> {
     Expression(&'a Request),
     /// The cell with this [`Cell::ordinal`](crate::Cell::ordinal), in a calculator that is given these inputs.
-    Figure { calculator: &'a str, given: &'a [(String, String)], opponent: Option<&'a str>, cell: usize },
+    Figure {
+        calculator: &'a str,
+        given: &'a [(String, String)],
+        opponent: Option<&'a str>,
+        cell: usize,
+    },
     /// A claim, for one list of its arguments.
     Claim(&'a Claim, &'a [Num]),
 }
@@ -85,6 +91,8 @@ struct Explainer<'a> {
     estimator: Estimator<'a>,
     enumerate: Enumerator<'a>,
     questions: usize,
+    /// Each deferred call that has been run again, by its address, beside the call with its inside.
+    opened: FxHashMap<usize, [Rc<Evaluation>; 2]>,
 }
 
 struct Traced {
@@ -95,7 +103,12 @@ struct Traced {
 }
 
 impl Context {
-    pub fn explain(&mut self, topic: Topic<'_>, estimator: Estimator<'_>, enumerate: Enumerator<'_>) -> Option<Working> {
+    pub fn explain(
+        &mut self,
+        topic: Topic<'_>,
+        estimator: Estimator<'_>,
+        enumerate: Enumerator<'_>,
+    ) -> Option<Working> {
         let mode = Mode { explains: true, estimates: true, ..Mode::default() };
         let (body, args, mode, cell): (Arc<Body>, Vec<Arc<[Num]>>, _, _) = match topic {
             Topic::Expression(request) => {
@@ -111,17 +124,22 @@ impl Context {
             Topic::Figure { calculator, given, opponent, cell } => {
                 return self.with_form(calculator, given, |context, body, form| {
                     let mode = Mode { calculator: true, opponent: context.given_opponent(opponent)?, ..mode };
-                    Explainer { context, estimator, enumerate, questions: 0 }.body(body, &form.args?, mode, Some(cell))
+                    Explainer::new(context, estimator, enumerate).body(body, &form.args?, mode, Some(cell))
                 });
             }
         };
-        Explainer { context: self, estimator, enumerate, questions: 0 }.body(&body, &args, mode, cell)
+        Explainer::new(self, estimator, enumerate).body(&body, &args, mode, cell)
     }
 }
 
-impl Explainer<'_> {
+impl<'a> Explainer<'a> {
+    fn new(context: &'a mut Context, estimator: Estimator<'a>, enumerate: Enumerator<'a>) -> Explainer<'a> {
+        Explainer { context, estimator, enumerate, questions: 0, opened: FxHashMap::default() }
+    }
+
     fn body(&mut self, body: &Body, args: &[Arc<[Num]>], mode: Mode, cell: Option<usize>) -> Option<Working> {
-        let lowered = Lowerer::new(self.context, Mode { explains: true, ..mode }).with_values(body, args)?;
+        let mode = Mode { explains: true, defers_calls: body.effects.rolls.is_none(), ..mode };
+        let lowered = Lowerer::new(self.context, mode).with_values(body, args)?;
         let given = vec![Some(Evaluation::input()); args.iter().map(|arg| arg.len()).sum()];
         let mut root = Draft::new(WorkingKind::Step, String::new(), None);
         if body.effects.rolls.is_some() {
@@ -139,20 +157,50 @@ impl Explainer<'_> {
     }
 
     fn trace_constant(&mut self, constant: &Constant) -> Option<Rc<Evaluation>> {
-        let lowered = Lowerer::new(self.context, Mode { explains: true, ..Mode::default() }).with_values(&constant.body, &[])?;
-        self.trace(&lowered, Vec::new(), 0, None).ok()?.result
+        self.trace_body(&constant.body, &[], Vec::new())
+    }
+
+    /// What a body gives that does not roll, unless it is too long to follow.
+    fn trace_body(&mut self, body: &Body, mut scalars: &[Num], given: Origins) -> Option<Rc<Evaluation>> {
+        let args: Vec<_> =
+            body.params.iter().map(|it| scalars.split_off(..it.ty.width()).unwrap_or_default().into()).collect();
+        let mode = Mode { explains: true, defers_calls: true, calculator: true, ..Mode::default() };
+        let lowered = Lowerer::new(self.context, mode).with_values(body, &args)?;
+        self.trace(&lowered, given, 0, None).ok()?.result
+    }
+
+    /// A deferred call with its inside. Any other evaluation is whole already.
+    fn opened(&mut self, own: &Rc<Evaluation>) -> Rc<Evaluation> {
+        let (Role::Deferred(body), key) = (&own.term.role, Rc::as_ptr(own).addr()) else { return own.clone() };
+        if !self.opened.contains_key(&key) {
+            let role = Role::Call { function: body.item, body: body.expr.span };
+            let mut call = Evaluation::new(Arc::new(Term { span: own.term.span, shape: own.term.shape.clone(), role }));
+            call.scalars.clone_from(&own.scalars);
+            call.parts.extend(self.trace_body(body, &own.captured, own.origins.clone()));
+            let result = call.parts.first().filter(|_| own.is_compound());
+            call.origins = result.map(|result| result.origins_of(own.term.shape.width())).unwrap_or_default();
+            self.opened.insert(key, [own.clone(), Rc::new(call)]);
+        }
+        self.opened[&key][1].clone()
     }
 
     /// Follows one run to its end, or as far as a calculator's `cell`.
-    fn trace(&mut self, lowered: &Lowered, given: Origins, run: u64, cell: Option<usize>) -> Result<Traced, Diagnostic> {
+    fn trace(
+        &mut self,
+        lowered: &Lowered,
+        given: Origins,
+        run: u64,
+        cell: Option<usize>,
+    ) -> Result<Traced, Diagnostic> {
         let (program, mut tracer, mut cells) = (&lowered.program, Tracer::new(given), 0);
         let (mut machine, mut rng) = (Machine::new(program, &[]), Rng::for_run(cases::SEED, run));
+        let rolled = cases::rolled_events(program);
         let result = loop {
             match machine.advance(program, &*self.context.oracle, &self.context.control)? {
                 Pause::Roll { roll, .. } => machine.resume(rng.roll(&roll)),
                 Pause::Choose { advised, .. } => machine.resume(advised),
                 Pause::Emit { event, args } => match &lowered.events[event] {
-                    Event::Mark(mark, depth) => tracer.take(mark, *depth, args)?,
+                    Event::Mark(mark, depth) => tracer.take(mark, *depth, args, rolled.contains(&event))?,
                     Event::Means(plan, means) => take_means((plan, means), &args, &[], self.estimator, &mut machine)?,
                     Event::Cell(_) if cell == Some(cells) => break tracer.latest(),
                     Event::Cell(_) => cells += 1,

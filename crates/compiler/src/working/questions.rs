@@ -34,9 +34,11 @@ impl Explainer<'_> {
         if let Some(cases) = has_cases.then(|| self.cases(lowered, given)).flatten() {
             return cases;
         }
-        let Ok(Traced { tracer, .. }) = self.trace(lowered, given.clone(), 0, None) else { return Vec::new() };
-        let note = Draft::note("It can go too many ways to list. These figures went into one run of it.".into());
-        [note].into_iter().chain(tracer.outer_figures.into_values().map(Pending::Use)).collect()
+        let figures = self.trace(lowered, given.clone(), 0, None).map(|it| it.tracer.outer_figures).unwrap_or_default();
+        let reason =
+            if has_cases { "It can go too many ways to list." } else { "It depends on the play that is found." };
+        let lead = if figures.is_empty() { "" } else { " These figures went into one run of it." };
+        [Draft::note(format!("{reason}{lead}"))].into_iter().chain(figures.into_values().map(Pending::Use)).collect()
     }
 
     fn cases(&mut self, lowered: &Lowered, given: &Origins) -> Option<Vec<Pending>> {

@@ -10,9 +10,11 @@ use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 use std::rc::Rc;
 use theorycraft_ir::{Span, Value};
+use theorycraft_syntax::loose_name;
 
 /// Once a working has this many steps, no more are opened.
-const MOST_STEPS: usize = 250;
+const MOST_STEPS: usize = 160;
+const MOST_LEVELS: usize = 14;
 /// Of a longer list of changes or terms, only the first few and the last are shown.
 const MOST_REPEATS: usize = 5;
 const MOST_FIELDS: usize = 24;
@@ -61,13 +63,15 @@ impl Explainer<'_> {
             let Draft { mut working, below, span } = self.draft(pending);
             // A rolled step may rest on other steps in each case, though it reads the same.
             let owner = if working.value.is_none() { case } else { 0 };
-            let key = (working.name.clone(), working.filled.clone(), working.value.clone(), working.place.clone(), owner);
+            let key =
+                (working.name.clone(), working.filled.clone(), working.value.clone(), working.place.clone(), owner);
             if is_use && !seen.insert(key) {
                 continue;
             }
             let ancestors = std::iter::successors(Some(parent), |&at| (at > 0).then(|| steps[at].1));
+            let is_deep = ancestors.clone().count() >= MOST_LEVELS;
             let rounds = ancestors.filter(|&at| span.is_some() && steps.get(at).is_some_and(|it| it.2 == span)).count();
-            working.is_cut = !below.is_empty() && (rounds >= 2 || steps.len() + queue.len() >= MOST_STEPS);
+            working.is_cut = !below.is_empty() && (is_deep || rounds >= 2 || steps.len() + queue.len() >= MOST_STEPS);
             let case = if working.kind == WorkingKind::Case { steps.len() } else { case };
             queue.extend(below.into_iter().filter(|_| !working.is_cut).map(|pending| (pending, steps.len(), case)));
             steps.push((working, parent, span));
@@ -115,6 +119,7 @@ impl Explainer<'_> {
     /// The `##` text of what is declared there.
     fn doc(&self, declared: Span) -> String {
         let label = self.context.decls.labels.get(&declared).and_then(|names| names.split('|').next());
+        let label = label.filter(|label| loose_name(label) != loose_name(self.context.sources.text(declared)));
         let parts = label.map(str::trim).into_iter().chain(self.context.decls.helps.get(&declared).map(|it| &**it));
         parts.collect::<Vec<_>>().join(": ").replace('\n', " ")
     }
@@ -122,7 +127,8 @@ impl Explainer<'_> {
     /// Gives a step the formula of an evaluation, and the steps that this rests on.
     pub(super) fn write(&mut self, draft: &mut Draft, own: &Rc<Evaluation>) {
         let Formula { text, filled, uses, branches, span, .. } = Formula::of(own, &self.context.sources);
-        let uses = uses.into_iter().filter(|it| it.origins.len() <= MOST_FIELDS || !matches!(it.term.role, Role::Read(_)));
+        let uses =
+            uses.into_iter().filter(|it| it.origins.len() <= MOST_FIELDS || !matches!(it.term.role, Role::Read(_)));
         draft.below.extend(branches.into_iter().map(Pending::Branch).chain(uses.map(Pending::Use)));
         (draft.working.formula, draft.working.filled, draft.span) = (text, filled, Some(span));
         draft.working.place = self.place(span);
@@ -130,6 +136,7 @@ impl Explainer<'_> {
 
     /// The step of a name, a call or a question.
     pub(super) fn step(&mut self, own: &Rc<Evaluation>) -> Draft {
+        let own = &self.opened(own);
         let mut draft = Draft::new(WorkingKind::Step, self.text(own.term.span), own.value());
         match &own.term.role {
             Role::Read(declared) if !own.is_compound() => {
@@ -137,7 +144,9 @@ impl Explainer<'_> {
                 let doc = declared.map(|span| self.doc(span)).filter(|doc| !doc.is_empty());
                 draft.working.doc = doc.unwrap_or(draft.working.doc);
                 let indexes = own.parts.iter().filter(|part| !part.is_compound());
-                draft.below.extend(indexes.flat_map(|it| Formula::of(it, &self.context.sources).uses).map(Pending::Use));
+                draft
+                    .below
+                    .extend(indexes.flat_map(|it| Formula::of(it, &self.context.sources).uses).map(Pending::Use));
             }
             Role::Constant(constant) => {
                 let (id, decls) = (constant.decl, self.context.decls.clone());
@@ -168,7 +177,9 @@ impl Explainer<'_> {
 
     fn add_fields(&mut self, draft: &mut Draft, own: &Evaluation) {
         let leaves = own.term.shape.leaves("").into_iter().zip(&own.origins).enumerate();
-        for (at, ((name, shape), origin)) in leaves.filter(|(_, ((name, _), _))| !name.starts_with('(')).take(MOST_FIELDS) {
+        for (at, ((name, shape), origin)) in
+            leaves.filter(|(_, ((name, _), _))| !name.starts_with('(')).take(MOST_FIELDS)
+        {
             let is_fixed = !origin.as_ref().is_some_and(|origin| origin.is_rolled);
             let value = own.scalars.get(at).filter(|_| is_fixed).map(|&scalar| shape.decode(&[scalar]));
             let own_value = || origin.as_ref().filter(|origin| !origin.is_compound())?.value();
@@ -182,21 +193,35 @@ impl Explainer<'_> {
         let mut draft = Draft::new(WorkingKind::Step, name, value);
         let Some(mut origin) = origin else { return draft };
         // A value that was only handed on is told where it was worked out.
-        while let (Role::Read(declared), [Some(earlier), ..]) = (&origin.term.role, &origin.origins[..])
-            && !origin.is_compound()
-        {
-            if draft.working.doc.is_empty() {
-                draft.working.doc = declared.map(|span| self.doc(span)).unwrap_or_default();
-            }
-            origin = earlier.clone();
+        loop {
+            let earlier = match &origin.term.role {
+                Role::Part(at) => self.opened(&origin.parts[0]).origins.get(*at).cloned(),
+                Role::Read(declared) if !origin.is_compound() => {
+                    if draft.working.doc.is_empty() {
+                        draft.working.doc = declared.map(|span| self.doc(span)).unwrap_or_default();
+                    }
+                    origin.origins.first().cloned()
+                }
+                _ => break,
+            };
+            let Some(earlier) = earlier.flatten() else { return draft };
+            origin = earlier;
         }
         let changes = changes(&origin);
         match &origin.term.role {
             Role::Input => draft.working.kind = WorkingKind::Input,
-            Role::Read(_) if !origin.is_compound() => {}
-            Role::Constant(constant) if origin.is_compound() => self.describe_constant(&mut draft.working, constant.decl),
+            Role::Constant(constant) if origin.is_compound() => {
+                self.describe_constant(&mut draft.working, constant.decl)
+            }
             _ if origin.is_compound() && !matches!(origin.term.role, Role::Question(_)) => {}
-            _ if changes.len() > 2 => {
+            _ if changes.len() == 1 => {
+                return self.named(
+                    draft.working.name,
+                    changes[0].origins.first().cloned().flatten(),
+                    draft.working.value,
+                );
+            }
+            _ if changes.len() > 2 || changes.len() == 2 && !Rc::ptr_eq(&changes[1], &origin) => {
                 let step = |(index, change): (usize, Rc<Evaluation>)| self.change(index == 0, &change);
                 draft.below = folded(changes.into_iter().enumerate().map(step).collect(), "changes");
                 draft.working.place = self.place(origin.term.span);
@@ -280,14 +305,15 @@ fn without_condition(own: &Rc<Evaluation>) -> &Rc<Evaluation> {
     }
 }
 
-/// For a value that assignments such as `+=` built up: the first read of the variable, and then each of them.
+/// For a value that assignments such as `+=` built up: the first read of the variable, and then each that moved it.
 fn changes(last: &Rc<Evaluation>) -> Vec<Rc<Evaluation>> {
     let (mut all, mut first_read, mut next) = (Vec::new(), None, Some(last.clone()));
     while let Some(own) = next.take() {
         let bare = without_condition(&own);
         if let (Role::Change(_), [old, _]) = (&bare.term.role, &bare.parts[..]) {
             (first_read, next) = (Some(old.clone()), old.origins.first().cloned().flatten());
-            all.push(own);
+            let has_moved = old.scalars != bare.scalars || bare.is_rolled;
+            all.extend(has_moved.then_some(own));
         }
     }
     all.extend(first_read);
@@ -301,9 +327,13 @@ fn terms(own: &Evaluation, reduction: Reduction) -> Vec<Pending> {
     let (word, wanted) = match reduction {
         Reduction::Min | Reduction::ArgMin if !own.is_rolled => ("least", std::cmp::Ordering::Less),
         Reduction::Max | Reduction::ArgMax if !own.is_rolled => ("greatest", std::cmp::Ordering::Greater),
-        _ => return folded((1..).zip(&own.parts).map(|(at, part)| named(format!("term {at}"), part)).collect(), "terms"),
+        _ => {
+            return folded((1..).zip(&own.parts).map(|(at, part)| named(format!("term {at}"), part)).collect(), "terms");
+        }
     };
-    let beats = |a: &Evaluation, b: &Evaluation| a.scalars.first().zip(b.scalars.first()).is_some_and(|(a, b)| a.compare(*b) == wanted);
+    let beats = |a: &Evaluation, b: &Evaluation| {
+        a.scalars.first().zip(b.scalars.first()).is_some_and(|(a, b)| a.compare(*b) == wanted)
+    };
     let best = own.parts.iter().reduce(|best, part| if beats(part, best) { part } else { best });
     best.map(|best| named(format!("the {word} of {}", own.parts.len()), best)).into_iter().collect()
 }

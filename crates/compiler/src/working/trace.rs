@@ -7,7 +7,7 @@ use std::sync::Arc;
 use theorycraft_ir::{Diagnostic, Num, Shape, Value};
 
 /// A longer run would take too long to follow, and too much memory.
-const MOST_TERMS: usize = 20_000_000;
+const MOST_TERMS: usize = 10_000_000;
 /// No more outer figures or rolled conditions than this are listed.
 const MOST_LISTED: usize = 400;
 
@@ -31,7 +31,9 @@ pub struct Evaluation {
 /// A variable that a loop changes is a chain as long as the loop, which must not be dropped by recursion.
 impl Drop for Evaluation {
     fn drop(&mut self) {
-        let links = |it: &mut Evaluation| std::mem::take(&mut it.parts).into_iter().chain(std::mem::take(&mut it.origins).into_iter().flatten());
+        let links = |it: &mut Evaluation| {
+            std::mem::take(&mut it.parts).into_iter().chain(std::mem::take(&mut it.origins).into_iter().flatten())
+        };
         let mut pending: Vec<_> = links(self).collect();
         while let Some(link) = pending.pop() {
             pending.extend(Rc::into_inner(link).as_mut().map(links).into_iter().flatten());
@@ -58,7 +60,16 @@ impl Evaluation {
         is_known.then(|| self.term.shape.decode(&self.scalars))
     }
 
-    fn origins_of(self: &Rc<Evaluation>, width: usize) -> Origins {
+    pub fn origins_of(self: &Rc<Evaluation>, width: usize) -> Origins {
+        if self.is_compound() && matches!(self.term.role, Role::Deferred(_)) {
+            let part = |at: usize| {
+                let mut part =
+                    Evaluation::new(Arc::new(Term { span: self.term.span, shape: Shape::Unit, role: Role::Part(at) }));
+                part.parts.push(self.clone());
+                Some(Rc::new(part))
+            };
+            return (0..width).map(part).collect();
+        }
         match self.is_compound() && self.origins.len() == width && !matches!(self.term.role, Role::Question(_)) {
             true => self.origins.clone(),
             false => vec![Some(self.clone()); width],
@@ -119,10 +130,19 @@ impl Tracer {
         self.open[0].returned.clone().or(self.latest())
     }
 
-    pub fn take(&mut self, mark: &Mark, depth: usize, mut args: Vec<Num>) -> Result<(), Diagnostic> {
+    /// `may_be_rolled` tells whether a roll can flow into `args`. It settles reads of what no mark stored, such as the
+    /// variable of a loop.
+    pub fn take(
+        &mut self,
+        mark: &Mark,
+        depth: usize,
+        mut args: Vec<Num>,
+        may_be_rolled: bool,
+    ) -> Result<(), Diagnostic> {
         // A `return`, a `break` or a `continue` leaves terms without passing their ends.
         self.close_down_to(depth);
-        let (top, offset) = (self.open.len() - 1, args.first().copied().filter(|it| it.is_int()).map_or(0, |it| it.as_int() as usize));
+        let (top, offset) =
+            (self.open.len() - 1, args.first().copied().filter(|it| it.is_int()).map_or(0, |it| it.as_int() as usize));
         match *mark {
             Mark::Begin(ref term) => {
                 self.terms += 1;
@@ -132,7 +152,8 @@ impl Tracer {
                 self.open.push(Open { evaluation: Evaluation::new(term.clone()), order: self.terms, returned: None });
             }
             Mark::End => {
-                self.open[top].evaluation.scalars = args;
+                let own = &mut self.open[top].evaluation;
+                (own.scalars, own.is_rolled) = (args, may_be_rolled && own.origins.iter().any(Option::is_none));
                 self.close();
             }
             Mark::Load { variable, width, at } => {
@@ -164,7 +185,9 @@ impl Tracer {
     fn with_condition(&self, value: Rc<Evaluation>) -> Rc<Evaluation> {
         let mut around = self.open.iter().enumerate().rev();
         let nearest = around.find(|it| matches!(it.1.evaluation.term.role, Role::Branch { .. } | Role::Call { .. }));
-        let Some((at, Open { evaluation: branch, .. })) = nearest.filter(|_| !value.is_compound()) else { return value };
+        let Some((at, Open { evaluation: branch, .. })) = nearest.filter(|_| !value.is_compound()) else {
+            return value;
+        };
         let (Role::Branch { arms, is_weighted }, Some(condition)) = (&branch.term.role, branch.parts.first()) else {
             return value;
         };
@@ -207,9 +230,9 @@ impl Tracer {
             }
             Role::Roll => own.is_rolled = true,
             Role::Question(_) => own.is_rolled = own.origins.iter().flatten().any(|it| it.is_rolled),
-            Role::Statement => own.parts.clear(),
+            Role::Statement | Role::Deferred(_) => own.parts.clear(),
             Role::Branch { .. } | Role::Block => {}
-            _ => own.is_rolled = any_rolled(&own),
+            _ => own.is_rolled |= any_rolled(&own),
         }
         if let (Role::Call { .. } | Role::Branch { .. } | Role::Block, Some(result)) = (&term.role, own.parts.last()) {
             own.is_rolled = result.is_rolled;
@@ -236,7 +259,9 @@ impl Tracer {
         }
         let Some(Open { evaluation: around, .. }) = self.open.last_mut() else { return };
         // Only the last statement matters to a block, and a loop must not keep its rounds.
-        if matches!(around.term.role, Role::Block) || matches!(around.term.role, Role::Statement) && own.term.shape.width() == 0 {
+        if matches!(around.term.role, Role::Block)
+            || matches!(around.term.role, Role::Statement) && own.term.shape.width() == 0
+        {
             around.parts.clear();
         }
         around.parts.push(own);

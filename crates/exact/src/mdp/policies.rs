@@ -93,7 +93,16 @@ impl Mdp {
         let is_tight = upper - lower <= (TOLERANCE * best.value.abs()).max(CANCELLATION * self.magnitude(&flow));
         // Gains and losses that cancel leave only the rounding of their sum.
         let value = if is_tight && lower <= 0.0 && upper >= 0.0 { 0.0 } else { best.value.max(lower).min(upper) };
-        Ok(Solution { value, lower, upper, is_tight, best, occupancy: self.occupancy_of(flow), mixtures: Vec::new(), can_stall: true })
+        Ok(Solution {
+            value,
+            lower,
+            upper,
+            is_tight,
+            best,
+            occupancy: self.occupancy_of(flow),
+            mixtures: Vec::new(),
+            can_stall: true,
+        })
     }
 
     /// Returns bounds that hold of any run, with the sign that makes more better: without gains on the way it gets no

@@ -36,7 +36,12 @@ impl<'a> TopologicalSolver<'a> {
     ) -> Result<TopologicalSolver<'a>, Fault> {
         let (count, successors) = (mdp.graph.len(), |node: u32| restriction.successors(mdp, node));
         let threads = budget.control.threads().clone();
-        let mut solver = TopologicalSolver { values: vec![NO_PROPER_POLICY; count], node_actions: vec![0; count], can_stall: false, mdp };
+        let mut solver = TopologicalSolver {
+            values: vec![NO_PROPER_POLICY; count],
+            node_actions: vec![0; count],
+            can_stall: false,
+            mdp,
+        };
         let mut scc = Scc::default();
         Components::visit(count, &threads, successors, |members| {
             if mdp.graph.node(members[0]).0.actions.is_empty() {

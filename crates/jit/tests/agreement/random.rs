@@ -142,7 +142,10 @@ fn back_ends_agree_on_random_programs() {
     for seed in 0..cases {
         let mut generated = generate(seed);
         if seed % 2 == 1 {
-            generated.program.tallies.resize(4 * MOST_DENSE_CELLS, TallyCell { name: "t".into(), ..TallyCell::default() });
+            generated
+                .program
+                .tallies
+                .resize(4 * MOST_DENSE_CELLS, TallyCell { name: "t".into(), ..TallyCell::default() });
         }
         check(seed, &generated, &mut counts);
         if let Some(program) = continuation(&generated.program).filter(|_| seed % 4 == 1) {

@@ -55,7 +55,8 @@ pub(crate) fn judge(rules: &Rules, claim: &compiler::Claim, control: &Control) -
         oracle: &**rules.oracle(),
         control,
     };
-    let (worst, cases) = claim.cell.as_ref().map_or_else(|| trial.worst_case(), |it| (trial.try_case(it.args.clone()), 1));
+    let (worst, cases) =
+        claim.cell.as_ref().map_or_else(|| trial.worst_case(), |it| (trial.try_case(it.args.clone()), 1));
     let mut log = Log::new(rules);
     worst.rolls.iter().for_each(|rolled| log.roll(&rolled.roll, rolled.outcome, rolled.span));
     let place = Place::new(claim.span, &rules.compiler().sources());
@@ -154,7 +155,8 @@ impl Trial<'_> {
         let (actual, stderr) = self.evaluate(args)?;
         match (&self.printed, &self.claim.printed) {
             (Some(printed), _) => {
-                let verdict = stderr.map_or_else(|| printed.verdict(actual), |it| printed.verdict_within(actual, MARGIN * it));
+                let verdict =
+                    stderr.map_or_else(|| printed.verdict(actual), |it| printed.verdict_within(actual, MARGIN * it));
                 Ok(Finding { actual: Some(actual), stderr, ..Finding::plain(verdict) })
             }
             (None, Some(text)) => Err(Diagnostic::error(self.claim.span, format!("cannot read the figure `{text}`"))),

@@ -30,7 +30,9 @@ impl Printed {
     }
 
     pub fn verdict(&self, actual: Num) -> Verdict {
-        let Some(unit) = &self.unit else { return if actual.to_big() == self.value { Verdict::Exact } else { Verdict::Wrong } };
+        let Some(unit) = &self.unit else {
+            return if actual.to_big() == self.value { Verdict::Exact } else { Verdict::Wrong };
+        };
         let (actual, printed) = (actual.to_big() / unit, &self.value / unit);
         if actual == printed {
             Verdict::Exact

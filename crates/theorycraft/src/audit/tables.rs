@@ -49,7 +49,9 @@ fn marked(claim: &Claim) -> Cell {
     let printed = claim.printed.clone().unwrap_or_default();
     match (tone(claim), actual(claim)) {
         (Tone::Good, _) => Cell::text(printed),
-        (tone, Some(actual)) if claim.verdict == Verdict::Wrong => Cell::text(format!("{printed} → {}", actual.text)).toned(tone),
+        (tone, Some(actual)) if claim.verdict == Verdict::Wrong => {
+            Cell::text(format!("{printed} → {}", actual.text)).toned(tone)
+        }
         (tone, _) => Cell::text(format!("{printed} ?")).toned(tone),
     }
 }

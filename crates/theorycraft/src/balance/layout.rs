@@ -18,12 +18,20 @@ impl Answer for Balance {
             let [value, rest @ ..] = self.cells(only);
             let figures = headings[1..].iter().zip(rest).filter(|it| !it.1.text.is_empty());
             report.blocks.push(Block::new(Content::Figures(figures.map(|it| Figure::new(*it.0, it.1)).collect())));
-            report.headline = Some(Figure::new(if only.reached { title } else { format!("The nearest {varied}") }, value));
+            report.headline =
+                Some(Figure::new(if only.reached { title } else { format!("The nearest {varied}") }, value));
         } else {
-            let is_curve = others.len() == 1 && table.rows.len() > 2 && table.rows.iter().all(|row| row[..2].iter().all(|it| it.number.is_some()));
-            let curve = Table { columns: table.columns[..2].into(), rows: table.rows.iter().map(|row| row[..2].into()).collect() };
+            let is_curve = others.len() == 1
+                && table.rows.len() > 2
+                && table.rows.iter().all(|row| row[..2].iter().all(|it| it.number.is_some()));
+            let curve = Table {
+                columns: table.columns[..2].into(),
+                rows: table.rows.iter().map(|row| row[..2].into()).collect(),
+            };
             report.blocks.push(Block::titled(title, Content::Table(table.without_empty_columns())));
-            report.blocks.extend((is_curve && self.rows.iter().all(|row| row.reached)).then(|| Block::new(Content::Curve(curve))));
+            report.blocks.extend(
+                (is_curve && self.rows.iter().all(|row| row.reached)).then(|| Block::new(Content::Curve(curve))),
+            );
         }
         report.with_caveats(&self.caveats)
     }
@@ -53,11 +61,18 @@ impl Balance {
 
     fn notes(&self, varied: &str) -> Vec<String> {
         let any = |test: fn(&BalancedRow) -> bool, note: String| self.rows.iter().any(test).then_some(note);
-        let turns = format!("The result does not move one way with {varied}, so a value that was not tried may fit too.");
+        let turns =
+            format!("The result does not move one way with {varied}, so a value that was not tried may fit too.");
         let notes = [
-            any(|row| !row.reached, "Where the target is out of reach, the value is the one that comes nearest.".into()),
+            any(
+                |row| !row.reached,
+                "Where the target is out of reach, the value is the one that comes nearest.".into(),
+            ),
             any(|row| !row.monotonic, turns),
-            any(|row| row.row.runs.is_some(), "A sampled value fits if it is within two standard errors of the target.".into()),
+            any(
+                |row| row.row.runs.is_some(),
+                "A sampled value fits if it is within two standard errors of the target.".into(),
+            ),
         ];
         notes.into_iter().flatten().collect()
     }

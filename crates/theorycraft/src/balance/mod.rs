@@ -85,7 +85,8 @@ impl Balancing {
 impl Rules {
     /// For each row, the value whose mean is nearest the target. A sampled one gets 100,000 runs unless told otherwise.
     pub fn balance(&self, query: impl Into<Query>, balancing: &Balancing) -> Result<Balance> {
-        let (query, Balancing { vary, target, each, of, approach, sampling }): (Query, _) = (query.into(), balancing.clone());
+        let (query, Balancing { vary, target, each, of, approach, sampling }): (Query, _) =
+            (query.into(), balancing.clone());
         let vary = each.into_iter().chain([vary]).collect();
         let builds = Builds { vary, filter: None, goal: of.as_ref().map(Goal::max), approach, sampling };
         let (plan, target) = (builds.plan(DEFAULT_RUNS)?, read_target(&target)?);
@@ -99,17 +100,22 @@ impl Rules {
         }
         let found = self.work(&prepared, &builds.sampling, &query.control, |work| work.balance(&plan, target))?;
         let varied = study.space.axes.last().expect("something is varied");
-        let rows = found.iter().map(|found| BalancedRow::new(columns.row(&found.nearest, study), found, varied)).collect();
+        let rows =
+            found.iter().map(|found| BalancedRow::new(columns.row(&found.nearest, study), found, varied)).collect();
         let (name, measure) = (varied.name.to_string(), columns.0[0].0.clone());
-        let answer = Balance { name, measure, target, rows, seed: plan.seed, caveats: prepared.caveats, columns, failure: None };
-        let message = format!("no value of `{}` in {} gives {}", answer.name, balancing.vary.1, answer.target_cell().text);
-        let failure = answer.rows.iter().all(|row| !row.reached).then(|| Error::fault(message, Some("widen its range".into())));
+        let answer =
+            Balance { name, measure, target, rows, seed: plan.seed, caveats: prepared.caveats, columns, failure: None };
+        let message =
+            format!("no value of `{}` in {} gives {}", answer.name, balancing.vary.1, answer.target_cell().text);
+        let failure =
+            answer.rows.iter().all(|row| !row.reached).then(|| Error::fault(message, Some("widen its range".into())));
         Ok(Balance { failure, ..answer })
     }
 }
 
 fn read_target(text: &str) -> Result<f64> {
-    let refusal = |cause: String| Error::fault(format!("the target: {cause}"), Some("write one such as 60% or 12.5".into()));
+    let refusal =
+        |cause: String| Error::fault(format!("the target: {cause}"), Some("write one such as 60% or 12.5".into()));
     let plain = typed_number(text).map_err(refusal)?;
     let (top, bottom) = plain.split_once('/').unwrap_or((&plain, "1"));
     let [top, bottom] = [top, bottom].map(|part| Num::parse_decimal(part).map_or(f64::NAN, |it| it.to_f64().value()));

@@ -34,7 +34,8 @@ impl Rules {
             estimates.read(self, job, fields, control)
         };
         let opponent = self.opposition.strategy.as_deref();
-        let body = self.with_compiler(|compiler| compiler.calculate(&calculator, given, opponent, &mut estimator, control));
+        let body =
+            self.with_compiler(|compiler| compiler.calculate(&calculator, given, opponent, &mut estimator, control));
         let body = body.map_err(|error| estimates.failure.take().unwrap_or(error))?;
         if let Some(refusal) = body.faults.iter().map(refusal).reduce(Error::and) {
             return Err(refusal);
@@ -72,11 +73,16 @@ impl Draft {
 
     /// The answer with its jobs left undone.
     pub fn without_jobs(&self, rules: &Rules) -> Result<Calculation> {
-        filled(&self.empty, &self.parts, jobs::known(&self.cells(), &self.estimates)).map_err(|found| rules.error(found))
+        filled(&self.empty, &self.parts, jobs::known(&self.cells(), &self.estimates))
+            .map_err(|found| rules.error(found))
     }
 }
 
-fn filled(empty: &Calculation, parts: &[Part], worked: Vec<Option<Worked>>) -> std::result::Result<Calculation, Diagnostic> {
+fn filled(
+    empty: &Calculation,
+    parts: &[Part],
+    worked: Vec<Option<Worked>>,
+) -> std::result::Result<Calculation, Diagnostic> {
     let (mut answer, mut worked) = (empty.clone(), worked.into_iter());
     parts.iter().try_for_each(|part| answer.add(part, &mut worked)).map(|()| answer)
 }

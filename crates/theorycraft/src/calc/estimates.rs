@@ -12,7 +12,12 @@ pub(crate) type Shift = Box<dyn Fn(usize) -> f64 + Send + Sync>;
 enum Estimate {
     Distribution(Box<Distribution>),
     /// The value of a `solve` or a `coach`.
-    Goal { value: f64, stderr: f64, runs: Option<u64>, format: Format },
+    Goal {
+        value: f64,
+        stderr: f64,
+        runs: Option<u64>,
+        format: Format,
+    },
 }
 
 /// They are in the order of reading. A second run of the same body gets the same answers without the work.
@@ -34,14 +39,25 @@ impl Estimates {
         (self.next, self.sampled_means, self.shift) = (0, 0, shift);
     }
 
-    pub fn read(&mut self, rules: &Rules, job: &Job, fields: &[String], control: &Control) -> Result<Vec<Option<f64>>, Diagnostic> {
+    pub fn read(
+        &mut self,
+        rules: &Rules,
+        job: &Job,
+        fields: &[String],
+        control: &Control,
+    ) -> Result<Vec<Option<f64>>, Diagnostic> {
         if self.answers.get(self.next).is_none_or(|known| known.0 != job.span) {
             let worked = work_out_alone(rules, job, control);
             let estimate = match worked.map_err(|error| crate::study::without_places(self.failure.insert(error)))? {
-                (_, Some(advice)) => {
-                    Estimate::Goal { value: advice.value, stderr: advice.stderr, runs: advice.runs, format: advice.format }
+                (_, Some(advice)) => Estimate::Goal {
+                    value: advice.value,
+                    stderr: advice.stderr,
+                    runs: advice.runs,
+                    format: advice.format,
+                },
+                (Finding::Solution(best), _) => {
+                    Estimate::Goal { value: best.value, stderr: 0.0, runs: None, format: best.format }
                 }
-                (Finding::Solution(best), _) => Estimate::Goal { value: best.value, stderr: 0.0, runs: None, format: best.format },
                 (Finding::Distribution(answer), _) => Estimate::Distribution(answer),
                 _ => unreachable!("a search is not a value"),
             };
@@ -57,7 +73,9 @@ impl Estimates {
                     (summary.mean, summary.stderr.unwrap_or(0.0))
                 }
             };
-            means.push(mean.map(|mean| mean + stderr * self.shift.as_ref().map_or(0.0, |shift| shift(self.sampled_means))));
+            means.push(
+                mean.map(|mean| mean + stderr * self.shift.as_ref().map_or(0.0, |shift| shift(self.sampled_means))),
+            );
             self.sampled_means += usize::from(stderr > 0.0);
         }
         self.next += 1;
@@ -75,8 +93,12 @@ impl Estimates {
     /// A mean that is shown as it stands.
     pub fn cell(&self, estimate: usize, field: &str, asked: Format) -> Cell {
         let cell = match self.answers[estimate].1 {
-            Estimate::Distribution(ref answer) => answer.mean_cell(answer.fields.get(field).unwrap_or(&answer.result), asked),
-            Estimate::Goal { value, runs: Some(runs), format: Format::Percent, .. } => Some(Cell::sampled_chance(value, runs)),
+            Estimate::Distribution(ref answer) => {
+                answer.mean_cell(answer.fields.get(field).unwrap_or(&answer.result), asked)
+            }
+            Estimate::Goal { value, runs: Some(runs), format: Format::Percent, .. } => {
+                Some(Cell::sampled_chance(value, runs))
+            }
             Estimate::Goal { value, stderr, runs, format } => {
                 Some(Cell::estimate(value, runs.map(|_| stderr), if asked == Format::Plain { format } else { asked }))
             }

@@ -70,14 +70,31 @@ impl Sheet {
         keys(self.headings.iter().map(|heading| &heading.key))
     }
 
+    /// A name for each row, from the fewest first columns that tell the rows apart, and those columns.
+    fn row_names(&self) -> (Vec<String>, Vec<usize>) {
+        const MOST_COLUMNS: usize = 3;
+        let shown: Vec<_> = (0..self.headings.len()).filter(|&at| self.headings[at].label.is_some()).collect();
+        let words = |at: usize, cell: &Cell| match cell.number {
+            Some(_) => format!("{} {}", self.headings[at].text(), cell.text),
+            None => cell.text.clone(),
+        };
+        let names = |columns: &[usize]| -> IndexSet<String> {
+            self.rows
+                .iter()
+                .map(|row| Vec::from_iter(columns.iter().map(|&at| words(at, &row[at].cell))).join(", "))
+                .collect()
+        };
+        let mut candidates =
+            (1..shown.len().min(MOST_COLUMNS + 1)).map(|count| (names(&shown[..count]), &shown[..count]));
+        match candidates.find(|(names, _)| names.len() == self.rows.len()) {
+            Some((names, columns)) => (names.into_iter().collect(), columns.into()),
+            None => ((1..=self.rows.len()).map(|row| format!("row {row}")).collect(), Vec::new()),
+        }
+    }
+
     fn listed(&self, shown: &Shown, key: &str) -> Vec<Listed> {
-        let (columns, first) = (self.column_keys(), self.headings.iter().position(|it| it.label.is_some()).unwrap_or(0));
-        let (mut all, mut names) = (Vec::new(), IndexSet::new());
-        for (index, row) in self.rows.iter().enumerate() {
-            let Some(Cell { text, number, .. }) = row.get(first).map(|entry| &entry.cell) else { continue };
-            let name = if number.is_some() { format!("{} {text}", self.headings[first].text()) } else { text.clone() };
-            let mut candidates = [name.clone()].into_iter().chain((2..).map(|repeat| format!("{name} ({repeat})")));
-            let name = candidates.find(|it| names.insert(it.clone())).unwrap_or(name);
+        let (columns, (names, naming), mut all) = (self.column_keys(), self.row_names(), Vec::new());
+        for ((index, row), name) in self.rows.iter().enumerate().zip(names) {
             for (at, ((entry, heading), column)) in row.iter().zip(&self.headings).zip(&columns).enumerate() {
                 all.extend(entry.ordinal.map(|ordinal| Listed {
                     key: format!("{key}.{index}.{column}"),
@@ -85,7 +102,7 @@ impl Sheet {
                     label: format!("{}: {name}: {}", shown.label, heading.text()),
                     cell: entry.cell.clone().without_tiny_chance(),
                     ordinal,
-                    is_aside: at == first || heading.label.is_none() || shown.heading.label.is_none(),
+                    is_aside: naming.contains(&at) || heading.label.is_none() || shown.heading.label.is_none(),
                 }));
             }
         }

@@ -54,7 +54,8 @@ pub(super) fn work_out(
     let find = |&(place, job): &(usize, &Job)| -> Result<()> {
         // A search is most of the work, so the progress is its own.
         let has_own_progress = jobs.count == 1 || !job.axes.is_empty();
-        let finding = if has_own_progress { jobs.run(job, control) } else { jobs.run(job, &control.part(control.limits)) }?;
+        let finding =
+            if has_own_progress { jobs.run(job, control) } else { jobs.run(job, &control.part(control.limits)) }?;
         let (done, worked) = &mut *so_far.lock().unwrap_or_else(PoisonError::into_inner);
         (*done, worked[place]) = (*done + 1, Some((finding, None)));
         if !has_own_progress {

@@ -113,7 +113,8 @@ fn sheet_report(sheet: &Sheet, key: &str) -> Report {
         };
         row.into_iter().zip(&columns).map(keyed).collect()
     };
-    let table = Table { columns: sheet.columns.clone(), rows: sheet.rows().into_iter().enumerate().map(keyed_row).collect() };
+    let table =
+        Table { columns: sheet.columns.clone(), rows: sheet.rows().into_iter().enumerate().map(keyed_row).collect() };
     let table = if sheet.curve { table } else { table.without_empty_columns() };
     let content: Content = match sheet.curve {
         _ if table.rows.is_empty() => Content::Text("None.".into()),

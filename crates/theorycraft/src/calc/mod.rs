@@ -19,9 +19,7 @@ pub(crate) use jobs::work_out_alone;
 pub(crate) use sheet::plain;
 
 use crate::report::{Cell, Format, Report};
-use crate::{
-    Advice, Answer, Caveats, Control, Distribution, Error, Optimum, Result, Rules, Solution, Value, Weights,
-};
+use crate::{Advice, Answer, Caveats, Control, Distribution, Error, Optimum, Result, Rules, Solution, Value, Weights};
 use indexmap::{IndexMap, IndexSet};
 use jobs::Worked;
 use theorycraft_compiler::{self as compiler, Heading, InputFault, Part};
@@ -126,7 +124,16 @@ impl Shown {
 
     fn new(heading: &Heading, finding: Finding) -> Shown {
         let (label, heading, format) = (heading.text().to_owned(), heading.clone(), Format::Plain);
-        Shown { label, finding, advice: None, heading, ordinal: None, is_pending: false, format, unguided_choices: Vec::new() }
+        Shown {
+            label,
+            finding,
+            advice: None,
+            heading,
+            ordinal: None,
+            is_pending: false,
+            format,
+            unguided_choices: Vec::new(),
+        }
     }
 }
 

@@ -48,7 +48,11 @@ impl Diff {
         self.add_all([&figures(&then), &figures(&now)], |either, both| {
             let [old, new] = both.map(|it| it.map(|it| it.cell.clone()).unwrap_or_default());
             // Shared luck only makes a change surer than the errors of its two ends suggest.
-            let own = if old.number.and(new.number).is_some() { libm::hypot(old.error.unwrap_or(0.0), new.error.unwrap_or(0.0)) } else { 0.0 };
+            let own = if old.number.and(new.number).is_some() {
+                libm::hypot(old.error.unwrap_or(0.0), new.error.unwrap_or(0.0))
+            } else {
+                0.0
+            };
             let stderr = own.max(std::f64::consts::SQRT_2 * noise.get(&either.identity).unwrap_or(&0.0));
             Movement::new([&entry.name, &entry.label], [&either.key, &either.label], [&old, &new], stderr)
         });
@@ -62,9 +66,17 @@ fn figures(calculation: &Calculation) -> Figures {
 
 /// How far each figure moves when the sampled means that the body reads move by their standard errors.
 /// A text that changes has a noise of 1.
-fn derived_noise(rules: &Rules, first: Draft, again: impl Fn(Estimates) -> Result<Draft>) -> Result<IndexMap<[String; 3], f64>> {
-    const SIGNS: [fn(usize) -> f64; 4] =
-        [|_| 1.0, |_| -1.0, |mean| if mean % 2 == 0 { 1.0 } else { -1.0 }, |mean| if mean.count_ones() % 2 == 0 { -1.0 } else { 1.0 }];
+fn derived_noise(
+    rules: &Rules,
+    first: Draft,
+    again: impl Fn(Estimates) -> Result<Draft>,
+) -> Result<IndexMap<[String; 3], f64>> {
+    const SIGNS: [fn(usize) -> f64; 4] = [
+        |_| 1.0,
+        |_| -1.0,
+        |mean| if mean % 2 == 0 { 1.0 } else { -1.0 },
+        |mean| if mean.count_ones() % 2 == 0 { -1.0 } else { 1.0 },
+    ];
     let (usual, mut estimates, mut noise) = (figures(&first.without_jobs(rules)?), first.estimates, IndexMap::new());
     for sign in SIGNS.into_iter().take(if estimates.sampled_means > 0 { SIGNS.len() } else { 0 }) {
         estimates.rewind(Some(Box::new(sign)));
@@ -93,7 +105,9 @@ fn has_same_jobs(old: &Draft, new: &Draft) -> bool {
     let mut is_same = |a: &Job, b: &Job| {
         let is_known = !known.insert([a, b].map(|it| std::sync::Arc::as_ptr(&it.program)));
         let filters = [a, b].map(|it| it.filter.as_ref().map(fingerprint));
-        options(a) == options(b) && filters[0] == filters[1] && (is_known || fingerprint(&a.program) == fingerprint(&b.program))
+        options(a) == options(b)
+            && filters[0] == filters[1]
+            && (is_known || fingerprint(&a.program) == fingerprint(&b.program))
     };
     old.len() == new.len()
         && old.iter().zip(&new).all(|(a, b)| match (job(a), job(b)) {

@@ -10,19 +10,29 @@ const DEFAULT_RUNS: u64 = 100_000;
 
 impl Diff {
     /// Sampled runs come in pairs, so the error of a change is that of their differences.
-    pub(super) fn add_expression(&mut self, versions: [&Rules; 2], query: &Query, comparison: &Comparison) -> Result<()> {
-        let builds = Builds { approach: comparison.approach, sampling: comparison.sampling.clone(), ..Builds::default() };
+    pub(super) fn add_expression(
+        &mut self,
+        versions: [&Rules; 2],
+        query: &Query,
+        comparison: &Comparison,
+    ) -> Result<()> {
+        let builds =
+            Builds { approach: comparison.approach, sampling: comparison.sampling.clone(), ..Builds::default() };
         let (plan, control) = (builds.plan(DEFAULT_RUNS)?, &query.control);
         let prepare = |rules: &Rules| {
-            rules.prepare_with(Subject::of(query), control, |names, known| names.extend(known.into_iter().map(|it| it.0)))
+            rules.prepare_with(Subject::of(query), control, |names, known| {
+                names.extend(known.into_iter().map(|it| it.0))
+            })
         };
         let prepared: [Prepared; 2] = [prepare(versions[0])?, prepare(versions[1])?];
         if prepared.iter().any(|it| it.subject.measures.is_empty()) {
             let hint = "give a number or a Bool as the result, or keep a `tally`".to_owned();
             return Err(Error::fault("this expression has no mean to compare", Some(hint)));
         }
-        let exact = |at: usize| versions[at].work(&prepared[at], &builds.sampling, control, |work| work.exact_figures(&plan));
-        let sampled = |at: usize| versions[at].work(&prepared[at], &builds.sampling, control, |work| work.batches(&plan));
+        let exact =
+            |at: usize| versions[at].work(&prepared[at], &builds.sampling, control, |work| work.exact_figures(&plan));
+        let sampled =
+            |at: usize| versions[at].work(&prepared[at], &builds.sampling, control, |work| work.batches(&plan));
         let old = exact(0)?;
         let found = match old.clone().zip(if old.is_some() { exact(1)? } else { None }) {
             Some((old, new)) => [old, new].map(|whole| Batches { whole, means: Vec::new() }),

@@ -24,14 +24,22 @@ impl Answer for Diff {
         };
         let blocks = [
             table("What was changed", ["", "rule"], self.edits.iter().take(MOST_ROWS).map(|it| row(it, "")).collect()),
-            table("What moved, largest first", ["where", "figure"], shown.iter().map(|it| row(it, &it.source_label)).collect()),
+            table(
+                "What moved, largest first",
+                ["where", "figure"],
+                shown.iter().map(|it| row(it, &it.source_label)).collect(),
+            ),
         ];
         let moved = match self.moved.len() {
             0 => format!("none of {}", count(self.compared as u64, "figure")),
             moved => format!("{} of {}", whole(moved), count(self.compared as u64, "figure")),
         };
-        let rest = (shown.len() < self.moved.len())
-            .then(|| format!("This shows {} of them, and no more than {MOST_OF_ONE_TABLE} from one table; --json gives them all.", shown.len()));
+        let rest = (shown.len() < self.moved.len()).then(|| {
+            format!(
+                "This shows {} of them, and no more than {MOST_OF_ONE_TABLE} from one table; --json gives them all.",
+                shown.len()
+            )
+        });
         let noise = (self.within_noise > 0)
             .then(|| format!("Left out as sampling noise: {}.", count(self.within_noise as u64, "figure")));
         let skipped = self.skipped.iter().map(|(name, reason)| format!("`{name}` was not compared: {reason}."));
@@ -61,8 +69,13 @@ fn change(movement: &Movement) -> Cell {
         false => (100.0 / old.abs(), "%"),
     };
     let size = match movement.stderr > 0.0 {
-        true => Cell::estimate((new - old).abs() * scale, Some(movement.stderr * scale), Format::Plain).without_margin(),
+        true => {
+            Cell::estimate((new - old).abs() * scale, Some(movement.stderr * scale), Format::Plain).without_margin()
+        }
         false => Cell::brief((new - old).abs() * scale, Format::Plain),
     };
-    Cell { number: Some(movement.size()), ..Cell::text(format!("{}{}{unit}", if new > old { '+' } else { '-' }, size.text)) }
+    Cell {
+        number: Some(movement.size()),
+        ..Cell::text(format!("{}{}{unit}", if new > old { '+' } else { '-' }, size.text))
+    }
 }

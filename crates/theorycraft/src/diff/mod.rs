@@ -77,7 +77,12 @@ pub struct Movement {
 }
 
 impl Movement {
-    fn new([source, source_label]: [&str; 2], [key, label]: [&str; 2], [old, new]: [&Cell; 2], stderr: f64) -> Movement {
+    fn new(
+        [source, source_label]: [&str; 2],
+        [key, label]: [&str; 2],
+        [old, new]: [&Cell; 2],
+        stderr: f64,
+    ) -> Movement {
         Movement {
             source: source.into(),
             key: key.into(),
@@ -132,7 +137,9 @@ impl Rules {
         let new = if is_on_top { &self.after(&old.setup().rules, control)? } else { self };
         let (mut diff, versions) = (Diff { edits: edits([old, new], control)?, ..Diff::default() }, [old, new]);
         match (&comparison.query, &comparison.calculator) {
-            (Some(_), Some(_)) => return Err(Error::fault("compare an expression or a calculator, but not both", None)),
+            (Some(_), Some(_)) => {
+                return Err(Error::fault("compare an expression or a calculator, but not both", None));
+            }
             (Some(query), _) => diff.add_expression(versions, &query.clone().control(control), comparison)?,
             (_, Some(calculator)) => {
                 diff.add_calculator(versions, &new.find_calculator(calculator)?, &comparison.inputs, control)?;
@@ -172,7 +179,8 @@ impl Diff {
 
 fn edits(versions: [&Rules; 2], control: &Control) -> Result<Vec<Movement>> {
     let [old, new] = versions.map(|rules| -> Result<IndexMap<_, _>> {
-        let mut all: IndexMap<_, _> = rules.changes().iter().map(|it| (it.name.clone(), (it.name.clone(), it.figure()))).collect();
+        let mut all: IndexMap<_, _> =
+            rules.changes().iter().map(|it| (it.name.clone(), (it.name.clone(), it.figure()))).collect();
         for setting in rules.outline(control)?.settings {
             let figure = crate::report::Figure::new(setting.label, Cell::text(setting.words));
             all.insert(setting.name.clone(), (setting.name, figure));

@@ -30,9 +30,10 @@ pub(super) fn words(value: &Value) -> String {
 fn line(step: &Working) -> WorkingLine {
     let value = step.value.as_ref().map(words);
     let (name, value) = match (step.kind, step.p) {
-        ("condition", _) => (format!("since {}", step.name), None),
+        ("condition", _) => (format!("since {}", step.name.trim_end_matches(" is true")), None),
         (_, Some(p)) => {
-            let chance = step.runs.map_or_else(|| Cell::number(p, Format::Percent), |runs| Cell::sampled_chance(p, runs));
+            let chance =
+                step.runs.map_or_else(|| Cell::number(p, Format::Percent), |runs| Cell::sampled_chance(p, runs));
             (format!("{} of the time, {}", chance.text, step.name), value.or_else(|| spread(step)))
         }
         _ => (step.name.clone(), value),
@@ -44,8 +45,11 @@ fn line(step: &Working) -> WorkingLine {
     let mut formulas: Vec<_> = [&step.formula, &step.filled].into_iter().filter(is_news).cloned().collect();
     formulas.dedup();
     // A condition has its formula in its name, and so has a name that stands for a call.
-    formulas.retain(|text| !(step.kind == "condition" && (step.name.starts_with(text.as_str()) || step.name.ends_with(text.as_str()))));
+    formulas.retain(|text| {
+        !(step.kind == "condition" && (step.name.starts_with(text.as_str()) || step.name.ends_with(text.as_str())))
+    });
     formulas.dedup_by(|filled, formula| formula.ends_with(&format!("= {filled}")));
+    let place = step.place.as_ref().map(|place| place.trim_start_matches("bundled:").to_owned());
     let source = match step.kind {
         "cell" => Some("table"),
         kind @ ("input" | "setting" | "assumed") => Some(kind),
@@ -57,15 +61,18 @@ fn line(step: &Working) -> WorkingLine {
     };
     let steps = step.steps.iter().map(line).chain(step.cut.then(|| plain("and so on"))).collect();
     let (name, formulas, value, steps) = match step.kind {
-        "condition" if !formulas.is_empty() => (format!("{name} ({})", formulas.join(" = ")), Vec::new(), None, steps),
+        "condition" if formulas.iter().any(|it| it.contains(|c: char| c.is_ascii_digit())) => {
+            (format!("{name} ({})", formulas.join(" = ")), Vec::new(), None, steps)
+        }
+        "condition" => (name, Vec::new(), None, steps),
         // The words of a case are too long to share a line with its formula.
         "case" if !formulas.is_empty() || value.is_some() => {
-            let result = WorkingLine { formulas, value, place: step.place.clone(), steps, ..plain("the result") };
+            let result = WorkingLine { formulas, value, place, steps, ..plain("the result") };
             return WorkingLine { steps: vec![result], ..plain(&name) };
         }
         _ => (name, formulas, value, steps),
     };
-    WorkingLine { name, formulas, value, source, doc: step.doc.clone(), place: step.place.clone(), steps }
+    WorkingLine { name, formulas, value, source, doc: step.doc.clone(), place, steps }
 }
 
 /// The results of a case in which they vary.

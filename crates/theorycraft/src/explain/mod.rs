@@ -78,7 +78,8 @@ impl Rules {
     /// The working of an expression. For one that rolls, it has the cases with their chances.
     pub fn explain(&self, query: impl Into<Query>) -> Result<Explanation> {
         let query: Query = query.into();
-        let (request, control) = (compiler::Request { opponent: self.opposition.strategy.clone(), ..query.request() }, &query.control);
+        let (request, control) =
+            (compiler::Request { opponent: self.opposition.strategy.clone(), ..query.request() }, &query.control);
         let compiled = self.with_compiler(|compiler| compiler.compile(&request, control))?;
         let (program, caveats) = (&compiled.program, self.caveats(&compiled));
         let (headline, distribution) = if program.instrs().any(|instr| matches!(instr, Instr::Roll { .. })) {
@@ -109,7 +110,9 @@ impl Rules {
         let jobs: Vec<_> = draft.cells().into_iter().filter(is_job).map(|cell| cell.ordinal).collect();
         // A table may be ranked by what its jobs give, so only a single plain figure can do without them.
         let is_plain = |it: &Listed| wanted(it) && !it.key.contains('.') && !jobs.contains(&it.ordinal);
-        let is_known = |it: &Listed| is_key(it.key.split('.').next().unwrap_or_default(), key.split('.').next().unwrap_or_default());
+        let is_known = |it: &Listed| {
+            is_key(it.key.split('.').next().unwrap_or_default(), key.split('.').next().unwrap_or_default())
+        };
         if !calculation.listed().iter().any(is_plain) && calculation.listed().iter().any(is_known) {
             calculation = draft.finish(self, &control.part(control.limits))?;
         }
@@ -135,20 +138,36 @@ impl Rules {
             return Err(error);
         }
         let verdict = Cell::text(format!("{:?}", judged.verdict).to_lowercase());
-        let facts = [("The guide prints", &judged.printed), ("Why it is wrong", &judged.because.clone().filter(|_| judged.erratum))];
+        let facts = [
+            ("The guide prints", &judged.printed),
+            ("Why it is wrong", &judged.because.clone().filter(|_| judged.erratum)),
+        ];
         let facts = facts.into_iter().filter_map(|(label, text)| Some(Figure::new(label, Cell::text(text.as_ref()?))));
-        let (headline, verdict) = audit::actual(&judged).map_or((verdict.clone(), None), |it| (it, Some(Figure::new("Verdict", verdict))));
+        let (headline, verdict) =
+            audit::actual(&judged).map_or((verdict.clone(), None), |it| (it, Some(Figure::new("Verdict", verdict))));
         let topic = Topic::Claim(claim, &judged.args);
-        let explanation = self.explanation(Figure::new(&claim.label, headline), topic, Estimates::default(), control)?;
+        let explanation =
+            self.explanation(Figure::new(&claim.label, headline), topic, Estimates::default(), control)?;
         let caveats = Caveats { changes: self.changes().to_vec(), ..Caveats::default() };
         Ok(Explanation { caveats, verdict: verdict.into_iter().chain(facts).collect(), ..explanation })
     }
 
-    fn explanation(&self, figure: Figure, topic: Topic<'_>, mut estimates: Estimates, control: &Control) -> Result<Explanation> {
+    fn explanation(
+        &self,
+        figure: Figure,
+        topic: Topic<'_>,
+        mut estimates: Estimates,
+        control: &Control,
+    ) -> Result<Explanation> {
         estimates.rewind(None);
         let mut estimator = |job: &Job, fields: &[String], _: &_| estimates.read(self, job, fields, control);
         let enumerate = |program: &Program| {
-            let odds = Exact::new(program).odds(&[], Precision::Doubles, &**self.oracle(), &control.within_states(MOST_STATES));
+            let odds = Exact::new(program).odds(
+                &[],
+                Precision::Doubles,
+                &**self.oracle(),
+                &control.within_states(MOST_STATES),
+            );
             let outcomes = odds.ok().filter(|odds| odds.cut == 0.0 && !odds.may_never_end)?.outcomes;
             Some(outcomes.into_iter().map(|outcome| (outcome.scalars, outcome.p.value)).collect())
         };
@@ -181,7 +200,9 @@ impl Working {
         let text = |piece: compiler::Piece| match piece {
             compiler::Piece::Text(text) => text,
             // In a formula, a comma between thousands would pass for one between arguments.
-            compiler::Piece::Value(number @ ir::Value::Number(_)) => layout::words(&Value(number)).replace([',', '≈'], ""),
+            compiler::Piece::Value(number @ ir::Value::Number(_)) => {
+                layout::words(&Value(number)).replace([',', '≈'], "")
+            }
             compiler::Piece::Value(other) => layout::words(&Value(other)),
         };
         Working {
@@ -205,7 +226,19 @@ impl Working {
 fn job_of(program: &Program) -> Job {
     let (args, axes, unguided_choices, span) = Default::default();
     let (program, guide) = (program.clone().into(), Guide::None);
-    Job { verb: Verb::Auto, program, guide, learns: false, args, axes, filter: None, goal: None, runs: None, unguided_choices, span }
+    Job {
+        verb: Verb::Auto,
+        program,
+        guide,
+        learns: false,
+        args,
+        axes,
+        filter: None,
+        goal: None,
+        runs: None,
+        unguided_choices,
+        span,
+    }
 }
 
 fn is_key(key: &str, typed: &str) -> bool {
@@ -216,7 +249,8 @@ fn unknown_figure(key: &str, listed: &[Listed]) -> Error {
     let mut keys: Vec<_> = listed.iter().filter(|it| !it.is_aside).collect();
     keys.dedup_by_key(|it| &it.identity[0]);
     let keys: Vec<_> = keys.into_iter().map(|it| it.key.as_str()).collect();
-    let all = format!("its figures are: {}; a table's cell is written `table.row.column`, with rows from 0", keys.join(", "));
+    let all =
+        format!("its figures are: {}; a table's cell is written `table.row.column`, with rows from 0", keys.join(", "));
     let hint = did_you_mean(key, listed.iter().map(|it| it.key.as_str())).unwrap_or(all);
     Error::fault(format!("this calculator shows no figure `{key}`"), Some(hint))
 }
@@ -224,13 +258,17 @@ fn unknown_figure(key: &str, listed: &[Listed]) -> Error {
 fn find_claim<'a>(claims: &'a [compiler::Claim], label: &str) -> Result<&'a compiler::Claim> {
     const MOST_LISTED: usize = 6;
     let numbered = label.trim().parse::<usize>().ok().and_then(|number| claims.get(number.checked_sub(1)?));
-    let containing: Vec<_> = claims.iter().filter(|it| it.label.to_lowercase().contains(&label.trim().to_lowercase())).collect();
+    let containing: Vec<_> =
+        claims.iter().filter(|it| it.label.to_lowercase().contains(&label.trim().to_lowercase())).collect();
     let whole = containing.iter().find(|it| it.label.len() == label.trim().len()).copied();
     numbered.or(whole).or(containing.first().copied().filter(|_| containing.len() == 1)).ok_or_else(|| {
         let some: Vec<_> = containing.iter().take(MOST_LISTED).map(|it| format!("\"{}\"", it.label)).collect();
         match some.is_empty() {
             true => Error::fault(format!("no claim has `{label}` in its label"), Some("`audit` lists them".into())),
-            false => Error::fault(format!("several claims have `{label}` in their labels"), Some(format!("name one, such as {}", some.join(", ")))),
+            false => Error::fault(
+                format!("several claims have `{label}` in their labels"),
+                Some(format!("name one, such as {}", some.join(", "))),
+            ),
         }
     })
 }

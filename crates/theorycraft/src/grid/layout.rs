@@ -14,12 +14,17 @@ impl Grid {
     }
 
     fn block(&self, names: &IndexMap<String, String>) -> Block {
-        let option = |option: &Option<Value>| option.as_ref().map(|it| Cell::text(&names[&words(it)])).unwrap_or_default();
+        let option =
+            |option: &Option<Value>| option.as_ref().map(|it| Cell::text(&names[&words(it)])).unwrap_or_default();
         let mut table = match &self.columns {
-            Some(across) => Table::new([format!("{} \\ {}", self.rows.label, across.label)].into_iter().chain(across.ranges.iter().map(range))),
+            Some(across) => Table::new(
+                [format!("{} \\ {}", self.rows.label, across.label)].into_iter().chain(across.ranges.iter().map(range)),
+            ),
             None => Table::new([&self.rows.label, &self.labels[0]]),
         };
-        let row = |(ends, options): (&[Value; 2], &Vec<_>)| [Cell::text(range(ends))].into_iter().chain(options.iter().map(option)).collect();
+        let row = |(ends, options): (&[Value; 2], &Vec<_>)| {
+            [Cell::text(range(ends))].into_iter().chain(options.iter().map(option)).collect()
+        };
         table.rows = self.rows.ranges.iter().zip(&self.options).map(row).collect();
         let when = self.when.values().map(|value| format!(", when {} is {}", self.labels[1], words(value)));
         Block::titled(format!("The {} to choose{}", self.labels[0], when.collect::<String>()), Content::Grid(table))
@@ -34,13 +39,17 @@ fn of_one_choice(grids: &[Grid]) -> Vec<Block> {
     if let Some(short) = (1..longest / 2).filter(|_| is_wide).find_map(|letters| abbreviated(names.keys(), letters)) {
         names.values_mut().zip(short).for_each(|(name, short)| *name = short);
     }
-    let key: Vec<_> = names.iter().filter(|(name, short)| name != short).map(|(name, short)| format!("{short} is {name}")).collect();
+    let key: Vec<_> =
+        names.iter().filter(|(name, short)| name != short).map(|(name, short)| format!("{short} is {name}")).collect();
     let key = (!key.is_empty()).then(|| Block::new(Content::Text(key.join("; ") + ".")));
     grids.iter().map(|grid| grid.block(&names)).chain(key).collect()
 }
 
 /// The first letters of each word of each name, unless two names would be the same.
-fn abbreviated<'a>(names: impl ExactSizeIterator<Item = &'a String>, letters: usize) -> Option<indexmap::IndexSet<String>> {
+fn abbreviated<'a>(
+    names: impl ExactSizeIterator<Item = &'a String>,
+    letters: usize,
+) -> Option<indexmap::IndexSet<String>> {
     let count = names.len();
     let short = names.map(|name| name.split(' ').flat_map(|word| word.chars().take(letters)).collect());
     Some(short.collect()).filter(|all: &indexmap::IndexSet<String>| all.len() == count)

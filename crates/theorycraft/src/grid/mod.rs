@@ -70,6 +70,9 @@ impl<'a> Decisions<'a> {
     pub fn grids(&self) -> Vec<Grid> {
         let is_own = |site: &ChoiceSite| !site.turn.is_opposing && !site.turn.has_sequel;
         let sites = self.sites.iter().map(|(&site, decisions)| (&self.program.sites[site], decisions));
-        sites.filter(|it| is_own(it.0)).flat_map(|(site, decisions)| search::grids(site, decisions, self.is_sample)).collect()
+        sites
+            .filter(|it| is_own(it.0))
+            .flat_map(|(site, decisions)| search::grids(site, decisions, self.is_sample))
+            .collect()
     }
 }

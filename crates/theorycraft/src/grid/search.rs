@@ -39,12 +39,15 @@ pub(super) fn grids(site: &ChoiceSite, decisions: &SiteDecisions, is_sample: boo
     let pairs: Vec<_> = all().flat_map(|(at, a)| variables[..at].iter().map(move |b| (b, Some(a), None))).collect();
     let thirds = variables.iter().filter(|third| third.values.len() <= MOST_GRIDS && !is_sample);
     let triples = thirds.flat_map(|third| {
-        let others = pairs.iter().filter(move |(a, b, _)| ![Some(*a), *b].into_iter().flatten().any(|it| std::ptr::eq(it, third)));
+        let others = pairs
+            .iter()
+            .filter(move |(a, b, _)| ![Some(*a), *b].into_iter().flatten().any(|it| std::ptr::eq(it, third)));
         others.map(move |&(a, b, _)| (a, b, Some(third)))
     });
     let triples = triples.collect();
     let smallest = |candidates: Vec<(&Variable, Option<&Variable>, Option<&Variable>)>| {
-        let found = candidates.into_iter().filter_map(|(a, b, third)| grids_over(site, decisions, (a, b, third), is_sample));
+        let found =
+            candidates.into_iter().filter_map(|(a, b, third)| grids_over(site, decisions, (a, b, third), is_sample));
         found.min_by_key(|grids| grids.iter().flat_map(|grid| &grid.options).map(Vec::len).sum::<usize>())
     };
     [singles, pairs.clone(), triples].into_iter().find_map(smallest).unwrap_or_default()
@@ -53,7 +56,10 @@ pub(super) fn grids(site: &ChoiceSite, decisions: &SiteDecisions, is_sample: boo
 impl Variable {
     /// It is one scalar that every decision has, and that varies.
     fn new(part: Part, decisions: &SiteDecisions) -> Option<Variable> {
-        let own = decisions.all.iter().map(|(view, _)| view.get(part.start).copied().flatten().filter(|_| part.shape.width() == 1));
+        let own = decisions
+            .all
+            .iter()
+            .map(|(view, _)| view.get(part.start).copied().flatten().filter(|_| part.shape.width() == 1));
         let own: Vec<Num> = own.collect::<Option<_>>()?;
         let mut values: Vec<_> = own.iter().copied().collect::<indexmap::IndexSet<_>>().into_iter().collect();
         values.sort_by(|a, b| a.compare(*b));
@@ -66,7 +72,8 @@ impl Variable {
     }
 
     fn axis(&self, lines: &Lines) -> Axis {
-        let ranges = lines.0.iter().map(|(ranks, _)| [ranks.start, ranks.end - 1].map(|rank| self.value(rank))).collect();
+        let ranges =
+            lines.0.iter().map(|(ranks, _)| [ranks.start, ranks.end - 1].map(|rank| self.value(rank))).collect();
         Axis { name: self.part.path.to_string(), ranges, label: self.part.path.words().into() }
     }
 
@@ -83,20 +90,26 @@ fn grids_over(
 ) -> Option<Vec<Grid>> {
     let (len, mut cells) = (|it: Option<&Variable>| it.map_or(1, |it| it.values.len()), HashMap::new());
     for (index, (_, best)) in decisions.all.iter().enumerate() {
-        let cell = cells.entry([third, Some(first), second].map(|it| it.map_or(0, |it| it.ranks[index] as usize))).or_insert(EMPTY);
+        let cell = cells
+            .entry([third, Some(first), second].map(|it| it.map_or(0, |it| it.ranks[index] as usize)))
+            .or_insert(EMPTY);
         *cell = Some(*cell & best).filter(|left| *left != 0)?;
     }
-    if first.values.len() * len(second) > MOST_CELLS || is_sample && cells.len() * LEAST_SAMPLES_A_CELL > decisions.all.len() {
+    if first.values.len() * len(second) > MOST_CELLS
+        || is_sample && cells.len() * LEAST_SAMPLES_A_CELL > decisions.all.len()
+    {
         return None;
     }
     let mut uses = vec![0; decisions.options.len()];
     cells.values().filter(|bits| bits.count_ones() == 1).for_each(|bits| uses[bits.trailing_zeros() as usize] += 1);
     let option = |bits: u64| {
-        let commonest = (0..uses.len()).rev().filter(|option| bits >> option & 1 == 1).max_by_key(|&option| uses[option]);
+        let commonest =
+            (0..uses.len()).rev().filter(|option| bits >> option & 1 == 1).max_by_key(|&option| uses[option]);
         commonest.filter(|_| bits != EMPTY).map(|option| decisions.options[option].clone())
     };
     let grid = |layer: usize| {
-        let row = |row| (0..len(second)).map(|column| cells.get(&[layer, row, column]).copied().unwrap_or(EMPTY)).collect();
+        let row =
+            |row| (0..len(second)).map(|column| cells.get(&[layer, row, column]).copied().unwrap_or(EMPTY)).collect();
         let rows = Lines::merged((0..first.values.len()).map(row), first.has_ranges());
         let columns = Lines::merged(rows.transposed().into_iter(), second.is_some_and(Variable::has_ranges));
         let (down, across, body) = match second {

@@ -191,8 +191,10 @@ impl Request {
 
     fn own_side(&self) -> Result<i64> {
         use Command::*;
-        let is_for_the_goal =
-            matches!(self.command, Some(Odds | Sim | Solve | Coach | Improve | Sweep | Optimize | Weights | Calc | Explain | Balance | Diff));
+        let is_for_the_goal = matches!(
+            self.command,
+            Some(Odds | Sim | Solve | Coach | Improve | Sweep | Optimize | Weights | Calc | Explain | Balance | Diff)
+        );
         let refusal = || Error::fault("only a fight that is played by hand takes a side", None);
         let side = i64::try_from(Count::read("side", &self.side)?.unwrap_or(0)).unwrap_or(i64::MAX);
         (side == 0 || !is_for_the_goal).then_some(side).ok_or_else(refusal)
@@ -331,14 +333,20 @@ impl Rules {
             Command::Explain => match (&request.figure, &*request.calculator) {
                 (Some(claim), "") => self.explain_claim(claim, control)?.into(),
                 (None, "") => self.explain(query)?.into(),
-                (key, name) => self.explain_figure(name, &request.inputs, key.as_deref().unwrap_or_default(), control)?.into(),
+                (key, name) => {
+                    self.explain_figure(name, &request.inputs, key.as_deref().unwrap_or_default(), control)?.into()
+                }
             },
             Command::Balance => self.balance(query, &request.balancing()?)?.into(),
-            Command::Diff if request.old.is_empty() && self.setup().settings.is_empty() && self.setup().tables.is_empty() => {
+            Command::Diff
+                if request.old.is_empty() && self.setup().settings.is_empty() && self.setup().tables.is_empty() =>
+            {
                 let hint = "name two versions of the rules, or change one with --set".to_owned();
                 return Err(Error::fault("there is only one version to compare", Some(hint)));
             }
-            Command::Diff => self.diff(&self.other_version(&request.old, control)?, &request.comparison(query)?, control)?.into(),
+            Command::Diff => {
+                self.diff(&self.other_version(&request.old, control)?, &request.comparison(query)?, control)?.into()
+            }
             Command::Audit => self.audit(control)?.into(),
             Command::Check => self.check(control).into(),
             Command::Ir => self.ir(query, !request.raw)?.into(),

@@ -1,8 +1,8 @@
 //! A policy's decisions, in the rules' own names.
 
+use crate::distribution::{Part, parts};
 use crate::grid::Decisions;
 use crate::{Grid, Value};
-use crate::distribution::{Part, parts};
 use indexmap::IndexMap;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -167,7 +167,9 @@ impl<'a> Describer<'a> {
             if offers.len() > 1 {
                 let worths = self.game.q_values(self.best, index);
                 let taken = self.best.policy.0[index] as usize;
-                let ties = |&at: &usize| at == taken || may_tie && (worths[at] - worths[taken]).abs() <= TIE * worths[taken].abs();
+                let ties = |&at: &usize| {
+                    at == taken || may_tie && (worths[at] - worths[taken]).abs() <= TIE * worths[taken].abs()
+                };
                 let option = |at: usize| Value(self.program.sites[site].option.decode(&offers[at].value));
                 all.add(site, view, (0..offers.len()).filter(ties).map(option));
             }
