@@ -264,6 +264,8 @@ pub struct Iteration {
     pub variable: Local,
     pub domain: Domain,
     pub filter: Option<Expr>,
+    /// It is a `for` whose body rolls, never chooses and does not read the variable.
+    pub repeats_a_roll: bool,
     pub span: Span,
 }
 

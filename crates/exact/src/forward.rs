@@ -56,6 +56,9 @@ impl<W: Weight> ForwardPass<W> {
             pass.frontier.buckets.pop_if(|(_, next)| !matches!(plan.op(next.site), Op::End))
         {
             loops.retain(|rounds| plan.rank(rounds.head) >= plan.rank(bucket.site));
+            if let Some(word) = plan.loop_at(bucket.site).and_then(|_| plan.countdown_at(bucket.site)) {
+                pass.hold_back(plan, &mut bucket, word);
+            }
             engine.context.budget.states += bucket.rows.len() as u64;
             let Some(around) = plan.loop_at(bucket.site) else {
                 engine.advance(&mut pass.frontier, bucket)?;
@@ -79,6 +82,23 @@ impl<W: Weight> ForwardPass<W> {
             }
         }
         Ok(pass)
+    }
+
+    /// Leaves in the bucket the states with the most rounds to go. The others wait at the head, to be merged with them.
+    fn hold_back(&mut self, plan: &Plan, bucket: &mut Bucket<W>, countdown: usize) {
+        let Bound { low, high } = Bound::around(bucket.rows.iter().map(|row| row[countdown]));
+        if low == high {
+            return;
+        }
+        let all = std::mem::replace(bucket, Bucket::new(bucket.site));
+        for (row, mass) in all.rows.iter().zip(all.masses) {
+            if row[countdown] == high {
+                bucket.rows.insert(row);
+                bucket.masses.push(mass);
+            } else {
+                self.frontier.add(plan, all.site, row, mass);
+            }
+        }
     }
 
     fn leave<'a>(&mut self, plan: &Plan, mass: f64, site: Pc, states: impl Iterator<Item = &'a [i64]>) {

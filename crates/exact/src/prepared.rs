@@ -5,7 +5,7 @@ use crate::rewards::isolate_tallies;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use theorycraft_ir::{Diagnostic, Exit, Instr, Num, Program, Severity, Shape};
-use theorycraft_optimizer::{optimize, optimize_projection, saturate, scale};
+use theorycraft_optimizer::{condense, optimize, optimize_projection, saturate, scale};
 
 /// Takes a program as lowered.
 pub fn optimised(program: &Program) -> Program {
@@ -49,6 +49,8 @@ pub enum Purpose {
 #[derive(Debug)]
 pub struct Prepared {
     pub optimised: Program,
+    /// Has the same distribution with fewer states.
+    condensed: Option<Program>,
     /// Works in `Int`s where the rules work in fractions, so that those words can follow an input.
     scaled: Option<Arc<Plan>>,
     plain: OnceLock<Arc<Plan>>,
@@ -57,12 +59,18 @@ pub struct Prepared {
 
 impl Prepared {
     pub fn new(optimised: Program, purpose: Purpose) -> Prepared {
-        let scaled = scale(&optimised).map(|scaled| plan(scaled, purpose));
-        Prepared { scaled, optimised, plain: OnceLock::new(), purpose }
+        let condensed = condense(&optimised);
+        let scaled = scale(condensed.as_ref().unwrap_or(&optimised)).map(|scaled| plan(scaled, purpose));
+        Prepared { scaled, optimised, condensed, plain: OnceLock::new(), purpose }
     }
 
-    pub fn plain(&self) -> &Arc<Plan> {
-        self.plain.get_or_init(|| plan(self.optimised.clone(), self.purpose))
+    fn plain(&self) -> &Arc<Plan> {
+        self.plain.get_or_init(|| plan(self.condensed.as_ref().unwrap_or(&self.optimised).clone(), self.purpose))
+    }
+
+    /// Returns a plan with the rolls that the rules make, for showing a run.
+    pub fn as_written(&self) -> Arc<Plan> {
+        if self.condensed.is_some() { plan(self.optimised.clone(), self.purpose) } else { self.plain().clone() }
     }
 
     /// An error of the scaled program may be its own, so the work is then done again in the plain one.

@@ -27,7 +27,8 @@ impl Exact {
         let odds: Distribution<f64> =
             self.0.run(|plan| Distribution::new(plan, args, CutRule::WhenHopeless, oracle, control, SAMPLE_INSTEAD))?;
         if odds.outcomes.first().is_some_and(|(scalars, _)| scalars[0] == Num::ZERO) {
-            let mut engine = Engine::new(self.0.plain(), args, oracle, control);
+            let plan = self.0.as_written();
+            let mut engine = Engine::new(&plan, args, oracle, control);
             return search(&mut engine)
                 .map(Witness::Fails)
                 .map_err(|fault| engine.context.budget.explain(fault, SAMPLE_INSTEAD));

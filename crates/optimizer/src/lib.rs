@@ -3,11 +3,12 @@
 //! Each round threads jumps, goes into static single-assignment (SSA) form, folds constants and numbers values, removes
 //! dead code and turns small branches into conditional moves. Rounds go on while the program shrinks.
 //!
-//! No pass adds, drops or reorders a roll or a step, so a program and its optimised form draw the same random numbers.
+//! No pass of those adds, drops or reorders a roll or a step, so a program and its optimised form draw the same random numbers.
 
 mod analysis;
 mod annotated;
 mod coalesce;
+mod condense;
 mod dead;
 mod diamonds;
 mod fact;
@@ -27,6 +28,7 @@ mod ssa;
 mod thread;
 
 pub use annotated::{Annotated, Annotation};
+pub use condense::{condense, countdown};
 pub use graph::reverse_post_order;
 pub use liveness::Liveness;
 pub use range::Range;

@@ -2,14 +2,15 @@
 //!
 //! Each value gets a window, worked backwards from its uses: all values at or past one end of it lead to the same run.
 //! A count that never falls, and is only compared with 100, has a window that ends at 101. One that may fall again has
-//! no such end. The head of each `while` loop then clamps its unbounded values to their windows.
+//! no such end. The head of each `while` loop, and of each long `for`, then clamps its unbounded values to their windows.
 
 use crate::Range;
 use crate::analysis::Analysis;
+use crate::condense::MOST_BINOMIAL_ROUNDS;
 use crate::fact::{DeadSums, Fact, is_comparison};
 use crate::graph::Dominators;
 use crate::ssa::Ssa;
-use theorycraft_ir::{BinaryOp, BlockId, Instr, Kind, Operand, Program, Slot, Span};
+use theorycraft_ir::{BinaryOp, Block, BlockId, Instr, Kind, Operand, Program, Slot, Span};
 
 /// The range analysis widens to no finite bound past this one.
 const FAR: i64 = 1 << 30;
@@ -20,7 +21,7 @@ const PASSES_BEFORE_WIDENING: usize = 8;
 ///
 /// Runs have the same rolls, choices, tallies and result, but a clamped counter no longer overflows.
 pub fn saturate(program: &Program) -> Option<Program> {
-    if !program.instrs().any(is_while_step) {
+    if !program.blocks.iter().any(starts_long_round) {
         return None;
     }
     let mut ssa = crate::single_assignment(program.clone(), DeadSums::Keep, &[]);
@@ -28,7 +29,7 @@ pub fn saturate(program: &Program) -> Option<Program> {
     let (uses, facts) = uses(&ssa, &tree);
     let windows = windows(&uses, facts.len());
     let mut changed = false;
-    for head in while_heads(&ssa, &tree) {
+    for head in long_heads(&ssa, &tree) {
         for position in 0..ssa.params[head.index()].len() {
             let slot = ssa.params[head.index()][position];
             let (Some(range), Some(window)) = (facts[slot.index()].int(), windows[slot.index()]) else { continue };
@@ -46,18 +47,24 @@ pub fn saturate(program: &Program) -> Option<Program> {
     changed.then(|| crate::finish(crate::simplified(ssa.into_program())))
 }
 
-fn is_while_step(instr: &Instr) -> bool {
-    matches!(instr, Instr::Step { bounded: false, .. })
+/// Says whether the block counts a round of a `while`, or of a `for` that is too long for a binomial.
+fn starts_long_round(block: &Block) -> bool {
+    match block.instrs[..] {
+        [Instr::Step { bounded: true, .. }, Instr::Binary { right: Operand::Const(last), .. }] => {
+            last.is_int() && last.as_int() > MOST_BINOMIAL_ROUNDS
+        }
+        _ => block.instrs.iter().any(|instr| matches!(instr, Instr::Step { bounded: false, .. })),
+    }
 }
 
-/// Returns the blocks that start a loop with a `while` anywhere in it.
-fn while_heads(ssa: &Ssa, tree: &Dominators) -> Vec<BlockId> {
-    let has_while = |head: &BlockId| {
+/// Returns the blocks that start a loop with such a round anywhere in it.
+fn long_heads(ssa: &Ssa, tree: &Dominators) -> Vec<BlockId> {
+    let is_long = |head: &BlockId| {
         let mut pending = tree.sources[head.index()].clone();
         pending.retain(|&source| tree.dominates(*head, source));
         let mut seen = vec![false; ssa.params.len()];
         while let Some(block) = pending.pop() {
-            if ssa.program.blocks[block.index()].instrs.iter().any(is_while_step) {
+            if starts_long_round(&ssa.program.blocks[block.index()]) {
                 return true;
             } else if block != *head && !std::mem::replace(&mut seen[block.index()], true) {
                 pending.extend(&tree.sources[block.index()]);
@@ -65,7 +72,7 @@ fn while_heads(ssa: &Ssa, tree: &Dominators) -> Vec<BlockId> {
         }
         false
     };
-    tree.order.iter().copied().filter(|head| !ssa.params[head.index()].is_empty()).filter(has_while).collect()
+    tree.order.iter().copied().filter(|head| !ssa.params[head.index()].is_empty()).filter(is_long).collect()
 }
 
 fn clamp(ssa: &mut Ssa, head: BlockId, position: usize, op: BinaryOp, limit: i64) {

@@ -146,7 +146,7 @@ impl Row {
             };
             (0..points.len()).any(|at| points[at + 1..].iter().any(|later| is_beyond((&points[at], later))))
         };
-        !self.is_ordered || !(moves(1.0) && moves(-1.0))
+        !(self.is_ordered && moves(1.0) && moves(-1.0))
     }
 
     /// The places in `points` of the first and the last that fit as well as the nearest does.

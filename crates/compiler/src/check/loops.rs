@@ -79,7 +79,13 @@ impl Checker<'_> {
         let found = self.domain(domain, wanted);
         self.effects.broken |= found.is_none();
         let (domain, element) = found.unwrap_or((Domain::All(0), Type::Error));
-        Iteration { variable: self.declare(name, element, false, Role::Bound), domain, filter: None, span }
+        Iteration {
+            variable: self.declare(name, element, false, Role::Bound),
+            domain,
+            filter: None,
+            repeats_a_roll: false,
+            span,
+        }
     }
 
     pub(super) fn for_loop(
@@ -93,8 +99,15 @@ impl Checker<'_> {
         self.nested(|checker| {
             let mut iteration = checker.iteration(name, domain, None, Span { end: domain.span.end, ..span });
             checker.exits.loops.push(false);
+            let (reads, rolls, chooses) =
+                (checker.reads.len(), checker.effects.rolls.take(), checker.effects.chooses.take());
             iteration.filter = filter.map(|filter| checker.expect(filter, &Type::Bool));
             let body = checker.infer(body, None);
+            let effects = &mut checker.effects;
+            iteration.repeats_a_roll = effects.rolls.is_some()
+                && effects.chooses.is_none()
+                && !checker.reads[reads..].contains(&iteration.variable.id);
+            (effects.rolls, effects.chooses) = (rolls.or(effects.rolls), chooses.or(effects.chooses));
             checker.exits.loops.pop();
             Node::For(Box::new(iteration), Box::new(body))
         })

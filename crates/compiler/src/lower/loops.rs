@@ -9,6 +9,8 @@ use theorycraft_ir::{BinaryOp, Instr, Kind, Num, Operand, Span, Template};
 const MOST_UNROLLED_VALUES: i128 = 64;
 /// The size, in expressions, up to which a `for` is unrolled.
 const UNROLLED_LOOP_SIZE: usize = 1_500;
+/// More like rolls than this stay a loop, which the exact engine can take all at once.
+const MOST_UNROLLED_ROLLS: usize = 8;
 
 /// A domain, evaluated. Its keys run from `first` to `last`: the values themselves, or indexes into `array`.
 pub struct Keys {
@@ -170,7 +172,8 @@ impl Lowerer<'_> {
     pub(super) fn for_loop(&mut self, iteration: &Iteration, body: &Expr) -> Flow<()> {
         let keys = self.keys(&iteration.domain, iteration.span)?;
         let size = body.size.saturating_add(iteration.filter.as_ref().map_or(0, |filter| filter.size));
-        let fits = |copies: usize| copies.saturating_mul(size) <= UNROLLED_LOOP_SIZE;
+        let most = if iteration.repeats_a_roll { MOST_UNROLLED_ROLLS } else { usize::MAX };
+        let fits = |copies: usize| copies <= most && copies.saturating_mul(size) <= UNROLLED_LOOP_SIZE;
         self.breakable(|lowerer| {
             lowerer.walk((iteration, &keys), fits, &mut |lowerer, _| {
                 lowerer.continuable(|lowerer| {

@@ -328,7 +328,10 @@ fn terms(own: &Evaluation, reduction: Reduction) -> Vec<Pending> {
         Reduction::Min | Reduction::ArgMin if !own.is_rolled => ("least", std::cmp::Ordering::Less),
         Reduction::Max | Reduction::ArgMax if !own.is_rolled => ("greatest", std::cmp::Ordering::Greater),
         _ => {
-            return folded((1..).zip(&own.parts).map(|(at, part)| named(format!("term {at}"), part)).collect(), "terms");
+            return folded(
+                (1..).zip(&own.parts).map(|(at, part)| named(format!("term {at}"), part)).collect(),
+                "terms",
+            );
         }
     };
     let beats = |a: &Evaluation, b: &Evaluation| {

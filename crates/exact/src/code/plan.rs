@@ -4,7 +4,7 @@ use super::op::{Loop, OFFERS, Op, Pair, Pc, Reg};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use theorycraft_ir::{BlockId, Num, Program, Slot, Span};
-use theorycraft_optimizer::Liveness;
+use theorycraft_optimizer::{Liveness, countdown};
 
 /// Lists the words that make up a state at one operation.
 #[derive(Debug)]
@@ -75,6 +75,12 @@ impl Plan {
     /// Returns the loop whose head this is.
     pub fn loop_at(&self, pc: Pc) -> Option<&Loop> {
         if let Op::Head(index) = self.op(pc) { Some(&self.loops[*index as usize]) } else { None }
+    }
+
+    /// Returns the word of a state with which the loop that starts here counts down.
+    pub fn countdown_at(&self, pc: Pc) -> Option<usize> {
+        let slot = countdown(&self.program.blocks[self.block_of(pc).index()])?;
+        self.site(pc).slots.iter().take(self.site(pc).ints).position(|&live| live == slot)
     }
 
     /// Gives the order in which waiting states go on, so that as many as possible meet: a head ranks after its loop's

@@ -6,6 +6,7 @@
 mod common;
 mod games;
 mod generate;
+mod like_rounds;
 mod plays;
 mod pools;
 mod rare_exits;

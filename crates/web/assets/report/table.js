@@ -111,6 +111,7 @@ const OPTION_COLOURS = 6;
 export function optionGrid({ columns, rows }) {
   const options = [...new Set(rows.flatMap((row) => row.slice(1).map(({ text }) => text)))].filter(Boolean).sort();
   const colour = (text) => text && `option series-${options.indexOf(text) % OPTION_COLOURS}`;
+  /** @param {Table["rows"][number]} row */
   const line = ([first, ...cells]) =>
     el(
       "tr",
