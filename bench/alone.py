@@ -1,4 +1,4 @@
-"""The rows without a peer: start-up, sweeps, growth, and `sim` beside hand-written Rust."""
+"""The rows without a peer: start-up, sweeps, loops die by die, growth, and `sim` beside hand-written Rust."""
 
 import json
 import subprocess
@@ -29,6 +29,14 @@ def sweep(binary: str) -> None:
         one: Run = quickest([*command, "--vary", "health=50..50", "--vary", "bonus=50..50"])
         many: Run = quickest([*command, "--vary", "health=1..100", "--vary", "bonus=1..100"])
         print_row(f"`{' '.join(method)}`", times(one), times(many), f"{(many.cpu - one.cpu) / 9_999 * 1e6:.0f} µs")
+
+
+def cliffs(binary: str) -> None:
+    print_heading("Rules that roll die by die", "Expression", "Wall (CPU)", "Peak MiB")
+    rules: str = str(HERE.parent / "tests/cases/like-rounds.rules")
+    for expression in ("slain(120)", "battle(50, 42)", "widest_set(20)", "firsts(20)", "drops(100_000) >= 1"):
+        measured: Run = quickest([binary, "odds", "-r", rules, expression])
+        print_row(f"`{expression}`", times(measured), f"{measured.mebibytes:.0f}")
 
 
 def long_rules(folder: str, functions: int) -> str:

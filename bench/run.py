@@ -14,6 +14,7 @@ import peers
 ALONE: dict[str, Callable[[str], None]] = {
     "startup": alone.startup,
     "sweep": alone.sweep,
+    "cliffs": alone.cliffs,
     "growth": alone.growth,
     "sim": alone.sim,
     "coach": coach.coach,

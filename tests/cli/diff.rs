@@ -85,3 +85,9 @@ fn balance_writes_its_rows() {
         "level,x,fits_from,fits_to,reached,method,mean,stderr\n1,9,9,9,false,exact,9,0\n2,6,6,6,true,exact,12,0\n"
     );
 }
+
+#[test]
+fn balance_tells_of_a_jump_over_the_target() {
+    let said = desk().run("balance 'if x < 7 { 10 } else { 95 }' --vary x=1..20 --target 40");
+    assert_has(&said.out, &["jumps to 95 at 7"]);
+}

@@ -43,6 +43,11 @@ impl Context {
             Some(id) => Some(self.constant(id, name.span)?.body.result.clone()),
             None => None,
         };
+        if domain.contains(',') && !domain.contains(['[', '(', '{', '"', '#']) {
+            let error = Diagnostic::error(name.span, format!("the values of `{}` have a comma", name.text));
+            let hint = "write a list in brackets, as in `[5, 10]`, and a number as `1500` or `1.5`";
+            return self.accept(Err(error.hint(hint)));
+        }
         let domain = self.parse_argument(&format!("--vary {}", name.text), domain)?;
         let span = domain.span;
         let over = ast::Over { bindings: vec![(name.clone(), domain)], filter: None };

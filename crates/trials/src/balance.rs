@@ -15,6 +15,8 @@ const MOST_CROSSINGS: usize = 4;
 /// A sampled figure fits the target within this many standard errors, and has moved once it is the second number away.
 const STANDARD_ERRORS: [f64; 2] = [2.0, 3.0];
 const ROUNDING: f64 = 1e-9;
+/// A figure is far from the target if it misses by this share of it.
+const FAR: f64 = 0.05;
 
 /// What was found for one row. Values are indexes into the last axis.
 pub struct Balanced {
@@ -24,6 +26,8 @@ pub struct Balanced {
     /// The first and the last of the neighbouring values that fit as well, as far as can be told.
     pub fits: [u32; 2],
     pub other_crossings: Vec<u32>,
+    /// The neighbour on the other side of the target, if even the nearest value is far from that.
+    pub across: Option<Scored>,
     /// The figure moved one way over the values that were tried.
     pub is_monotonic: bool,
     pub tried: usize,
@@ -170,7 +174,11 @@ impl Row {
         let is_apart = |pair: &&[Point]| self.is_ordered && (pair[1].at < fits[0] || pair[0].at > fits[1]);
         let is_monotonic = self.is_monotonic(&points);
         let others = crossings(&points).take(MOST_CROSSINGS).filter(is_apart).filter(|_| !is_monotonic);
+        let is_far = best.gap.abs() > (STANDARD_ERRORS[0] * best.stderr).max(FAR * self.target.abs());
+        let beside = crossings(&points).filter(|pair| is_far && self.is_ordered && !is_apart(pair));
+        let across = beside.flatten().find(|point| (point.gap < 0.0) != (best.gap < 0.0));
         Ok(Balanced {
+            across: across.map(|point| self.known[&point.at].clone()),
             nearest: self.known[&best.at].clone(),
             is_reached: crossings(&points).next().is_some()
                 || best.gap.abs() <= STANDARD_ERRORS[0] * best.stderr + self.tolerance(best),

@@ -53,7 +53,10 @@ impl Balance {
             (false, _) => Cell::text("out of reach").toned(Tone::Bad),
             _ if !also.is_empty() => Cell::text(format!("also near {}", also.join(" and "))).toned(Tone::Notable),
             (_, false) => Cell::text("rises and falls").toned(Tone::Notable),
-            _ => Cell::default(),
+            _ => row.across.as_ref().map_or_else(Cell::default, |(value, across)| {
+                let (mean, value) = (self.columns.cell(across, 0).text, shown(value).text);
+                Cell::text(format!("jumps to {mean} at {value}")).toned(Tone::Notable)
+            }),
         };
         let fits = Cell::text(if low == high { String::new() } else { format!("{low} to {high}") });
         [shown(&row.value), self.columns.cell(&row.row, 0), fits, remark]

@@ -8,7 +8,7 @@ use crate::{Approach, Builds, Caveats, Error, Goal, Query, Result, Row, Rules, S
 use serde::Serialize;
 use theorycraft_ir::Num;
 use theorycraft_syntax::sheet::typed_number;
-use theorycraft_trials::{Balanced, Dimension};
+use theorycraft_trials::{Balanced, Dimension, Scored};
 
 const DEFAULT_RUNS: u64 = 100_000;
 
@@ -73,6 +73,9 @@ pub struct BalancedRow {
     pub also: Vec<Value>,
     /// How many values were tried.
     pub tried: usize,
+    /// If the mean jumps over the target, the value on the other side, and its mean.
+    #[serde(skip)]
+    across: Option<(Value, Row)>,
 }
 
 impl Balancing {
@@ -100,8 +103,7 @@ impl Rules {
         }
         let found = self.work(&prepared, &builds.sampling, &query.control, |work| work.balance(&plan, target))?;
         let varied = study.space.axes.last().expect("something is varied");
-        let rows =
-            found.iter().map(|found| BalancedRow::new(columns.row(&found.nearest, study), found, varied)).collect();
+        let rows = found.iter().map(|found| BalancedRow::new(found, varied, |it| columns.row(it, study))).collect();
         let (name, measure) = (varied.name.to_string(), columns.0[0].0.clone());
         let answer =
             Balance { name, measure, target, rows, seed: plan.seed, caveats: prepared.caveats, columns, failure: None };
@@ -123,10 +125,15 @@ fn read_target(text: &str) -> Result<f64> {
 }
 
 impl BalancedRow {
-    fn new(mut row: Row, found: &Balanced, varied: &Dimension) -> BalancedRow {
+    fn new(found: &Balanced, varied: &Dimension, row_of: impl Fn(&Scored) -> Row) -> BalancedRow {
         let value_at = |at: u32| Value(varied.shape.decode(&varied.values[at as usize]));
-        let (_, value) = row.inputs.pop().expect("something is varied");
+        let split = |scored: &Scored| {
+            let mut row = row_of(scored);
+            (row.inputs.pop().expect("something is varied").1, row)
+        };
+        let (value, row) = split(&found.nearest);
         BalancedRow {
+            across: found.across.as_ref().map(split),
             row,
             value,
             reached: found.is_reached,
