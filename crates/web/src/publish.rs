@@ -3,8 +3,10 @@
 use crate::assets;
 use crate::page::{hash, inert};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use flate2::{Compression, read::GzEncoder};
 use serde_json::{Value as Json, json};
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::path::PathBuf;
 use theorycraft::{Error, Portable, Result, VERSION};
 
@@ -101,7 +103,7 @@ fn document(edition: &Json) -> String {
         hash(style.as_bytes()),
     );
     let scripts: BTreeMap<_, _> = files.iter().filter(|(path, _)| path.ends_with(".js")).collect();
-    let program = inert(&json!({ "scripts": scripts, "blankPage": crate::page::blank(), "version": VERSION }));
+    let program = packed(&json!({ "scripts": scripts, "blankPage": crate::page::blank(), "version": VERSION }));
     let page = lines.join("\n");
     let (head, body) = page.split_once("</head>").expect("the page has a head");
     let (body, end) = body.split_once("</body>").expect("the page has a body");
@@ -109,10 +111,19 @@ fn document(edition: &Json) -> String {
         r#"{head}<meta http-equiv="Content-Security-Policy" content="{policy}">
 <style>{style}</style>
 </head>{body}<script type="application/json" id="edition">{}</script>
-<script type="application/json" id="program">{program}</script>
+<script type="text/plain" id="program">{program}</script>
 <script type="module">{start}</script>
 </body>{end}
 "#,
         inert(edition)
     )
+}
+
+/// Compresses by gzip, and writes the bytes in Base64. The scripts would otherwise take a published file past 4 MB.
+fn packed(program: &Json) -> String {
+    let mut bytes = Vec::new();
+    GzEncoder::new(program.to_string().as_bytes(), Compression::best())
+        .read_to_end(&mut bytes)
+        .expect("memory can be read");
+    BASE64_STANDARD.encode(bytes)
 }

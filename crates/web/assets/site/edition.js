@@ -13,6 +13,6 @@ function data(id) {
 /** It is null under `theorycraft serve`. @type {Edition | null} */
 export const edition = data("edition");
 /** @type {{scripts: Record<string, string>, blankPage: string, version: string}} */
-export const program = data("program");
+export const program = Reflect.get(document.getElementById("program") ?? {}, "program");
 /** The page as it came, before any script drew on it. */
 export const untouchedPage = edition ? `<!doctype html>\n${document.documentElement.outerHTML}\n` : "";

@@ -1,6 +1,11 @@
-// Starts the modules that a published page holds as text. Each gets an address, by which the others import it.
+// Starts the modules that a published page holds, compressed. Each gets an address, by which the others import it.
 
-const { scripts } = JSON.parse(String(document.getElementById("program")?.textContent));
+const holder = /** @type {HTMLElement} */ (document.getElementById("program"));
+const packed = new Blob([Uint8Array.from(atob(holder.textContent), (byte) => byte.charCodeAt(0))]);
+const program = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).json();
+// `edition.js` reads the program from here.
+Object.assign(holder, { program });
+const { scripts } = program;
 /** @type {Map<string, string>} */
 const addresses = new Map();
 
