@@ -311,7 +311,7 @@ class Rules:
 
         An edit such as `(3, "me.hp = 1200")` changes the state after that many choices.
         """
-        options = _position(choices, edits, seed) | {"side": whole("side", side)} | goal(max, min)
+        options = _position(choices, edits, seed) | {"side": whole("side", side, least=0)} | goal(max, min)
         return self._ask(Turn, "play", None, expression=expression, strategy=strategy, opponent=opponent, **options)
 
     def worths(
@@ -328,7 +328,7 @@ class Rules:
         side: int = 0,
     ) -> Worths:
         """What each option is worth in the turn that `play` gives."""
-        options = _position(choices, edits, seed) | {"side": whole("side", side)} | goal(max, min)
+        options = _position(choices, edits, seed) | {"side": whole("side", side, least=0)} | goal(max, min)
         return self._ask(Worths, "worths", None, expression=expression, strategy=strategy, opponent=opponent, **options)
 
     def request(self, command: str, /, **fields: object) -> Any:
