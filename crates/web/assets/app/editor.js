@@ -199,7 +199,7 @@ export async function editorPage(visit) {
   const { link, signal, ask } = visit;
   const library = await ask({ command: "library" });
   const text = await openingText(visit, library);
-  if (!link.get("expr")) await suggestQuestion(visit);
+  if (!link.get("expr") && link.get("ask") !== "diff") await suggestQuestion(visit);
   signal.throwIfAborted();
   const editor = new Editor(visit, text);
   const save = el("button", { type: "button", onclick: () => editor.download() }, "Download");

@@ -29,7 +29,7 @@ const COMMANDS = new Map(
     ["weights", "What one point of each varied name is worth.", BUILDS.replace(" where", "")],
     ["balance", "The value that gives a wanted result.", `${FIGHT} vary target each of runs seed method`],
     ["explain", "Why a figure is what it is, step by step.", FIGHT],
-    ["diff", "What moved since an older version: every calculator and claim, or one expression.", `${FIGHT} old calc inputs`],
+    ["diff", "What moved in an expression, or without one in every calculator and claim.", `${FIGHT} old calc inputs`],
     ["calc", "What one of the rules' calculators shows.", "calc inputs"],
     ["audit", "Which of the rules' claims are true.", ""],
     ["check", "Every error and warning.", ""],
