@@ -1,6 +1,6 @@
 //! Finds the value of the last axis whose figure is nearest a target, for each combination of the other axes.
 //!
-//! A scan of a few values shows the shape of the figure, and bisection then closes in on each crossing of the target.
+//! A scan of a few values shows the shape of the figure, and secants or bisection then close in on each crossing.
 //! All rows take their steps together, so that every core or worker has something to do.
 
 use crate::plan::exact_units;
@@ -11,6 +11,10 @@ use theorycraft_ir::Diagnostic;
 const MOST_ROWS: usize = 10_000;
 /// The first scan cuts the domain into this many parts, and that of a figure which turns back into the second number.
 const SCANNED_PARTS: [u32; 2] = [8, 64];
+/// In a table of more rows than this, those between the first and the last start with half the scan.
+const FEW_ROWS: usize = 4;
+/// A figure with steps defeats secants, so bisection takes over once this many values are known.
+const MOST_KNOWN_FOR_SECANTS: usize = 14;
 const MOST_CROSSINGS: usize = 4;
 /// A sampled figure fits the target within this many standard errors, and has moved once it is the second number away.
 const STANDARD_ERRORS: [f64; 2] = [2.0, 3.0];
@@ -37,6 +41,7 @@ struct Row {
     start: Build,
     known: BTreeMap<u32, Scored>,
     last: u32,
+    first_parts: u32,
     target: f64,
     is_ordered: bool,
 }
@@ -58,8 +63,12 @@ impl Work<'_> {
         let steps = || varied.values.windows(2).map(|pair| pair[0][0].compare(pair[1][0]));
         let is_ordered = varied.shape.is_numeric() && (steps().all(|it| it.is_lt()) || steps().all(|it| it.is_gt()));
         let last = varied.values.len() as u32 - 1;
-        let row = |start: Build| Row { start, known: BTreeMap::new(), last, target, is_ordered };
+        let first_parts = SCANNED_PARTS[0];
+        let row = |start: Build| Row { start, known: BTreeMap::new(), last, first_parts, target, is_ordered };
         let mut rows: Vec<_> = starts.into_iter().map(row).collect();
+        if rows.len() > FEW_ROWS {
+            rows.iter_mut().skip(1).rev().skip(1).for_each(|row| row.first_parts /= 2);
+        }
         // The progress of one round would run from nothing to all again and again.
         let control = &self.control.part(self.control.limits);
         let (mut tried, mut states) = (0, plan.states_for(rows.len()));
@@ -121,14 +130,18 @@ impl Row {
             all
         };
         let points = self.points();
-        let parts =
-            if self.is_ordered { SCANNED_PARTS[usize::from(!self.is_monotonic(&points))] } else { self.last.max(1) };
+        let parts = match (self.is_ordered, self.is_monotonic(&points)) {
+            (true, true) => self.first_parts,
+            (true, false) => SCANNED_PARTS[1],
+            (false, _) => self.last.max(1),
+        };
         let scan = unknown(
             (0..=parts).map(|part| (u64::from(self.last) * u64::from(part) / u64::from(parts)) as u32).collect(),
         );
         let (Some(nearest), true) = (nearest(&points), scan.is_empty()) else { return scan };
         let middle = |pair: &[Point]| pair[0].at.midpoint(pair[1].at);
-        let crossings = unknown(crossings(&points).take(MOST_CROSSINGS).map(middle).collect());
+        let between = |pair: &[Point]| secant(&points, pair).unwrap_or_else(|| middle(pair));
+        let crossings = unknown(crossings(&points).take(MOST_CROSSINGS).map(between).collect());
         if !crossings.is_empty() {
             return crossings;
         }
@@ -192,6 +205,19 @@ impl Row {
 
 fn nearest(points: &[Point]) -> Option<usize> {
     (0..points.len()).min_by(|&a, &b| points[a].gap.abs().total_cmp(&points[b].gap.abs()))
+}
+
+/// Where the line through the two exact figures that are nearest the target meets it, if that is within `pair`.
+fn secant(points: &[Point], pair: &[Point]) -> Option<u32> {
+    let (low, high) = (pair[0].at, pair[1].at);
+    if points.len() >= MOST_KNOWN_FOR_SECANTS || high - low < 2 || points.iter().any(|point| point.stderr > 0.0) {
+        return None;
+    }
+    let mut best = points.to_vec();
+    best.sort_by(|a, b| a.gap.abs().total_cmp(&b.gap.abs()));
+    let (one, other) = (best[0], best[1]);
+    let at = f64::from(one.at) - one.gap * (f64::from(other.at) - f64::from(one.at)) / (other.gap - one.gap);
+    (f64::from(low)..=f64::from(high)).contains(&at).then(|| (at.round() as u32).clamp(low + 1, high - 1))
 }
 
 /// The neighbouring points that lie on either side of the target.
