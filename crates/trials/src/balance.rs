@@ -1,7 +1,7 @@
 //! Finds the value of the last axis whose figure is nearest a target, for each combination of the other axes.
 //!
 //! A scan of a few values shows the shape of the figure, and secants or bisection then close in on each crossing.
-//! All rows take their steps together, so that every core or worker has something to do.
+//! Rows take their steps together, so that every core or worker has something to do.
 
 use crate::plan::exact_units;
 use crate::{Basis, Build, Plan, Scored, Space, Work};
@@ -11,7 +11,7 @@ use theorycraft_ir::Diagnostic;
 const MOST_ROWS: usize = 10_000;
 /// The first scan cuts the domain into this many parts, and that of a figure which turns back into the second number.
 const SCANNED_PARTS: [u32; 2] = [8, 64];
-/// In a table of more rows than this, those between the first and the last start with half the scan.
+/// In a table of more rows than this, the first and the last go ahead, and show the others where to look.
 const FEW_ROWS: usize = 4;
 /// A figure with steps defeats secants, so bisection takes over once this many values are known.
 const MOST_KNOWN_FOR_SECANTS: usize = 14;
@@ -41,7 +41,8 @@ struct Row {
     start: Build,
     known: BTreeMap<u32, Scored>,
     last: u32,
-    first_parts: u32,
+    /// No scan is needed if the target is passed between these values.
+    guess: Option<[u32; 2]>,
     target: f64,
     is_ordered: bool,
 }
@@ -63,20 +64,21 @@ impl Work<'_> {
         let steps = || varied.values.windows(2).map(|pair| pair[0][0].compare(pair[1][0]));
         let is_ordered = varied.shape.is_numeric() && (steps().all(|it| it.is_lt()) || steps().all(|it| it.is_gt()));
         let last = varied.values.len() as u32 - 1;
-        let first_parts = SCANNED_PARTS[0];
-        let row = |start: Build| Row { start, known: BTreeMap::new(), last, first_parts, target, is_ordered };
+        let row = |start: Build| Row { start, known: BTreeMap::new(), last, guess: None, target, is_ordered };
         let mut rows: Vec<_> = starts.into_iter().map(row).collect();
-        if rows.len() > FEW_ROWS {
-            rows.iter_mut().skip(1).rev().skip(1).for_each(|row| row.first_parts /= 2);
-        }
+        let mut waiting = if is_ordered && rows.len() > FEW_ROWS { 1..rows.len() - 1 } else { 0..0 };
         // The progress of one round would run from nothing to all again and again.
         let control = &self.control.part(self.control.limits);
         let (mut tried, mut states) = (0, plan.states_for(rows.len()));
         loop {
-            let wanted =
-                rows.iter().enumerate().flat_map(|(index, row)| row.wanted().into_iter().map(move |at| (index, at)));
-            let wanted: Vec<_> = wanted.collect();
-            if wanted.is_empty() {
+            let going = rows.iter().enumerate().filter(|(index, _)| !waiting.contains(index));
+            let wanted: Vec<_> =
+                going.flat_map(|(index, row)| row.wanted().into_iter().map(move |at| (index, at))).collect();
+            if wanted.is_empty() && !waiting.is_empty() {
+                let guess = rows[0].guess_between(&rows[waiting.end]);
+                rows[std::mem::take(&mut waiting)].iter_mut().for_each(|row| row.guess = guess);
+                continue;
+            } else if wanted.is_empty() {
                 return rows.iter().map(Row::balanced).collect();
             }
             let builds: Vec<Build> = wanted.iter().map(|&(row, at)| [&rows[row].start[..], &[at]].concat()).collect();
@@ -122,6 +124,23 @@ impl Row {
         self.known.iter().map(point).filter(|point| !point.gap.is_nan()).collect()
     }
 
+    /// A little more than the range between two finished rows' values, if each has just one.
+    fn guess_between(&self, other: &Row) -> Option<[u32; 2]> {
+        let fits = |row: &Row| row.balanced().ok().filter(|it| it.is_reached && it.is_monotonic).map(|it| it.fits);
+        let (one, other) = (fits(self)?, fits(other)?);
+        let (low, high) = (one[0].min(other[0]), one[1].max(other[1]));
+        let margin = (high - low) / 8 + 2;
+        Some([low.saturating_sub(margin), high.saturating_add(margin).min(self.last)])
+    }
+
+    /// Whether the crossing and all the values that fit may yet lie between those that have been tried.
+    fn is_within_guess(&self, points: &[Point]) -> bool {
+        let (Some(pair), Some(nearest)) = (crossings(points).next(), nearest(points)) else { return false };
+        let [first, last] = self.fitting(points, nearest);
+        let is_inside = pair[1].at - pair[0].at > 1 || (first > 0 && last + 1 < points.len());
+        self.guess.is_some() && is_inside && self.is_monotonic(points)
+    }
+
     /// The values to try next.
     fn wanted(&self) -> Vec<u32> {
         let unknown = |all: Vec<u32>| -> Vec<u32> {
@@ -131,13 +150,14 @@ impl Row {
         };
         let points = self.points();
         let parts = match (self.is_ordered, self.is_monotonic(&points)) {
-            (true, true) => self.first_parts,
+            (true, true) => SCANNED_PARTS[0],
             (true, false) => SCANNED_PARTS[1],
             (false, _) => self.last.max(1),
         };
-        let scan = unknown(
-            (0..=parts).map(|part| (u64::from(self.last) * u64::from(part) / u64::from(parts)) as u32).collect(),
-        );
+        let spread = (0..=parts).map(|part| (u64::from(self.last) * u64::from(part) / u64::from(parts)) as u32);
+        let guessed = unknown(self.guess.into_iter().flatten().collect());
+        let scan =
+            if !guessed.is_empty() || self.is_within_guess(&points) { guessed } else { unknown(spread.collect()) };
         let (Some(nearest), true) = (nearest(&points), scan.is_empty()) else { return scan };
         let middle = |pair: &[Point]| pair[0].at.midpoint(pair[1].at);
         let between = |pair: &[Point]| secant(&points, pair).unwrap_or_else(|| middle(pair));
