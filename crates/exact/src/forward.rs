@@ -56,7 +56,7 @@ impl<W: Weight> ForwardPass<W> {
             pass.frontier.buckets.pop_if(|(_, next)| !matches!(plan.op(next.site), Op::End))
         {
             loops.retain(|rounds| plan.rank(rounds.head) >= plan.rank(bucket.site));
-            if let Some(word) = plan.loop_at(bucket.site).and_then(|_| plan.countdown_at(bucket.site)) {
+            if let Some(word) = plan.countdown_at(bucket.site) {
                 pass.hold_back(plan, &mut bucket, word);
             }
             engine.context.budget.states += bucket.rows.len() as u64;

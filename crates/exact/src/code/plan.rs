@@ -79,6 +79,7 @@ impl Plan {
 
     /// Returns the word of a state with which the loop that starts here counts down.
     pub fn countdown_at(&self, pc: Pc) -> Option<usize> {
+        self.loop_at(pc)?;
         let slot = countdown(&self.program.blocks[self.block_of(pc).index()])?;
         self.site(pc).slots.iter().take(self.site(pc).ints).position(|&live| live == slot)
     }

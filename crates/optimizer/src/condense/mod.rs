@@ -11,12 +11,15 @@ pub(crate) use like_rounds::MOST_BINOMIAL_ROUNDS;
 
 use crate::{Liveness, optimize};
 use counted::CountedLoop;
-use theorycraft_ir::Program;
+use theorycraft_ir::{Instr, Program};
 
 /// Takes an optimised program, and returns another if there is anything to gain.
 pub fn condense(program: &Program) -> Option<Program> {
     let mut program = program.clone();
     let mut is_changed = unread::forget_unread_elements(&mut program);
+    if !is_changed && !program.instrs().any(|instr| matches!(instr, Instr::Step { bounded: true, .. })) {
+        return None;
+    }
     let liveness = Liveness::if_affordable(&program)?;
     let loops = CountedLoop::all(&program, &liveness);
     let rounds: Vec<_> = loops.iter().map(|counted| increments::of_round(&program, counted, &liveness)).collect();

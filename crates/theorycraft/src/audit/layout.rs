@@ -96,8 +96,7 @@ fn row((number, claim): (usize, &Claim)) -> Vec<Cell> {
         Tone::Good => statement.tooltip = Some(formula),
         _ => statement.detail = [explanation(claim), vec![formula]].concat(),
     }
-    let verdict =
-        Cell::text(format!("{:?}", claim.verdict).to_lowercase()).toned(tone).explained_as(number.to_string());
+    let verdict = Cell::text(claim.verdict.word()).toned(tone).explained_as(number.to_string());
     let printed = Cell { number: printed_number(claim), ..Cell::text(claim.printed.clone().unwrap_or_default()) };
     let cases = (claim.cases != 1 && tone == Tone::Good).then(|| Cell::text(count(claim.cases, "case")));
     vec![verdict, line, statement, printed, actual(claim).or(cases).unwrap_or_default()]

@@ -113,6 +113,12 @@ pub enum Verdict {
     Error,
 }
 
+impl Verdict {
+    pub(crate) fn word(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
 impl Rules {
     /// Checks every claim and erratum. One that fails to run gets the verdict [`Verdict::Error`].
     pub fn audit(&self, control: &Control) -> Result<Audit> {

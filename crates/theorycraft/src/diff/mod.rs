@@ -164,7 +164,7 @@ impl Diff {
             Ok(rules.audit(control)?.claims.into_iter().map(|claim| (claim.label.clone(), claim)).collect())
         };
         let cell = |claim: &Claim| {
-            let verdict = format!("{:?}", claim.verdict).to_lowercase();
+            let verdict = claim.verdict.word();
             let with_verdict = |actual: Cell| Cell { text: format!("{} ({verdict})", actual.text), ..actual };
             audit::actual(claim).map(with_verdict).unwrap_or_else(|| Cell::text(&verdict))
         };

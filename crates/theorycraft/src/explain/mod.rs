@@ -137,7 +137,7 @@ impl Rules {
         if let Some(error) = judged.error {
             return Err(error);
         }
-        let verdict = Cell::text(format!("{:?}", judged.verdict).to_lowercase());
+        let verdict = Cell::text(judged.verdict.word());
         let facts = [
             ("The guide prints", &judged.printed),
             ("Why it is wrong", &judged.because.clone().filter(|_| judged.erratum)),
