@@ -50,7 +50,7 @@ def test_a_link_gives_the_same_answer(bench, page, browser):
     page.get_by_role("option", name="Troll").click()
     page.get_by_text("Settings of the rules").click()
     bench.field("jab").fill("10")
-    answer = bench.answer().inner_text()
+    answer = bench.drawn_answer().inner_text()
     assert "Against Troll\nChance\n100%" in answer
     with new_context(browser) as elsewhere:
         other = bench.page_in(elsewhere)
@@ -88,5 +88,5 @@ def test_a_phone_needs_no_sideways_scrolling(bench, page):
     for name in ["calc", "editor", "play", "audit"]:
         bench.open(name, rules="arena.rules", calc="chances", expr="bout()")
         page.reload()
-        bench.answer()
+        bench.drawn_answer()
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, name

@@ -100,7 +100,7 @@ def test_a_phone_shows_the_whole_form_and_the_first_figure(bench: Workbench, pag
     assert page.locator(".scroll").evaluate("table => table.scrollWidth <= table.clientWidth")
     assert page.locator("td.sentence").evaluate("cell => cell.offsetWidth") > 280
     bench.button("Compare two set-ups").click()
-    bench.answer()
+    bench.drawn_answer()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.locator(".peek").click()
     expect(page.locator(".versus")).to_be_in_viewport()

@@ -13,7 +13,7 @@ ENDLESS = {"vary": "n=500..502", "runs": "1000000000000"}
 
 def test_a_saved_page_is_the_answer_on_screen(bench: Workbench, page: Page) -> None:
     bench.open("calc", **BLOW, **{"in.stance": "FullCharge", "set.entry_fee": "7"})
-    shown = bench.answer().locator(".report").first.inner_text()
+    shown = bench.drawn_answer().locator(".report").first.inner_text()
     (bench.folder / "blades.csv").write_text("name,attack\nDirk,999\n")
     saved = bench.saved_page()
     expect(saved.locator(".report").first).to_have_text(shown, use_inner_text=True)

@@ -94,6 +94,7 @@ def test_a_long_simulation_takes_a_worker_for_each_core(bench: Workbench, page: 
     """)
     bench.open("editor", ask="sim", expr="100d6", runs="10000000000")
     expect(page.locator(".answer .busy:visible")).to_contain_text(re.compile(r"%.* [1-9]\d* s"))
+    page.wait_for_function("() => helpers.size >= 2")
     assert page.evaluate("helpers.size") == 2
 
 

@@ -106,6 +106,12 @@ class Workbench:
         expect(answer).to_have_attribute("data-state", "done")
         return answer
 
+    def drawn_answer(self) -> Locator:
+        """The answer with its charts, which are drawn a frame later, once their width is known."""
+        answer = self.answer()
+        expect(answer.locator(".plot:visible > svg:empty")).to_have_count(0)
+        return answer
+
     def figure(self, label: str) -> Locator:
         return self.page.locator(f".figures > div:has(dt:text-is('{label}')) dd")
 
