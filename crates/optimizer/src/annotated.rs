@@ -32,6 +32,7 @@ impl Annotated {
     /// `program` has been optimised or scaled. A run that fails there fails here, and on rare overflows so do others.
     pub fn new(program: &Program) -> Annotated {
         let mut ssa = crate::single_assignment(program.clone(), DeadSums::Keep, &slots_to_spill(program));
+        crate::negations::invert_comparisons(&mut ssa);
         crate::hoist::hoist(&mut ssa);
         let tree = Dominators::new(&ssa.program);
         let mut analysis = Analysis::new(&ssa, &tree, DeadSums::Keep);

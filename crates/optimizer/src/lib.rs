@@ -19,6 +19,7 @@ mod graph;
 mod hoist;
 mod joins;
 mod liveness;
+mod negations;
 mod range;
 mod rename;
 mod rewards;

@@ -61,6 +61,10 @@ impl Moments {
 
     pub fn add_doubles(&mut self, values: &[f64]) {
         let Some(&first) = values.first() else { return };
+        // Most cells of a keyed tally stay at 0, and this test has no branch to slow it.
+        if values.iter().fold(0, |bits, value| bits | value.to_bits()) == 0 {
+            return self.count += values.len() as u64;
+        }
         let (sum, squares) = sums_around(first, values);
         if SAFE_SQUARES.contains(&squares) || first.is_finite() && values.iter().all(|&value| value == first) {
             return self.add_around(first.into(), values.len(), (sum, squares));
