@@ -202,8 +202,8 @@ pub enum Target {
     Exploding,
     /// The sum of so many dice whose faces are the other arguments.
     CustomDice(Kind),
-    /// The scalars of an array, in ascending order.
-    Sorted(Kind),
+    /// An array in ascending order. Each element has scalars of these kinds.
+    Sorted(Vec<Kind>),
     /// An operation on the pool that comes first, whose faces are of this type.
     Pool(PoolOp, Type),
     /// The row with these keys, or just whether there is one.

@@ -261,6 +261,16 @@ impl ChoiceSite {
 }
 
 impl Program {
+    pub fn add_slot(&mut self, kind: Kind) -> Slot {
+        self.slots.push(SlotInfo { kind, name: None });
+        Slot(self.slots.len() as u32 - 1)
+    }
+
+    pub fn add_block(&mut self, block: Block) -> BlockId {
+        self.blocks.push(block);
+        BlockId(self.blocks.len() as u32 - 1)
+    }
+
     pub fn kind_of(&self, operand: Operand) -> Kind {
         match operand {
             Operand::Slot(slot) => self.slots[slot.index()].kind,

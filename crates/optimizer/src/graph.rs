@@ -1,5 +1,6 @@
 //! Computes block orders, dominators and dominance frontiers of the control-flow graph.
 
+use rustc_hash::FxHashSet;
 use theorycraft_ir::{BlockId, Program, Slot};
 
 /// Returns the blocks that can be reached, each before its successors except along the edges that close a cycle.
@@ -70,6 +71,27 @@ impl Dominators {
 
     pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
         self.position[below.index()].wrapping_sub(self.position[above.index()]) <= self.descendants[above.index()]
+    }
+
+    /// Returns the block's place in `order`.
+    pub fn rank(&self, block: BlockId) -> usize {
+        self.position[block.index()]
+    }
+
+    /// Returns the blocks from which the loop that starts here goes round.
+    pub fn latches(&self, head: BlockId) -> Vec<BlockId> {
+        self.sources[head.index()].iter().copied().filter(|&source| self.dominates(head, source)).collect()
+    }
+
+    /// Returns the blocks of the loop that starts here, with its head. There are none if no loop does.
+    pub fn loop_blocks(&self, head: BlockId) -> FxHashSet<BlockId> {
+        let (mut members, mut pending) = (FxHashSet::default(), self.latches(head));
+        while let Some(member) = pending.pop() {
+            if members.insert(member) && member != head {
+                pending.extend(&self.sources[member.index()]);
+            }
+        }
+        members
     }
 
     pub fn goes_back(&self, from: BlockId, to: BlockId) -> bool {

@@ -10,6 +10,7 @@ mod annotated;
 mod coalesce;
 mod condense;
 mod dead;
+mod dead_fields;
 mod diamonds;
 mod fact;
 mod flow;
@@ -30,6 +31,7 @@ mod thread;
 
 pub use annotated::{Annotated, Annotation};
 pub use condense::{condense, countdown};
+pub use dead_fields::clear_dead_fields;
 pub use graph::reverse_post_order;
 pub use liveness::Liveness;
 pub use range::Range;

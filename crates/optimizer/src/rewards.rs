@@ -8,7 +8,7 @@ use crate::graph::reverse_post_order;
 use crate::liveness::overwritten;
 use std::collections::BTreeMap;
 use theorycraft_ir::{
-    BinaryOp, Block, Exit, Instr, Kind, Num, Operand, Program, Shape, Slot, SlotInfo, Span, TallyCell, UnaryOp,
+    BinaryOp, Block, Exit, Instr, Kind, Num, Operand, Program, Shape, Slot, Span, TallyCell, UnaryOp,
 };
 
 /// Holds a program whose result is partly paid into its last tally cell.
@@ -55,8 +55,7 @@ pub fn extract_rewards(program: &Program) -> Option<Rewarded> {
 
 /// Returns the instructions that add `factor` times the slot to the cell after the program's own, and clear the slot.
 fn payment(program: &mut Program, slot: Slot, factor: Num) -> [Instr; 3] {
-    let amount = Slot(program.slots.len() as u32);
-    program.slots.push(SlotInfo { kind: Kind::Num, name: None });
+    let amount = program.add_slot(Kind::Num);
     let (left, right) = (slot.into(), factor.into());
     [
         Instr::Binary { to: amount, op: BinaryOp::Mul, kind: Kind::Num, left, right, span: Span::default() },

@@ -59,19 +59,8 @@ fn starts_long_round(block: &Block) -> bool {
 
 /// Returns the blocks that start a loop with such a round anywhere in it.
 fn long_heads(ssa: &Ssa, tree: &Dominators) -> Vec<BlockId> {
-    let is_long = |head: &BlockId| {
-        let mut pending = tree.sources[head.index()].clone();
-        pending.retain(|&source| tree.dominates(*head, source));
-        let mut seen = vec![false; ssa.params.len()];
-        while let Some(block) = pending.pop() {
-            if starts_long_round(&ssa.program.blocks[block.index()]) {
-                return true;
-            } else if block != *head && !std::mem::replace(&mut seen[block.index()], true) {
-                pending.extend(&tree.sources[block.index()]);
-            }
-        }
-        false
-    };
+    let is_long =
+        |head: &BlockId| tree.loop_blocks(*head).iter().any(|it| starts_long_round(&ssa.program.blocks[it.index()]));
     tree.order.iter().copied().filter(|head| !ssa.params[head.index()].is_empty()).filter(is_long).collect()
 }
 

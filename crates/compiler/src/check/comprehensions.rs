@@ -138,14 +138,19 @@ impl Checker<'_> {
         let array = self.value(argument, None);
         match array.ty.clone() {
             Type::Error => None,
-            Type::Array(element, size) if element.is_number() || element.named().is_some() => {
+            Type::Array(element, size) if is_ordered(&element) => {
                 let ty = Type::Array(Arc::clone(&element), Size::Fixed(size.len()));
-                Some(Expr::apply(Target::Sorted(element.kind()), [array], ty, span))
+                Some(Expr::apply(Target::Sorted(element.kinds()), [array], ty, span))
             }
             other => self.refuse(
                 Diagnostic::error(array.span, format!("`sorted` cannot take {other}"))
-                    .hint("it takes an array of numbers; a pool has `nth_highest`"),
+                    .hint("it takes an array of numbers or of structs; a pool has `nth_highest`"),
             ),
         }
     }
+}
+
+/// Structs go by their first field, and then by each next one.
+fn is_ordered(element: &Type) -> bool {
+    element.is_number() || element.named().is_some() || matches!(element, Type::Struct(_)) && element.width() > 0
 }

@@ -127,7 +127,7 @@ impl Lowerer<'_> {
             Target::Binomial => builder.roll(Roll::Binomial { count: all[0], odds: all[1] }, span),
             Target::Exploding => self.exploding(all[0], all[1], span)?,
             Target::CustomDice(kind) => self.custom_dice(all[0], &all[1..], *kind, span)?,
-            Target::Sorted(kind) => return self.sorted(all, *kind, span),
+            Target::Sorted(kinds) => return self.sorted(all, kinds, span),
             Target::Pool(op, face) => return self.read_pool(*op, face, values, span),
             Target::FindRow { rows, only_test } => self.find_row(rows, &all, *only_test, span)?,
         };

@@ -1,7 +1,7 @@
 //! Lowers the dice that take a loop, and sorting.
 
 use super::{Flow, Join, Lowerer, Scalars};
-use theorycraft_ir::{BinaryOp, Kind, Operand, Roll, Span};
+use theorycraft_ir::{BinaryOp, Instr, Kind, Operand, Roll, Span};
 
 impl Lowerer<'_> {
     pub(super) fn exploding(&mut self, count: Operand, sides: Operand, span: Span) -> Flow<Operand> {
@@ -45,15 +45,32 @@ impl Lowerer<'_> {
     }
 
     /// An insertion sort without branches.
-    pub(super) fn sorted(&mut self, mut scalars: Scalars, kind: Kind, span: Span) -> Flow<Scalars> {
-        for end in 1..scalars.len() {
-            self.charge_size(2 * end, span)?;
+    pub(super) fn sorted(&mut self, scalars: Scalars, kinds: &[Kind], span: Span) -> Flow<Scalars> {
+        let mut elements: Vec<Scalars> = scalars.chunks(kinds.len()).map(<[Operand]>::to_vec).collect();
+        for end in 1..elements.len() {
+            self.charge_size(end * (6 * kinds.len() - 4), span)?;
             for at in (0..end).rev() {
-                let [a, b] = [scalars[at], scalars[at + 1]];
-                [scalars[at], scalars[at + 1]] =
-                    [BinaryOp::Min, BinaryOp::Max].map(|op| self.out.builder.binary(op, kind, a, b, span));
+                [elements[at], elements[at + 1]] = self.in_order(&elements[at], &elements[at + 1], kinds, span);
             }
         }
-        Ok(scalars)
+        Ok(elements.concat())
+    }
+
+    /// Returns the lesser of two elements, and then the greater.
+    fn in_order(&mut self, a: &[Operand], b: &[Operand], kinds: &[Kind], span: Span) -> [Scalars; 2] {
+        let builder = &mut self.out.builder;
+        if let [kind] = *kinds {
+            return [BinaryOp::Min, BinaryOp::Max].map(|op| vec![builder.binary(op, kind, a[0], b[0], span)]);
+        }
+        let mut swaps = Operand::int(0);
+        for (at, &kind) in kinds.iter().enumerate().rev() {
+            let [is_less, ties] =
+                [BinaryOp::Less, BinaryOp::Equal].map(|op| builder.binary(op, kind, b[at], a[at], span));
+            swaps = builder.define(Kind::Int, |to| Instr::Select { to, index: ties, options: vec![is_less, swaps] });
+        }
+        [[a, b], [b, a]].map(|[own, other]| {
+            let select = |at: usize| move |to| Instr::Select { to, index: swaps, options: vec![own[at], other[at]] };
+            kinds.iter().enumerate().map(|(at, &kind)| builder.define(kind, select(at))).collect()
+        })
     }
 }

@@ -3,7 +3,7 @@
 use crate::Liveness;
 use crate::graph::Dominators;
 use rustc_hash::FxHashSet;
-use theorycraft_ir::{BinaryOp, Block, BlockId, Exit, Instr, Kind, Operand, Program, Slot, SlotInfo, Span};
+use theorycraft_ir::{BinaryOp, Block, BlockId, Exit, Instr, Kind, Operand, Program, Slot, Span};
 
 /// Describes `for _ in first..last`, with no choice in it.
 pub(super) struct CountedLoop {
@@ -34,16 +34,6 @@ pub fn countdown(head: &Block) -> Option<Slot> {
     }
 }
 
-pub(super) fn new_slot(program: &mut Program) -> Slot {
-    program.slots.push(SlotInfo { kind: Kind::Int, name: None });
-    Slot(program.slots.len() as u32 - 1)
-}
-
-pub(super) fn new_block(program: &mut Program, block: Block) -> BlockId {
-    program.blocks.push(block);
-    BlockId(program.blocks.len() as u32 - 1)
-}
-
 impl CountedLoop {
     pub fn all(program: &Program, liveness: &Liveness) -> Vec<CountedLoop> {
         let tree = Dominators::new(program);
@@ -60,14 +50,9 @@ impl CountedLoop {
             return None;
         };
         let Exit::Branch { condition, then: body, otherwise: exit } = block(&head).exit else { return None };
-        let back: Vec<_> = tree.sources[head.index()].iter().filter(|&&from| tree.dominates(head, from)).collect();
-        let (counter, &[&latch]) = (left.slot()?, &back[..]) else { return None };
-        let (mut members, mut pending) = (FxHashSet::default(), vec![latch]);
-        while let Some(member) = pending.pop() {
-            if member != head && members.insert(member) {
-                pending.extend(&tree.sources[member.index()]);
-            }
-        }
+        let (counter, &[latch]) = (left.slot()?, &tree.latches(head)[..]) else { return None };
+        let mut members = tree.loop_blocks(head);
+        members.remove(&head);
         let instrs = || members.iter().flat_map(|id| &block(id).instrs);
         let writes = |slot: Slot| instrs().filter(|instr| instr.targets().contains(&slot)).count();
         let reads = |slot: Slot| {
@@ -108,7 +93,7 @@ impl CountedLoop {
 
     /// Appends an operation on `Int`s, and returns its result.
     pub fn define(&self, program: &mut Program, instrs: &mut Vec<Instr>, op: BinaryOp, args: [Operand; 2]) -> Operand {
-        let to = new_slot(program);
+        let to = program.add_slot(Kind::Int);
         instrs.push(Instr::Binary { to, op, kind: Kind::Int, left: args[0], right: args[1], span: self.span });
         to.into()
     }
@@ -122,7 +107,7 @@ impl CountedLoop {
 
     /// Moves the head to a new block, so that its old one is passed only on the way in.
     pub fn move_head(&self, program: &mut Program) -> BlockId {
-        let moved = new_block(program, program.blocks[self.head.index()].clone());
+        let moved = program.add_block(program.blocks[self.head.index()].clone());
         program.blocks[self.latch.index()].exit = Exit::Jump(moved);
         moved
     }

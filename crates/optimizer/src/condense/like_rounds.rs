@@ -1,6 +1,6 @@
 //! Replaces a loop of independent, like rounds by how many rounds have each outcome, which is a chain of binomials.
 
-use super::counted::{CountedLoop, new_block, new_slot};
+use super::counted::CountedLoop;
 use super::increments::Increment;
 use std::collections::BTreeMap;
 use theorycraft_ir::{BigRatio, BinaryOp, Block, Exit, Instr, Kind, Num, Operand, Program, Roll, Slot};
@@ -33,7 +33,7 @@ pub(super) fn roll_at_once(
     for ((increment, _), odds) in outcomes.iter().zip(odds) {
         let mut count = left;
         if odds != Num::ONE {
-            let to = new_slot(program);
+            let to = program.add_slot(Kind::Int);
             instrs.push(Instr::Roll { to, roll: Roll::Binomial { count, odds: odds.into() }, span });
             count = to.into();
             left = counted.define(program, &mut instrs, BinaryOp::Sub, [left, count]);
@@ -45,7 +45,7 @@ pub(super) fn roll_at_once(
         }
     }
     let otherwise = counted.move_head(program);
-    let then = new_block(program, Block { instrs, exit: Exit::Jump(counted.exit) });
+    let then = program.add_block(Block { instrs, exit: Exit::Jump(counted.exit) });
     let exit = Exit::Branch { condition: is_short, then, otherwise };
     program.blocks[counted.head.index()] = Block { instrs: entry, exit };
     true
