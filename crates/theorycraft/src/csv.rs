@@ -1,16 +1,23 @@
 //! Rows for a spreadsheet. Text that it would take for a formula gets a `'` in front.
 
 use crate::{Method, Value};
+use std::io::{self, Write};
 use theorycraft_ir as ir;
 
 /// The records are all of one length.
-pub(crate) fn write(records: &[Vec<String>]) -> String {
+pub(crate) fn write(records: impl Iterator<Item = Vec<String>> + Clone, out: &mut dyn Write) -> io::Result<()> {
     // Some spreadsheets split lines at these signs, and would take what follows one for a cell of its own.
-    let splits = records.iter().flatten().any(|cell| cell.contains([';', '\t', '|']));
+    let splits = records.clone().flatten().any(|cell| cell.contains([';', '\t', '|']));
     let quotes = if splits { ::csv::QuoteStyle::NonNumeric } else { ::csv::QuoteStyle::Necessary };
-    let mut out = ::csv::WriterBuilder::new().quote_style(quotes).from_writer(Vec::new());
-    records.iter().for_each(|record| out.write_record(record).expect("rows are as long as the header"));
-    String::from_utf8_lossy(&out.into_inner().expect("writing to memory cannot fail")).into_owned()
+    let mut out = ::csv::WriterBuilder::new().quote_style(quotes).from_writer(out);
+    records.into_iter().try_for_each(|record| out.write_record(record))?;
+    out.flush()
+}
+
+pub(crate) fn in_memory(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> String {
+    let mut bytes = Vec::new();
+    write(&mut bytes).expect("writing to memory cannot fail");
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 pub(crate) fn method_name(method: Method) -> String {

@@ -39,6 +39,12 @@ impl BuildFilter<'_> {
     }
 }
 
+impl Dimension {
+    pub fn value(&self, index: u32) -> Value {
+        self.shape.decode(&self.values[index as usize])
+    }
+}
+
 impl Space {
     /// At most this many builds are put through the filter one by one.
     const MOST_FILTERED: u64 = 50_000_000;
@@ -49,10 +55,7 @@ impl Space {
     }
 
     pub fn inputs(&self, build: &[u32]) -> Vec<(String, Value)> {
-        let input = |(axis, &index): (&Dimension, &u32)| {
-            (axis.name.to_string(), axis.shape.decode(&axis.values[index as usize]))
-        };
-        self.axes.iter().zip(build).map(input).collect()
+        self.axes.iter().zip(build).map(|(axis, &index)| (axis.name.to_string(), axis.value(index))).collect()
     }
 
     pub(crate) fn push_scalars(&self, build: &[u32], scalars: &mut Vec<Num>) {

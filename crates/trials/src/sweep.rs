@@ -6,6 +6,8 @@ use crate::{Build, Plan, Scored, Work};
 use rustc_hash::FxHashMap;
 use theorycraft_ir::{Diagnostic, Severity};
 
+const BUILDS_IN_A_BATCH: usize = 1 << 14;
+
 /// Hears of each row when it is finished, with its index.
 pub type OnRow<'a> = dyn FnMut(usize, &Scored) -> Result<(), Diagnostic> + Send + 'a;
 
@@ -19,65 +21,89 @@ impl Work<'_> {
         })
     }
 
-    /// Fills the rows that are `None`; if the work is stopped, some stay so. What is filled does not depend on which
-    /// were there already.
+    /// Scores the builds that are not `done`, and marks them. If the work is stopped, some are left. No row depends on
+    /// which were done already.
     pub fn sweep(
         &self,
         plan: &Plan,
         builds: &[Build],
-        rows: &mut [Option<Scored>],
+        done: &mut [bool],
         on_row: &mut OnRow<'_>,
     ) -> Result<(), Diagnostic> {
         let filled =
-            self.fill_exact(plan, builds, rows, on_row).and_then(|()| self.fill_sampled(plan, builds, rows, on_row));
+            self.fill_exact(plan, builds, done, on_row).and_then(|()| self.fill_sampled(plan, builds, done, on_row));
         match filled {
-            Err(error) if error.severity == Severity::Cancelled && rows.iter().any(Option::is_some) => Ok(()),
+            Err(error) if error.severity == Severity::Cancelled && done.contains(&true) => Ok(()),
             other => other,
         }
+    }
+
+    /// Scores a study without axes.
+    pub fn only_row(&self, plan: &Plan) -> Result<Scored, Diagnostic> {
+        let mut found = None;
+        self.sweep(plan, &[Build::new()], &mut [false], &mut |_, row| {
+            found = Some(row.clone());
+            Ok(())
+        })?;
+        Ok(found.expect("a sweep that succeeds has a row"))
+    }
+
+    /// Workers get all the builds at once, so that none waits for the end of a batch.
+    fn batch_size(&self) -> usize {
+        if self.workers.is_some() { usize::MAX } else { BUILDS_IN_A_BATCH }
     }
 
     fn fill_exact(
         &self,
         plan: &Plan,
         builds: &[Build],
-        rows: &mut [Option<Scored>],
+        done: &mut [bool],
         on_row: &mut OnRow<'_>,
     ) -> Result<(), Diagnostic> {
-        let missing = missing(rows);
+        let missing = missing(done);
         let Some(states) = plan.states_for(builds.len()).filter(|_| !missing.is_empty()) else { return Ok(()) };
         if !self.probe(plan, builds, states, true)? {
             return Ok(());
         }
-        self.score(plan.seed, &exact_units(missing.iter().map(|&row| &builds[row]), states), |index, score| {
-            let row = missing[index];
-            rows[row] = score.exact(&builds[row]);
-            rows[row].iter().try_for_each(|scored| on_row(row, scored))
-        })
+        for (number, batch) in missing.chunks(self.batch_size()).enumerate() {
+            let units = exact_units(batch.iter().map(|&row| &builds[row]), states);
+            self.score(plan.seed, &units, [number * self.batch_size(), missing.len()], |index, score| {
+                let row = batch[index];
+                let Some(scored) = score.exact(&builds[row]) else { return Ok(()) };
+                done[row] = true;
+                on_row(row, &scored)
+            })?;
+        }
+        Ok(())
     }
 
     fn fill_sampled(
         &self,
         plan: &Plan,
         builds: &[Build],
-        rows: &mut [Option<Scored>],
+        done: &mut [bool],
         on_row: &mut OnRow<'_>,
     ) -> Result<(), Diagnostic> {
-        let missing = missing(rows);
-        let (units, pieces) = sampled_units(missing.iter().map(|&row| &builds[row]), 0..plan.runs);
-        let mut unfinished: FxHashMap<usize, Sums> = FxHashMap::default();
-        self.score(plan.seed, &units, |index, score| {
-            let (row, Score::Sampled(piece)) = (missing[index / pieces], score) else { return Ok(()) };
-            let mut sums = unfinished.remove(&row).unwrap_or_default();
-            sums.merge(piece);
-            if sums.runs < plan.runs {
-                unfinished.insert(row, sums);
-                return Ok(());
-            }
-            on_row(row, rows[row].insert(sums.scored(builds[row].clone())))
-        })
+        let (missing, mut unfinished) = (missing(done), FxHashMap::<usize, Sums>::default());
+        for (number, batch) in missing.chunks(self.batch_size()).enumerate() {
+            let (units, pieces) = sampled_units(batch.iter().map(|&row| &builds[row]), 0..plan.runs);
+            let progress = [number * self.batch_size(), missing.len()].map(|builds| builds.saturating_mul(pieces));
+            self.score(plan.seed, &units, progress, |index, score| {
+                let (row, Score::Sampled(piece)) = (batch[index / pieces], score) else { return Ok(()) };
+                let mut sums = unfinished.remove(&row).unwrap_or_default();
+                sums.merge(piece);
+                if sums.runs < plan.runs {
+                    unfinished.insert(row, sums);
+                    return Ok(());
+                }
+                done[row] = true;
+                on_row(row, &sums.scored(builds[row].clone()))
+            })?;
+        }
+        Ok(())
     }
 }
 
-fn missing(rows: &[Option<Scored>]) -> Vec<usize> {
-    (0..rows.len()).filter(|&row| rows[row].is_none()).collect()
+fn missing(done: &[bool]) -> Vec<usize> {
+    (0..done.len()).filter(|&row| !done[row]).collect()
 }

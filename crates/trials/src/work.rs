@@ -129,17 +129,20 @@ impl Work<'_> {
     }
 
     /// Hands each unit's index and score to `done`, in any order. Gives the error of the first unit that fails.
+    ///
+    /// Progress counts on from the units that came `before`, out of a `total`.
     pub(crate) fn score(
         &self,
         seed: u64,
         units: &[Unit],
+        [before, total]: [usize; 2],
         mut done: impl FnMut(usize, Score) -> Result<(), Diagnostic> + Send,
     ) -> Result<(), Diagnostic> {
-        let mut count: u64 = 0;
-        self.control.report(0, units.len() as u64);
+        let mut count = before as u64;
+        self.control.report(count, total as u64);
         let mut done = |index: usize, score: Score| -> Result<(), Diagnostic> {
             count += 1;
-            self.control.report(count, units.len() as u64);
+            self.control.report(count, total as u64);
             done(index, score)
         };
         let tasks: Vec<Range<usize>> = self.workers.map_or(Vec::new(), |workers| self.share_out(units, workers));
@@ -154,7 +157,7 @@ impl Work<'_> {
     /// Returns each unit's score, in order.
     pub(crate) fn scores(&self, seed: u64, units: &[Unit]) -> Result<Vec<Score>, Diagnostic> {
         let mut scores = vec![Score::TooLarge; units.len()];
-        self.score(seed, units, |index, score| {
+        self.score(seed, units, [0, units.len()], |index, score| {
             scores[index] = score;
             Ok(())
         })?;

@@ -30,7 +30,7 @@ impl Sweep {
         let (rules, response) = common.respond(&request, &control)?;
         // The answer comes first, so that a file that cannot be written does not cost it.
         let status = common.output.finish(&rules, &response, &control)?;
-        let (Some(csv), Response::Sweep(sweep)) = (&self.csv, &response) else { return Ok(status) };
+        let (Some(csv), Response::PackedSweep(sweep)) = (&self.csv, &response) else { return Ok(status) };
         let refuse = |cause: &str| Error::fault(format!("`{}` was not written: {cause}", csv.display()), None);
         if request.resume.is_some_and(|journal| is_same_file(&journal, csv)) {
             return Err(refuse("it is the journal"));
@@ -39,7 +39,7 @@ impl Sweep {
             failure(refuse("the sweep was stopped"));
             return Ok(status);
         }
-        rules.save(csv, sweep.to_csv()).map(|()| status)
+        rules.save_with(csv, &|out| sweep.write_csv(out)).map(|()| status)
     }
 }
 

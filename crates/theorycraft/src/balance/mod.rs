@@ -160,6 +160,6 @@ impl Balance {
             row.inputs.values().chain([value]).chain(fits).map(csv::as_cell).chain(figures).collect()
         };
         let header = header.map(|name| csv::as_text(name.into())).collect();
-        csv::write(&[header].into_iter().chain(self.rows.iter().map(record)).collect::<Vec<_>>())
+        csv::in_memory(|out| csv::write([header].into_iter().chain(self.rows.iter().map(record)), out))
     }
 }

@@ -13,7 +13,7 @@ use std::time::Duration;
 use theorycraft_compiler::Request;
 use theorycraft_ir::Program;
 use theorycraft_ir::strategy::Strategy;
-use theorycraft_trials::{Approach, Found, Plan, Scored, SearchOptions, Trial, Work};
+use theorycraft_trials::{Approach, Found, Plan, SearchOptions, Trial};
 
 /// The share of a time limit that goes to learning a play.
 const LEARNING_SHARE: f64 = 0.35;
@@ -231,11 +231,9 @@ impl Rules {
         let mut subject = Subject::of(query);
         subject.measures.push(goal.name.clone());
         let prepared = self.prepare(subject, &query.control)?;
-        let mut rows: [Option<Scored>; 1] = [None];
-        let sweep = |work: Work<'_>| work.sweep(plan, &[Vec::new()], &mut rows, &mut |_, _| Ok(()));
-        self.work(&prepared, &Sampling::default(), &query.control, sweep)?;
+        let scored = self.work(&prepared, &Sampling::default(), &query.control, |work| work.only_row(plan))?;
         let columns = Columns::new(&prepared.subject.measures, &prepared.study);
-        let row = columns.row(rows[0].as_ref().expect("a sweep that succeeds has a row"), &prepared.study);
+        let row = columns.row(&scored, &prepared.study);
         Ok((row, columns, prepared.caveats))
     }
 

@@ -4,7 +4,7 @@ use crate::report::Report;
 use crate::{
     Advice, Answer, Audit, Calculation, Calculator, Check, Distribution, Error, Improvement, Listing, Optimum,
 };
-use crate::{Balance, Diff, Explanation, Names, Outline, Review, Solution, Sweep, Trace, Turn, Weights, Worths};
+use crate::{Balance, Diff, Explanation, Names, Outline, PackedSweep, Review, Solution, Trace, Turn, Weights, Worths};
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -55,9 +55,9 @@ responses!(
     Names,
     Optimum,
     Outline,
+    PackedSweep,
     Review,
     Solution,
-    Sweep,
     Trace,
     Turn,
     Weights,
@@ -73,7 +73,7 @@ impl Response {
             Response::Distribution(answer) => answer.stopped,
             Response::Improvement(answer) => answer.stopped,
             Response::Optimum(answer) => answer.stopped,
-            Response::Sweep(answer) => answer.unfinished > 0,
+            Response::PackedSweep(answer) => answer.unfinished > 0,
             _ => false,
         }
     }

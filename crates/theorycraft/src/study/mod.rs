@@ -219,10 +219,10 @@ impl Rules {
         plan: &Plan,
         control: &Control,
     ) -> std::result::Result<Row, Diagnostic> {
-        let (names, mut rows) = (std::slice::from_ref(&goal.name), [None]);
+        let names = std::slice::from_ref(&goal.name);
         let study = self.study(program.into(), &[], None, names)?;
-        Work { study: &study, workers: None, control }.sweep(plan, &[Vec::new()], &mut rows, &mut |_, _| Ok(()))?;
-        Ok(Columns::new(names, &study).row(rows[0].as_ref().expect("a sweep that succeeds has a row"), &study))
+        let scored = Work { study: &study, workers: None, control }.only_row(plan)?;
+        Ok(Columns::new(names, &study).row(&scored, &study))
     }
 
     fn study(

@@ -5,7 +5,8 @@ use crate::report::{Cell, Format, Report, Table, count};
 use crate::{Goal, Method, Value};
 use indexmap::IndexMap;
 use serde::Serialize;
-use theorycraft_trials::{Basis, Estimate, Scored, Study};
+use std::borrow::Borrow;
+use theorycraft_trials::{Basis, Dimension, Estimate, Scored, Study};
 
 /// A build, and what it scores.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -72,15 +73,24 @@ impl Columns {
     }
 
     pub fn row(&self, scored: &Scored, study: &Study) -> Row {
-        let (method, cut, runs) = match scored.basis {
+        self.row_of(&study.space.axes, &scored.build, scored.basis, scored.figures.iter().copied())
+    }
+
+    pub fn row_of(
+        &self,
+        axes: &[Dimension],
+        build: &[u32],
+        basis: Basis,
+        mut figures: impl Iterator<Item = Estimate>,
+    ) -> Row {
+        let (method, cut, runs) = match basis {
             Basis::Exact => (Method::Exact, 0.0, None),
             Basis::Bounded { cut } => (Method::Bounded, cut, None),
             Basis::Sampled { runs } => (Method::Sampled, 0.0, Some(runs)),
         };
-        let Mean { mean, stderr } = Mean::of(&scored.figures[0]);
-        let others =
-            self.0.iter().zip(&scored.figures).skip(1).map(|((name, _), figure)| (name.clone(), Mean::of(figure)));
-        let inputs = study.space.inputs(&scored.build).into_iter().map(|(name, value)| (name, Value(value)));
+        let Mean { mean, stderr } = Mean::of(&figures.next().unwrap_or_default());
+        let others = self.0[1..].iter().zip(figures).map(|((name, _), figure)| (name.clone(), Mean::of(&figure)));
+        let inputs = axes.iter().zip(build).map(|(axis, &index)| (axis.name.to_string(), Value(axis.value(index))));
         Row { inputs: inputs.collect(), method, mean, stderr, cut, runs, others: others.collect() }
     }
 
@@ -107,11 +117,11 @@ impl Columns {
     }
 
     /// A note for rows among which a sampled number never varied.
-    pub fn never_varied<'a>(&self, rows: impl IntoIterator<Item = &'a Row>) -> Option<String> {
+    pub fn never_varied(&self, rows: impl IntoIterator<Item: Borrow<Row>>) -> Option<String> {
         let is_constant =
             |(mean, (_, format)): (Mean, &(String, Format))| mean.stderr == 0.0 && *format != Format::Percent;
-        let constant = rows.into_iter().filter(|row| row.means().zip(&self.0).any(is_constant));
-        Some(Report::never_varied("A sampled figure without ±", constant.filter_map(|row| row.runs).min()?))
+        let constant = rows.into_iter().filter(|row| row.borrow().means().zip(&self.0).any(is_constant));
+        Some(Report::never_varied("A sampled figure without ±", constant.filter_map(|row| row.borrow().runs).min()?))
     }
 
     /// Each row's inputs and figures. There is at least one row.
@@ -126,18 +136,19 @@ impl Columns {
 
 impl Report {
     /// How some rows were obtained.
-    pub(crate) fn method_of<'a>(rows: impl IntoIterator<Item = &'a Row>, seed: u64) -> String {
-        let rows: Vec<&Row> = rows.into_iter().collect();
-        let sampled: Vec<u64> = rows.iter().filter_map(|row| row.runs).collect();
-        match sampled.first() {
-            None if rows.iter().any(|row| row.method == Method::Bounded) => {
-                "bounded: exact but for a tail too small to show".into()
-            }
+    pub(crate) fn method_of(rows: impl IntoIterator<Item: Borrow<Row>>, seed: u64) -> String {
+        let (mut exact, mut runs, mut is_bounded) = (0, None, false);
+        for row in rows {
+            let row = row.borrow();
+            (exact, runs) = (exact + u64::from(row.runs.is_none()), runs.or(row.runs));
+            is_bounded |= row.method == Method::Bounded;
+        }
+        match runs {
+            None if is_bounded => "bounded: exact but for a tail too small to show".into(),
             None => "exact".into(),
-            Some(&runs) if sampled.len() == rows.len() => Report::sampled_method(runs, seed),
-            Some(&runs) => {
-                let exact: String = count((rows.len() - sampled.len()) as u64, "row");
-                format!("exact in {exact}, and otherwise {}", Report::sampled_method(runs, seed))
+            Some(runs) if exact == 0 => Report::sampled_method(runs, seed),
+            Some(runs) => {
+                format!("exact in {}, and otherwise {}", count(exact, "row"), Report::sampled_method(runs, seed))
             }
         }
     }

@@ -1,23 +1,28 @@
 //! A sweep for a spreadsheet.
 
-use super::Sweep;
+use super::{Rows, Sweep};
 use crate::Row;
 use crate::csv::{self, as_cell, as_number, as_text};
+use std::io::{self, Write};
 
-impl Sweep {
+impl<R: Rows> Sweep<R> {
     /// One line for each row: its inputs, then `method`, `mean` and `stderr`, then two columns for each other figure.
     /// If a tail was cut in any row, the last column is `cut`.
     ///
     /// Text that a spreadsheet would take for a formula gets a `'` in front.
     pub fn to_csv(&self) -> String {
-        let inputs = self.rows.iter().take(1).flat_map(|row| row.inputs.keys().cloned());
+        csv::in_memory(|out| self.write_csv(out))
+    }
+
+    /// Writes what [`Sweep::to_csv`] gives, a line at a time.
+    pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        let inputs = self.rows.each().take(1).flat_map(|row| row.into_owned().inputs.into_keys());
         let others = self.columns.0[1..].iter().flat_map(|(name, _)| [name.clone(), format!("{name}_stderr")]);
         let header = inputs.chain(["method", "mean", "stderr"].map(str::to_owned)).chain(others);
-        let has_cut = self.rows.iter().any(|row| row.cut > 0.0);
+        let has_cut = self.rows.each().any(|row| row.cut > 0.0);
         let header: Vec<_> = header.chain(has_cut.then(|| "cut".into())).map(as_text).collect();
-        let records = self.rows.iter().map(|row| record(row).chain(has_cut.then(|| as_number(row.cut))).collect());
-        let records: Vec<Vec<String>> = [header].into_iter().chain(records).collect();
-        csv::write(&records)
+        let records = self.rows.each().map(|row| record(&row).chain(has_cut.then(|| as_number(row.cut))).collect());
+        csv::write([header].into_iter().chain(records), out)
     }
 }
 

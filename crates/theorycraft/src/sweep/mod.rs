@@ -4,11 +4,16 @@ mod csv;
 #[cfg(feature = "disk")]
 mod journal;
 mod layout;
+mod rows;
+
+pub use rows::{PackedRows, Rows};
 
 use crate::measure::TALLY;
 use crate::study::{Columns, Prepared, Subject};
 use crate::{Builds, Caveats, Goal, Query, Result, Row, Rules};
+use rows::Figures;
 use serde::Serialize;
+use std::borrow::Cow;
 use std::path::Path;
 use theorycraft_exact::Measure;
 use theorycraft_trials::{OnRow, Plan, Scored};
@@ -19,11 +24,11 @@ const MOST_COLUMNS: usize = 12;
 /// The answer of `sweep`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Sweep {
+pub struct Sweep<R = Vec<Row>> {
     /// What each row's `mean` is the mean of: `result`, a field or a tally.
     pub measure: String,
     /// In order, the last name varying fastest.
-    pub rows: Vec<Row>,
+    pub rows: R,
     /// How many builds have no row, because the work was stopped.
     pub unfinished: usize,
     /// The seed of the sampled rows.
@@ -38,8 +43,17 @@ pub struct Sweep {
     best: Option<usize>,
 }
 
-/// Each build's row, if a journal has it, and what adds further rows to that journal.
-type Resumed = (Vec<Option<Scored>>, Box<OnRow<'static>>);
+/// The answer of `sweep` to a [`Request`](crate::Request), which may have a million rows.
+pub type PackedSweep = Sweep<PackedRows>;
+
+impl From<PackedSweep> for Sweep {
+    fn from(Sweep { measure, rows, unfinished, seed, caveats, columns, best }: PackedSweep) -> Sweep {
+        Sweep { measure, rows: rows.each().map(Cow::into_owned).collect(), unfinished, seed, caveats, columns, best }
+    }
+}
+
+/// The rows that a journal has, each with its index, and what adds further rows to that journal.
+type Resumed = (Vec<(usize, Scored)>, Box<OnRow<'static>>);
 
 impl Rules {
     /// Every build's mean: exact where that is cheap, and otherwise from 10,000 runs unless `builds` says otherwise.
@@ -47,29 +61,39 @@ impl Rules {
     ///
     /// If it is stopped, it gives the rows that have finished.
     pub fn sweep(&self, query: impl Into<Query>, builds: &Builds) -> Result<Sweep> {
-        self.sweep_with(&query.into(), builds, None)
+        self.sweep_with(&query.into(), builds, None).map(Sweep::from)
     }
 
-    pub(crate) fn sweep_with(&self, query: &Query, builds: &Builds, journal: Option<&Path>) -> Result<Sweep> {
+    pub(crate) fn sweep_with(&self, query: &Query, builds: &Builds, journal: Option<&Path>) -> Result<PackedSweep> {
         let plan: Plan = builds.plan(DEFAULT_RUNS)?;
         let prepared: Prepared = self.prepare_with(Subject::over(query, builds)?, &query.control, |names, known| {
             add_columns(names, known, builds.goal.as_ref());
         })?;
-        let scored: Vec<Option<Scored>> = self.work(&prepared, &builds.sampling, &query.control, |work| {
+        let columns = Columns::new(&prepared.subject.measures, &prepared.study);
+        let (listed, done, figures) = self.work(&prepared, &builds.sampling, &query.control, |work| {
             let listed = work.builds()?;
-            let (mut rows, mut on_row): Resumed = match journal {
-                None => (vec![None; listed.len()], Box::new(|_, _| Ok(()))),
+            let (mut done, mut figures) = (vec![false; listed.len()], Figures::new(listed.len(), columns.0.len()));
+            let (recalled, mut record): Resumed = match journal {
+                None => (Vec::new(), Box::new(|_, _| Ok(()))),
                 Some(path) => self.resume(path, query, builds, &plan, &prepared, &listed)?,
             };
-            work.sweep(&plan, &listed, &mut rows, &mut on_row)?;
-            Ok(rows)
+            for (build, scored) in recalled {
+                done[build] = true;
+                figures.set(build, &scored);
+            }
+            work.sweep(&plan, &listed, &mut done, &mut |build, scored| {
+                figures.set(build, scored);
+                record(build, scored)
+            })?;
+            Ok((listed, done, figures))
         })?;
-        let columns = Columns::new(&prepared.subject.measures, &prepared.study);
-        let rows: Vec<Row> = scored.iter().flatten().map(|scored| columns.row(scored, &prepared.study)).collect();
-        let merit = |row: usize| -> f64 { plan.merit(rows[row].mean.unwrap_or(f64::NAN)) };
+        let finished: Vec<u32> = (0..).zip(&done).filter(|(_, is_done)| **is_done).map(|(build, _)| build).collect();
+        let merit = |row: usize| -> f64 { plan.merit(figures.mean(finished[row] as usize)) };
         let best =
-            (0..rows.len()).rev().max_by(|&a, &b| merit(a).total_cmp(&merit(b))).filter(|_| builds.goal.is_some());
-        let (measure, unfinished) = (columns.0[0].0.clone(), scored.len() - rows.len());
+            (0..finished.len()).rev().max_by(|&a, &b| merit(a).total_cmp(&merit(b))).filter(|_| builds.goal.is_some());
+        let (measure, unfinished) = (columns.0[0].0.clone(), listed.len() - finished.len());
+        let rows =
+            PackedRows { columns: columns.clone(), axes: prepared.study.space.axes, builds: listed, figures, finished };
         Ok(Sweep { measure, rows, unfinished, seed: plan.seed, caveats: prepared.caveats, columns, best })
     }
 

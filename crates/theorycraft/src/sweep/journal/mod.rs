@@ -24,15 +24,11 @@ pub(super) struct Journal {
 }
 
 impl Journal {
-    /// Opens or creates the file, and keeps other sweeps out of it. Also gives each build's row, if the file has it.
-    pub fn open(path: &Path, key: &Key, builds: &[Build]) -> Result<(Journal, Vec<Option<Scored>>), Diagnostic> {
+    /// Opens or creates the file, and keeps other sweeps out of it. Also gives its rows, each with its index.
+    pub fn open(path: &Path, key: &Key, builds: &[Build]) -> Result<(Journal, Vec<(usize, Scored)>), Diagnostic> {
         let mut journal = Journal { path: path.into(), file: lock(path).map_err(|cause| refusal(path, cause))? };
         let lines = journal.recall(key, builds.len()).map_err(|cause| refusal(path, cause))?;
-        let mut rows = vec![None; builds.len()];
-        for line in lines {
-            rows[line.row] = Some(line.scored(builds[line.row].clone()));
-        }
-        Ok((journal, rows))
+        Ok((journal, lines.into_iter().map(|line| (line.row, line.scored(builds[line.row].clone()))).collect()))
     }
 
     pub fn add(&mut self, row: usize, scored: &Scored) -> Result<(), Diagnostic> {
@@ -80,10 +76,12 @@ impl Journal {
         let path = self.path.canonicalize()?;
         if let Some(old) = backup {
             // The name comes from the contents, so that one backup never replaces another.
-            write_whole(&path.with_added_extension(format!("{}.old", &key::digest(old)[..8])), old)?;
+            write_whole(&path.with_added_extension(format!("{}.old", &key::digest(old)[..8])), &|out| {
+                out.write_all(old)
+            })?;
         }
         let text: String = [header].into_iter().chain(rows.iter().map(format::to_line)).collect();
-        write_whole(&path, text.as_bytes())?;
+        write_whole(&path, &|out| out.write_all(text.as_bytes()))?;
         self.file = lock(&path)?;
         self.file.seek(SeekFrom::End(0)).map(drop)
     }

@@ -19,7 +19,7 @@ impl Rules {
         builds: &Builds,
         journal: impl AsRef<Path>,
     ) -> crate::Result<Sweep> {
-        self.sweep_with(&query.into(), builds, Some(journal.as_ref()))
+        self.sweep_with(&query.into(), builds, Some(journal.as_ref())).map(Sweep::from)
     }
 
     pub(in crate::sweep) fn resume(
