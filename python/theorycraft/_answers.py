@@ -21,6 +21,7 @@ from ._parts import (
     Movement,
     Reply,
     Row,
+    StateSource,
     Summary,
     Tallies,
     Usage,
@@ -92,6 +93,7 @@ class Distribution(Answer, Caveats, Tallies, Summary):
     kept: int | None
     seed: int | None
     notes: list[str]
+    state_sources: list[StateSource]
 
     def _rows(self) -> list[dict[str, Any]]:
         exact = ["fraction"] if any(outcome.fraction for outcome in self.outcomes) else []
@@ -110,6 +112,8 @@ class Solution(Answer, Caveats, Tallies):
     policy_value: float = field(repr=False)
     strategy_value: float | None
     states: int
+    by_turns: bool | None
+    state_sources: list[StateSource]
     never_ends: float = field(repr=False)
     usage: list[Usage]
     decisions: list[Decision]

@@ -170,6 +170,25 @@ class Mistake(Decision):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
+class StateVariable(Record):
+    """A variable, which multiplies the states of a place by `factor`."""
+
+    name: str
+    values: int
+    factor: float
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class StateSource(Record):
+    """A place at which an exact answer holds states, and what would make them fewer."""
+
+    place: Place | None
+    states: int
+    variables: list[StateVariable]
+    remedies: list[str]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Usage(Record):
     """How many times a run the best play takes an option."""
 

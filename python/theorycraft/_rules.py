@@ -88,11 +88,12 @@ class Rules:
         strategy: str | None = None,
         opponent: str | None = None,
         fractions: bool = False,
+        states: bool = False,
         max: str | None = None,
         min: str | None = None,
     ) -> Distribution:
         """The exact distribution. With `fractions`, its `mean_fraction`, `tally_fractions` and `fraction`s too."""
-        options = {"fractions": bool(fractions)} | goal(max, min)
+        options = {"fractions": bool(fractions), "states": bool(states)} | goal(max, min)
         return self._ask(
             Distribution, "odds", None, expression=expression, strategy=strategy, opponent=opponent, **options
         )
@@ -126,10 +127,12 @@ class Rules:
         min: str | None = None,
         strategy: str | None = None,
         opponent: str | None = None,
+        states: bool = False,
     ) -> Solution:
         """The best play and its worth; with a `strategy`, also what that one loses, and where."""
+        options = {"states": bool(states)} | goal(max, min)
         return self._ask(
-            Solution, "solve", None, expression=expression, strategy=strategy, opponent=opponent, **goal(max, min)
+            Solution, "solve", None, expression=expression, strategy=strategy, opponent=opponent, **options
         )
 
     def coach(

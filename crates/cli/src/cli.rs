@@ -26,7 +26,7 @@ pub enum Command {
     /// The sampled distribution, for fights too large for `odds`
     Sim(Plain<flags::Sim>),
     /// The best play, and what it is worth
-    Solve(Plain<flags::Goal>),
+    Solve(Plain<flags::Solve>),
     /// How to play a fight of any size, and how well it can go
     Coach(coach::Coach),
     /// A short strategy that is as good as can be found

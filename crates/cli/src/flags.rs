@@ -21,14 +21,38 @@ pub struct Odds {
     #[arg(long)]
     fractions: bool,
     #[command(flatten)]
+    states: States,
+    #[command(flatten)]
     goal: GoalOfBest,
 }
 
 impl Flags for Odds {
     fn fill(self, request: &mut Request) {
-        request.fractions = self.fractions;
+        (request.fractions, request.states) = (self.fractions, self.states.states);
         self.goal.fill(request);
     }
+}
+
+#[derive(Args)]
+pub struct Solve {
+    #[command(flatten)]
+    goal: Goal,
+    #[command(flatten)]
+    states: States,
+}
+
+impl Flags for Solve {
+    fn fill(self, request: &mut Request) {
+        request.states = self.states.states;
+        self.goal.fill(request);
+    }
+}
+
+#[derive(Args)]
+struct States {
+    /// Also show where the states come from, by place and variable, and what would make them fewer
+    #[arg(long)]
+    states: bool,
 }
 
 #[derive(Args)]

@@ -80,7 +80,7 @@ impl Budget {
         if self.work > self.most_work {
             let most = self.control.limits.max_states;
             return Err(Fault::limit(
-                Limit::States,
+                Limit::Work,
                 format!("this takes more work than a limit of {most} states allows"),
             ));
         }
@@ -166,7 +166,7 @@ impl Budget {
         let raise = match limit {
             Some(Limit::SystemMemory) => "",
             Some(Limit::Memory) => "or raise --max-memory; ",
-            Some(Limit::States) | None => "or raise --max-states; ",
+            Some(Limit::States | Limit::Work) | None => "or raise --max-states; ",
         };
         fault.hint(remedy).hint(format!("{raise}a count that is only reported costs no states as a `tally`"))
     }

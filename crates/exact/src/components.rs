@@ -17,7 +17,7 @@ struct Visit<'a> {
 }
 
 impl Components {
-    /// Finds the components of the nodes below `count` that `roots` lead to.
+    /// Finds the components of the nodes below `count` that `roots` lead to. Edges to other nodes are ignored.
     pub fn new<'a>(count: usize, roots: impl IntoIterator<Item = u32>, successors: impl Fn(u32) -> &'a [u32]) -> Self {
         Components::search(count, roots, successors, |_| true)
     }
@@ -70,7 +70,8 @@ impl Components {
             }
             while let Some(visit) = path.last_mut() {
                 let mut lowest = low[visit.node as usize];
-                while let Some(seen) = visit.rest.first().map(|&next| low[next as usize]).filter(|&seen| seen != 0) {
+                let seen = |&next: &u32| low.get(next as usize).copied().unwrap_or(PLACED);
+                while let Some(seen) = visit.rest.first().map(seen).filter(|&seen| seen != 0) {
                     lowest = lowest.min(seen);
                     visit.rest = &visit.rest[1..];
                 }

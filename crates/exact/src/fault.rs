@@ -5,8 +5,10 @@ use theorycraft_ir::{Diagnostic, Span};
 /// Tells which resource ran out, and so which flag would give more of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
-    /// The work passed `--max-states`, or the limit on work that follows from it.
+    /// The states passed `--max-states`.
     States,
+    /// The work passed the limit that follows from `--max-states`.
+    Work,
     /// The states passed `--max-memory`.
     Memory,
     /// The system refused the memory, which no flag can change.

@@ -9,13 +9,10 @@ use crate::code::{Loop, Op, Pc, Plan};
 use crate::fault::Fault;
 use crate::numbers::{Channel, Mass, Weight};
 use crate::reach::CutStates;
-use crate::state_estimate::STARTS;
+use crate::rounds::{Rounds, check_unrolled_growth};
 use crate::step::{Bound, Bucket, Engine, Frontier, StepConstraints};
-use crate::tail::{CutRule, Tail, allowance};
+use crate::tail::{CutRule, PROBES, Tail, allowance};
 use theorycraft_ir::Instr;
-
-/// A tail is probed from this many states.
-const PROBES: usize = 3;
 
 /// Tells where all the probability is.
 #[derive(Clone, Debug)]
@@ -27,17 +24,6 @@ pub struct ForwardPass<W: Weight> {
     pub cut_states: CutStates,
     /// These tally channels grow without end.
     pub diverging: Vec<Channel>,
-}
-
-/// Tracks one pass through a loop that is being taken round by round.
-struct Rounds<W: Weight> {
-    head: Pc,
-    count: u64,
-    /// Each word that may be counting the rounds has its values in the last round, and the way that they have moved.
-    counters: Vec<Option<(Bound, i64)>>,
-    tail: Tail,
-    /// Saves how things stood when the tail became negligible.
-    fallback: Option<ForwardPass<W>>,
 }
 
 impl<W: Weight> ForwardPass<W> {
@@ -60,19 +46,19 @@ impl<W: Weight> ForwardPass<W> {
                 pass.hold_back(plan, &mut bucket, word);
             }
             engine.context.budget.states += bucket.rows.len() as u64;
+            if let Some(census) = &mut engine.census {
+                bucket.rows.iter().for_each(|row| census.add(plan, bucket.site, row));
+            }
             let Some(around) = plan.loop_at(bucket.site) else {
+                if loops.is_empty() && engine.is_estimate_due() {
+                    check_unrolled_growth(engine, &bucket).inspect_err(|_| engine.blame(&bucket))?;
+                }
                 engine.advance(&mut pass.frontier, bucket)?;
                 continue;
             };
             let index = loops.iter().position(|rounds| rounds.head == bucket.site).unwrap_or(loops.len());
             if index == loops.len() {
-                loops.push(Rounds {
-                    head: bucket.site,
-                    count: 0,
-                    counters: Vec::new(),
-                    tail: Tail::default(),
-                    fallback: None,
-                });
+                loops.push(Rounds::new(bucket.site));
             }
             let rounds = &mut loops[index];
             if !around.finite && !rounds.is_counted(&bucket) {
@@ -122,11 +108,8 @@ impl<W: Weight> ForwardPass<W> {
         let most = engine.context.budget.control.limits.max_steps;
         if rounds.count > most {
             return Err(Instr::out_of_steps(around.bounded, most, engine.context.plan.span(bucket.site)).into());
-        } else if engine.is_estimate_due() && !rounds.tail.is_negligible() {
-            let (head, most) = (bucket.site, engine.context.budget.control.limits.max_states);
-            engine
-                .check_state_estimate(&bucket.some(STARTS), &|site| site == head, most)
-                .inspect_err(|_| engine.blame(bucket))?;
+        } else if !rounds.tail.is_negligible() {
+            rounds.check_growth(engine, bucket).inspect_err(|_| engine.blame(bucket))?;
         }
         if around.bounded {
             return Ok(true);
@@ -193,7 +176,7 @@ impl<W: Weight> ForwardPass<W> {
         let mut explorer: Explorer<W> = Explorer::new(around.range.clone());
         bucket.rows.iter().for_each(|row| _ = explorer.enter(bucket.site, row));
         let (mut tail, mut partial) = (Tail::default(), None);
-        let (mut size, mut next_weighing) = (32 + 2 * bucket.rows.len(), 1024);
+        let (mut size, mut next_weighing) = ((32 + 2 * bucket.rows.len()).min(1 << 16), 1024);
         let flow: Flow<W> = loop {
             explorer.explore(engine, size)?;
             if explorer.is_done() {
@@ -249,25 +232,5 @@ impl<W: Weight> ForwardPass<W> {
         }
         flow.endless.into_iter().for_each(|mass| self.frontier.add(plan, plan.never(), &[], mass));
         self.diverging.extend(flow.diverging);
-    }
-}
-
-impl<W: Weight> Rounds<W> {
-    /// Says whether some word has moved the same way in every round so far, without spreading out.
-    fn is_counted(&mut self, bucket: &Bucket<W>) -> bool {
-        let range = |word: usize| Bound::around(bucket.rows.iter().map(|row| row[word]));
-        if self.count == 0 {
-            self.counters = (0..bucket.rows.get(0).len()).map(|word| Some((range(word), 0))).collect();
-            return true;
-        }
-        for (word, counter) in self.counters.iter_mut().enumerate() {
-            *counter = counter.and_then(|(before, direction)| {
-                let now = range(word);
-                let moved = i64::from(now.low > before.low) - i64::from(now.high < before.high);
-                let is_steady = moved != 0 && direction != -moved && now.width() <= before.width();
-                is_steady.then_some((now, moved))
-            });
-        }
-        self.counters.iter().any(Option::is_some)
     }
 }

@@ -12,6 +12,7 @@
 
 mod answer;
 mod budget;
+mod census;
 mod chain;
 mod code;
 mod components;
@@ -26,15 +27,18 @@ mod prepared;
 mod questions;
 mod reach;
 mod rewards;
+mod rounds;
 mod state_estimate;
 mod step;
 mod tail;
 mod witness;
 
 pub use answer::{Figure, Odds, Outcome, Precision, Rolled, Witness, quantile};
+pub use census::{ArrayCount, PlaceCount, StateRecorder, VariableCount};
 pub use expectation::{Expectation, Means};
 pub use mdp::{
-    Decision, Evaluation, Loss, Mdp, Measure, Mixture, Objective, Occupancy, Policy, Solution, needs_opponent,
+    Decision, Evaluation, Explored, Large, Loss, Mdp, Measure, Mixture, Objective, Occupancy, Optimum, Policy,
+    Solution, Summary, VisitedDecision, needs_opponent,
 };
 pub use odds::Exact;
 pub use questions::Questions;

@@ -5,7 +5,7 @@ use crate::rewards::isolate_tallies;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use theorycraft_ir::{Diagnostic, Exit, Instr, Num, Program, Severity, Shape};
-use theorycraft_optimizer::{condense, optimize, optimize_projection, saturate, scale};
+use theorycraft_optimizer::{clear_dead_fields, condense, optimize, optimize_projection, saturate, scale};
 
 /// Takes a program as lowered.
 pub fn optimised(program: &Program) -> Program {
@@ -44,6 +44,8 @@ pub enum Purpose {
     RewardChain,
     /// The player decides.
     Mdp,
+    /// The player decides, and a running program must be able to look its states up.
+    PolicyTable,
 }
 
 #[derive(Debug)]
@@ -89,9 +91,11 @@ impl Prepared {
 }
 
 fn plan(program: Program, purpose: Purpose) -> Arc<Plan> {
+    let cleared = if purpose == Purpose::PolicyTable { None } else { clear_dead_fields(&program) };
+    let program = cleared.unwrap_or(program);
     let mut program = saturate(&program).unwrap_or(program);
     if purpose == Purpose::RewardChain {
         isolate_tallies(&mut program);
     }
-    Arc::new(Plan::new(program, purpose == Purpose::Mdp))
+    Arc::new(Plan::new(program, matches!(purpose, Purpose::Mdp | Purpose::PolicyTable)))
 }

@@ -3,14 +3,18 @@
 //! The fewer states the runs meet twice, the more states there are. The estimate is Chao's lower bound on the number of
 //! classes in a population (Chao, 1984), biased further downwards. It only ever refuses a program, and never changes a
 //! figure. Its seed is fixed, so it refuses the same programs on every machine.
+//!
+//! Runs at the true odds stay near the mean, and would show few of the states. So most runs lean high at some rolls and
+//! low at others. They go no deeper than runs at the true odds have gone, so a tail that would be cut is not counted.
 
+use crate::budget::Budget;
 use crate::code::{OFFERS, Op, Pc};
 use crate::fault::{Fault, Limit};
 use crate::numbers::Weight;
 use crate::step::{Bucket, Engine, StepConstraints};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use theorycraft_ir::{Limits, Rng, Roll};
 
 /// A run's first state is in the first stratum, its next two in the second, its next four in the third. They are
@@ -22,12 +26,46 @@ const MOST_RETRIES: usize = 8;
 /// This many collisions are added to those seen, so that a lucky sample cannot inflate the estimate.
 const EXTRA_COLLISIONS: f64 = 5.0;
 const LEAST_RUNS: u64 = 8;
+/// One run in this many has the true odds.
+const FAIR_RUN_EVERY: u64 = 8;
+/// A roll that leans takes the highest or the lowest of up to this many more draws.
+const MOST_EXTRA_DRAWS: i64 = 4;
 const WORK_BEFORE_THE_FIRST: u64 = 20_000_000;
 /// One estimate may take the limit on work divided by this.
 const SHARE_OF_WORK: u64 = 8;
 const MOST_STATES_TO_BLAME: usize = 20_000;
 /// The runs should start from up to this many states.
 pub const STARTS: usize = 20_000;
+
+/// Says which states to count, and how many are too many.
+#[derive(Clone, Copy)]
+pub struct Threshold<'a> {
+    pub counts: &'a dyn Fn(Pc) -> bool,
+    pub most: u64,
+    pub limit: Limit,
+    /// A state seldom comes again in a later round, so the strata add up.
+    pub is_by_rounds: bool,
+}
+
+impl<'a> Threshold<'a> {
+    /// Takes the tightest limit, given the states, bytes and work that each counted state brings with it.
+    pub fn new(counts: &'a dyn Fn(Pc) -> bool, budget: &Budget, costs: [f64; 3]) -> Threshold<'a> {
+        let Limits { max_states, max_memory, .. } = budget.control.limits;
+        let limits = [(Limit::States, max_states), (Limit::Memory, max_memory), (Limit::Work, budget.most_work)];
+        let room = limits.into_iter().zip(costs).map(|((limit, most), cost)| (limit, (most as f64 / cost) as u64));
+        let (limit, most) = room.min_by_key(|(_, most)| *most).unwrap_or((Limit::States, max_states));
+        Threshold { counts, most, limit, is_by_rounds: false }
+    }
+}
+
+/// What makes one run differ from the others.
+#[derive(Clone, Copy)]
+struct Run {
+    /// Decides which way each roll leans. It is `None` at the true odds.
+    leaning: Option<u64>,
+    /// The run ends when it has met this many states.
+    depth: usize,
+}
 
 /// A stratum counts the states that runs have met at about the same depth.
 struct Stratum {
@@ -72,28 +110,26 @@ impl<W: Weight> Engine<'_, W> {
         self.context.budget.work >= self.work_at_last_estimate.map_or(first, next)
     }
 
-    /// Fails if random runs from `starts` show more than `most` states at the sites for which `counts` holds.
+    /// Fails if random runs from `starts` show too many states.
     ///
     /// It ends once runs meet too often for that, so its cost grows as the square root of the states.
-    pub fn check_state_estimate(
-        &mut self,
-        starts: &[(Pc, Vec<i64>)],
-        counts: &dyn Fn(Pc) -> bool,
-        most: u64,
-    ) -> Result<(), Fault> {
+    pub fn check_state_estimate(&mut self, starts: &[(Pc, Vec<i64>)], threshold: Threshold<'_>) -> Result<(), Fault> {
+        let Threshold { counts, most, limit, is_by_rounds } = threshold;
         let until = self.context.budget.work.saturating_add(self.context.budget.most_work / SHARE_OF_WORK);
         let mut rng = Rng::for_run(0, 0);
         let mut strata: [Stratum; STRATA] = std::array::from_fn(Stratum::new);
         let mut sampled: BTreeMap<Pc, Bucket<W>> = BTreeMap::new();
-        let mut runs: u64 = 0;
+        let (mut runs, mut deepest, telling) = (0, 0, most as f64 / if is_by_rounds { 3.0 } else { 1.0 });
         while !starts.is_empty()
             && self.context.budget.work < until
-            && (runs < LEAST_RUNS || strata.iter().any(|stratum| stratum.may_hold(most as f64, runs)))
+            && (runs < LEAST_RUNS || strata.iter().any(|stratum| stratum.may_hold(telling, runs)))
         {
             let (site, state) = &starts[(rng.word() % starts.len() as u64) as usize];
-            let mut met: Vec<u64> = Vec::new();
-            self.sample(*site, state, counts, &mut rng, &mut |site, row| {
-                let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((site, row));
+            let (mut met, is_fair) = (Vec::new(), runs % FAIR_RUN_EVERY == 0);
+            let depth = if is_fair || self.context.plan.open { (1 << STRATA) - 1 } else { deepest };
+            let run = Run { leaning: (!is_fair).then(|| rng.word()), depth };
+            self.sample(*site, state, counts, run, &mut rng, &mut |site, row| {
+                let hash = hash((site, row));
                 if !met.contains(&hash) {
                     met.push(hash);
                     strata[met.len().ilog2() as usize].add(hash);
@@ -103,10 +139,11 @@ impl<W: Weight> Engine<'_, W> {
                     rows.insert(row);
                 }
             })?;
-            runs += 1;
-            if strata.iter().any(|stratum| stratum.least_states() > most as f64) {
+            (runs, deepest) = (runs + 1, deepest.max(met.len()));
+            let estimates = strata.iter().map(Stratum::least_states);
+            if (if is_by_rounds { estimates.sum() } else { estimates.fold(0.0, f64::max) }) > most as f64 {
                 sampled.values().for_each(|bucket| self.blame(bucket));
-                return Err(too_many(most, self.context.budget.control.limits));
+                return Err(too_many(limit, self.context.budget.control.limits));
             }
         }
         self.work_at_last_estimate = Some(self.context.budget.work);
@@ -114,12 +151,12 @@ impl<W: Weight> Engine<'_, W> {
     }
 
     /// Shows `meet` the first states of one run, in which every offer is equally likely.
-    /// Rolls keep their odds, so that a tail which would be cut is not counted.
     fn sample(
         &mut self,
         mut site: Pc,
         state: &[i64],
         counts: &dyn Fn(Pc) -> bool,
+        run: Run,
         rng: &mut Rng,
         meet: &mut dyn FnMut(Pc, &[i64]),
     ) -> Result<(), Fault> {
@@ -133,7 +170,7 @@ impl<W: Weight> Engine<'_, W> {
                 self.context.budget.spend(100 + 4 * row.len() as u64)?;
                 meet(site, &row);
                 (last, met) = (Some(site), met + 1);
-                if met + 1 == 1 << STRATA {
+                if met >= run.depth {
                     break;
                 }
             } else if matches!(plan.op(site), Op::End) {
@@ -141,24 +178,34 @@ impl<W: Weight> Engine<'_, W> {
                 (site, retries) = (back, retries - 1);
                 self.stepper.load(&plan.site(site).live, &row);
             }
-            let reply = self.random_reply(site, &mut constraints, rng)?;
+            let reply = self.random_reply(site, &mut constraints, run, rng)?;
             site = self.stepper.resume(&mut self.context, &mut constraints, site, reply)?;
         }
         Ok(())
     }
 
     /// Draws a roll's outcome or an offer's key. The site's state must be loaded.
-    fn random_reply(&mut self, site: Pc, constraints: &mut StepConstraints, rng: &mut Rng) -> Result<i64, Fault> {
+    fn random_reply(
+        &mut self,
+        site: Pc,
+        constraints: &mut StepConstraints,
+        run: Run,
+        rng: &mut Rng,
+    ) -> Result<i64, Fault> {
         let plan = self.context.plan;
         self.context.budget.spend(50)?;
         Ok(match plan.op(site) {
             Op::Roll { roll, .. } => {
                 let roll = roll.map(|pair| self.stepper.num(pair, &mut constraints.input_box));
                 roll.validate(plan.span(site))?;
+                let lean =
+                    |seed: u64| (hash((seed, site)) % (2 * MOST_EXTRA_DRAWS as u64 + 1)) as i64 - MOST_EXTRA_DRAWS;
+                let extra = run.leaning.map_or(0, lean);
                 if let Roll::Dice { count, .. } | Roll::Keep { count, .. } = roll {
-                    self.context.budget.spend(5 * count.as_int() as u64)?;
+                    self.context.budget.spend(5 * count.as_int() as u64 * (1 + extra.unsigned_abs()))?;
                 }
-                rng.roll(&roll)
+                let first = rng.roll(&roll);
+                (0..extra.abs()).map(|_| rng.roll(&roll)).fold(first, if extra > 0 { i64::max } else { i64::min })
             }
             Op::Choose { .. } if plan.open => {
                 let keys = self.stepper.offers.keys(self.stepper.get(OFFERS).value);
@@ -169,12 +216,17 @@ impl<W: Weight> Engine<'_, W> {
     }
 }
 
-/// Where `most` is below the limit on states, it is what the memory holds.
-fn too_many(most: u64, limits: Limits) -> Fault {
-    let mebibytes = limits.max_memory.div_ceil(1 << 20);
-    if most < limits.max_states {
-        Fault::limit(Limit::Memory, format!("a sample of runs shows more states than fit in {mebibytes} MiB of memory"))
-    } else {
-        Fault::limit(Limit::States, format!("a sample of runs shows more than {most} states"))
-    }
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
+}
+
+fn too_many(limit: Limit, limits: Limits) -> Fault {
+    let excess = match limit {
+        Limit::States => format!("more than {} states", limits.max_states),
+        Limit::Work => format!("more work than a limit of {} states allows", limits.max_states),
+        Limit::Memory | Limit::SystemMemory => {
+            format!("more states than fit in {} MiB of memory", limits.max_memory.div_ceil(1 << 20))
+        }
+    };
+    Fault::limit(limit, format!("a sample of runs shows {excess}"))
 }

@@ -16,6 +16,9 @@ use theorycraft_ir::Diagnostic;
 pub const MOST_CUT: f64 = 1e-18;
 pub const LONG_TAIL: LongTail = LongTail { rounds: 1000, share: 1.0 / 32.0 };
 
+/// A tail is probed from this many states.
+pub const PROBES: usize = 3;
+
 /// A tail is long once it has had this many rounds, and has used this share of a limit.
 pub struct LongTail {
     pub rounds: u64,
@@ -99,6 +102,20 @@ impl Tail {
         }
         Ok(())
     }
+}
+
+/// Fails if this many steps from one of `starts` prove that the program has no end of states.
+pub fn check_bounded<W: Weight>(
+    engine: &mut Engine<W>,
+    starts: Vec<(Pc, Vec<i64>)>,
+    steps: usize,
+) -> Result<(), Fault> {
+    let mut tail = Tail::default();
+    tail.probe(engine, &(0..engine.context.plan.end()), starts, steps)?;
+    if tail.unbounded {
+        return Err(Diagnostic::limit("there is no end to the states, as a variable can grow without bound").into());
+    }
+    Ok(())
 }
 
 /// A path ends in a state that the start leads to, whose words follow the start's.

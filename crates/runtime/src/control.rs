@@ -32,6 +32,7 @@ pub struct Control {
     interim: Arc<Mutex<Interim>>,
     threads: Threads,
     watcher: Option<fn(&Control)>,
+    recorder: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 /// The answer so far.
@@ -49,8 +50,8 @@ impl Control {
 
     /// For a part of the work: it stops with this one, but has its own limits and progress.
     pub fn part(&self, limits: Limits) -> Control {
-        let (stopped, threads) = (self.stopped.clone(), self.threads.clone());
-        Control { limits, stopped, progress: Arc::default(), interim: Arc::default(), threads, watcher: None }
+        let (stopped, threads, recorder) = (self.stopped.clone(), self.threads.clone(), self.recorder.clone());
+        Control { limits, stopped, progress: Arc::default(), interim: Arc::default(), threads, watcher: None, recorder }
     }
 
     /// For an attempt at an exact answer that gives up early.
@@ -74,6 +75,17 @@ impl Control {
     #[must_use]
     pub fn watched_by(&self, watcher: fn(&Control)) -> Control {
         Control { watcher: Some(watcher), ..self.clone() }
+    }
+
+    /// The same control, through which the work and all its parts can reach `recorder`.
+    #[must_use]
+    pub fn recorded_by(&self, recorder: Arc<dyn Any + Send + Sync>) -> Control {
+        Control { recorder: Some(recorder), ..self.clone() }
+    }
+
+    /// The recorder, if there is one of this type.
+    pub fn recorder<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+        self.recorder.clone()?.downcast().ok()
     }
 
     #[inline]

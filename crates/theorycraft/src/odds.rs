@@ -27,9 +27,11 @@ impl Rules {
     pub fn odds(&self, query: impl Into<Query>, precision: Precision) -> Result<Distribution> {
         let query: Query = query.into();
         let compiled: Compiled = self.compile(&query.request(), query.goal.as_ref(), &query.control)?;
-        let answer = self.odds_of(&Exact::new(&compiled.program), &compiled.program, &[], precision, &query.control);
-        let answer: Distribution = answer.map_err(|found| self.error(found))?;
-        Ok(Distribution { caveats: self.caveats(&compiled), ..answer })
+        let work = |control: &Control| {
+            self.odds_of(&Exact::new(&compiled.program), &compiled.program, &[], precision, control)
+        };
+        let (answer, state_sources) = self.counting_states(&query, &work)?;
+        Ok(Distribution { state_sources, caveats: self.caveats(&compiled), ..answer })
     }
 
     /// `engine` was made from `program`.

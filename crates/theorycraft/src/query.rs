@@ -17,12 +17,20 @@ pub struct Query {
     pub goal: Option<Goal>,
     /// The limits, and the means to watch and stop the work from another thread.
     pub control: Control,
+    /// `odds` and `solve` are to say where their states come from.
+    pub counts_states: bool,
 }
 
 impl Query {
     /// A query with no strategy and the default limits.
     pub fn new(expression: impl Into<String>) -> Query {
-        Query { expression: expression.into(), strategy: None, goal: None, control: Control::default() }
+        Query {
+            expression: expression.into(),
+            strategy: None,
+            goal: None,
+            control: Control::default(),
+            counts_states: false,
+        }
     }
 
     /// Puts a strategy in force.
@@ -38,6 +46,11 @@ impl Query {
     /// Works under `control`.
     pub fn control(self, control: &Control) -> Query {
         Query { control: control.clone(), ..self }
+    }
+
+    /// Has `odds` and `solve` say where their states come from, which takes longer.
+    pub fn counting_states(self) -> Query {
+        Query { counts_states: true, ..self }
     }
 
     /// For a program with the strategy compiled in, and no log.

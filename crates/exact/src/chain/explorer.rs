@@ -8,15 +8,16 @@ use super::edge_template::EdgeTemplate;
 use super::graph::Graph;
 use super::key_formula::{EdgeSource, KeyFormulas};
 use super::states::{Keys, Location};
+use super::tiling::BYTES_OF_A_TILED_STATE;
 use crate::budget::Budget;
+use crate::census::Census;
 use crate::code::{Pc, Plan};
 use crate::fault::Fault;
 use crate::numbers::Weight;
-use crate::state_estimate::STARTS;
+use crate::state_estimate::{STARTS, Threshold};
 use crate::step::{Bound, Engine};
-use crate::tail::Tail;
+use crate::tail::{PROBES, check_bounded};
 use std::ops::Range;
-use theorycraft_ir::Diagnostic;
 
 const NODES_IN_A_BATCH: usize = 256;
 /// This many are filled at once. It is the same on any machine, as it decides the numbers that nodes get.
@@ -51,29 +52,25 @@ impl<W: Weight> Explorer<W> {
         }
     }
 
-    /// Explores every state that a program can reach. The state estimate counts those at the sites for which `counts`
-    /// holds.
-    pub fn whole_program(engine: &mut Engine<W>, counts: &dyn Fn(Pc) -> bool) -> Result<Graph<W>, Fault> {
-        const PROBES: usize = 3;
-        let plan = engine.context.plan;
-        let mut explorer = Explorer::new(0..plan.end());
+    pub fn of_program(engine: &Engine<W>) -> Explorer<W> {
+        let mut explorer = Explorer::new(0..engine.context.plan.end());
         explorer.enter(0, &engine.start());
-        let (mut size, mut tail) = (1 << 14, Tail::default());
-        loop {
-            explorer.check_state_estimate(engine, counts)?;
-            explorer.explore(engine, size)?;
-            if explorer.is_done() {
-                explorer.graph.close();
-                return Ok(explorer.graph);
-            }
-            tail.probe(engine, &explorer.range, explorer.waiting(PROBES), size / 1024)?;
-            if tail.unbounded {
-                explorer.blame(plan, &mut engine.context.budget);
-                let message = "there is no end to the states, as a variable can grow without bound";
-                return Err(Diagnostic::limit(message).into());
-            }
-            size += size / 2;
+        explorer
+    }
+
+    /// Explores half as many nodes again, and says whether the program's graph is whole. The state estimate counts the
+    /// states at the sites for which `counts` holds.
+    pub fn explore_portion(&mut self, engine: &mut Engine<W>, counts: &dyn Fn(Pc) -> bool) -> Result<bool, Fault> {
+        let size = (self.graph.explored() * 3 / 2).max(1 << 14);
+        self.check_state_estimate(engine, counts)?;
+        self.explore(engine, size)?;
+        if self.is_done() {
+            self.graph.close();
+        } else {
+            check_bounded(engine, self.waiting(PROBES), size / 1024)
+                .inspect_err(|_| self.blame(engine.context.plan, &mut engine.context.budget))?;
         }
+        Ok(self.is_done())
     }
 
     pub fn enter(&mut self, site: Pc, state: &[i64]) -> u32 {
@@ -115,23 +112,60 @@ impl<W: Weight> Explorer<W> {
                 (self.depth, self.next_depth) = (self.depth + 1, self.graph.len());
             }
             let end = (self.graph.explored() + MOST_BATCHES * NODES_IN_A_BATCH).min(count).min(self.next_depth);
-            self.explore_until(engine, end)
-                .inspect_err(|_| self.blame(engine.context.plan, &mut engine.context.budget))?;
+            let (known, explored) = (self.graph.len(), self.explore_until(engine, end));
+            if let Some(census) = &mut engine.census {
+                self.count(known..self.graph.len(), engine.context.plan, census);
+            }
+            explored.inspect_err(|_| self.blame(engine.context.plan, &mut engine.context.budget))?;
         }
         Ok(())
     }
 
+    fn count(&self, nodes: Range<usize>, plan: &Plan, census: &mut Census) {
+        for node in nodes.map(|node| node as u32).filter(|&node| self.is_inside(node)) {
+            if let Location { site, window: None } = self.graph.states.location(node) {
+                census.add(plan, site, &self.graph.states.state(node).collect::<Vec<_>>());
+            }
+        }
+    }
+
     /// Fails if an estimate is due and shows too many states at the sites for which `counts` holds.
     pub fn check_state_estimate(&self, engine: &mut Engine<W>, counts: &dyn Fn(Pc) -> bool) -> Result<(), Fault> {
-        const LEAST_BYTES_OF_A_STATE: u64 = 100;
-        let limits = engine.context.budget.control.limits;
-        let most = limits.max_states.min(limits.max_memory / LEAST_BYTES_OF_A_STATE);
         if !engine.is_estimate_due() {
             return Ok(());
         }
+        let windows = if self.graph.explored() > 0 { self.window_sizes(engine)? } else { 0 };
+        // Later nodes are more often shared, so only half of those that have come with each state are counted on.
+        let nodes = (self.nodes_per_counted_state(counts).max(1.0 + windows as f64) / 2.0).max(1.0);
+        // Before anything is explored, the states may yet turn out to fit in tiles.
+        let edges = self.graph.targets.len().checked_div(self.graph.explored());
+        let bytes = edges.map_or(BYTES_OF_A_TILED_STATE, |edges| 100 + 5 * edges as u64);
+        let threshold = Threshold::new(counts, &engine.context.budget, [nodes, nodes * bytes as f64, 0.0]);
         engine
-            .check_state_estimate(&self.waiting(STARTS), counts, most)
+            .check_state_estimate(&self.waiting(STARTS), threshold)
             .inspect_err(|_| self.blame(engine.context.plan, &mut engine.context.budget))
+    }
+
+    fn nodes_per_counted_state(&self, counts: &dyn Fn(Pc) -> bool) -> f64 {
+        let is_counted = |&node: &u32| {
+            let Location { site, window } = self.graph.states.location(node);
+            self.graph.node(node).0.advised.is_some() || window.is_none() && counts(site)
+        };
+        let sample = (0..self.graph.explored() as u32).step_by(self.graph.explored() / 1_000 + 1);
+        let counted = sample.clone().filter(is_counted).count();
+        sample.len() as f64 / (counted + sample.len() / 128 + 1) as f64
+    }
+
+    /// Returns how many sizes of window a short exploration from a waiting state meets. Wide rolls bring each state about
+    /// one of each size, long before the search as a whole has come to them.
+    fn window_sizes(&self, engine: &mut Engine<W>) -> Result<usize, Fault> {
+        const NODES: usize = 256;
+        let (mut pilot, states, census) =
+            (Explorer::new(self.range.clone()), engine.context.budget.states, engine.census.take());
+        self.waiting(1).into_iter().for_each(|(site, state)| _ = pilot.enter(site, &state));
+        let explored = pilot.explore(engine, NODES);
+        (engine.context.budget.states, engine.census) = (states, census);
+        explored.map(|()| pilot.graph.states.tables.iter().filter(|table| table.location.window.is_some()).count())
     }
 
     pub fn blame(&self, plan: &Plan, budget: &mut Budget) {

@@ -4,7 +4,7 @@
 //! solved. A bottom component that is not a leaf keeps its probability for ever, and those runs never end.
 
 use super::eliminate::Equations;
-use super::graph::{Graph, Pattern};
+use super::graph::{Edges, Graph, Pattern};
 use super::visits;
 use crate::budget::Budget;
 use crate::components::Components;
@@ -43,6 +43,18 @@ impl<W: Weight> Flow<W> {
     pub fn new(
         graph: &Graph<W>,
         pick: &dyn Fn(u32) -> usize,
+        masses: Vec<Mass<W>>,
+        scale: Scale<W>,
+        budget: &mut Budget,
+    ) -> Result<Flow<W>, Fault> {
+        Flow::from_roots(&graph.edges(), pick, (0..masses.len() as u32).collect(), masses, scale, budget)
+    }
+
+    /// Follows only what `roots` lead to. No other node has any mass.
+    pub fn from_roots(
+        graph: &Edges<'_, W>,
+        pick: &dyn Fn(u32) -> usize,
+        roots: Vec<u32>,
         mut masses: Vec<Mass<W>>,
         scale: Scale<W>,
         budget: &mut Budget,
@@ -57,14 +69,14 @@ impl<W: Weight> Flow<W> {
                 tallies: &action.tallies,
             })
         };
-        let components = Components::new(graph.len(), 0..masses.len() as u32, |node| {
+        let components = Components::new(graph.nodes, roots, |node| {
             transitions(node).map_or(&[], |transitions| transitions.targets)
         });
-        masses.resize_with(graph.len(), Mass::default);
+        masses.resize_with(graph.nodes, Mass::default);
         let (leaves, trapped) = (Vec::new(), Vec::new());
         let mut flow =
             Flow { masses, scale, tallies: Tallies::default(), endless: None, diverging: Vec::new(), leaves, trapped };
-        let mut numbers = vec![ELSEWHERE; graph.len()];
+        let mut numbers = vec![ELSEWHERE; graph.nodes];
         for members in components.iter().rev() {
             let Some(first) = transitions(members[0]) else {
                 flow.leaves.push(members[0]);

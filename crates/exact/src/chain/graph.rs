@@ -41,6 +41,35 @@ pub struct Graph<W> {
     pub(super) pattern_bytes: u64,
 }
 
+/// Borrows a graph's edges, without its states.
+pub struct Edges<'a, W> {
+    pub patterns: &'a [Pattern<W>],
+    /// Each of the first nodes has its first edge and its pattern. The others are leaves.
+    pub explored: &'a [(u32, u32)],
+    pub targets: &'a [u32],
+    pub nodes: usize,
+}
+
+impl<'a, W> Edges<'a, W> {
+    /// Returns a node's pattern, and the targets of all its edges.
+    #[inline]
+    pub fn node(&self, node: u32) -> (&'a Pattern<W>, &'a [u32]) {
+        let (first, pattern) = self.explored.get(node as usize).copied().unwrap_or_default();
+        let pattern = &self.patterns[pattern as usize];
+        (pattern, &self.targets[first as usize..][..pattern.weights.len()])
+    }
+
+    #[inline]
+    pub fn pattern_number(&self, node: u32) -> usize {
+        self.explored[node as usize].1 as usize
+    }
+
+    /// Returns roughly the memory that it takes to solve a component with this many nodes.
+    pub fn solving_bytes(&self, nodes: usize) -> u64 {
+        nodes as u64 * (200 + 24 * self.targets.len() as u64 / self.nodes as u64)
+    }
+}
+
 /// How a graph was before some of its nodes were replaced.
 pub struct Replaced {
     patterns: usize,
@@ -57,14 +86,9 @@ impl<W> Graph<W> {
         self.explored.len()
     }
 
-    /// Returns roughly the memory that it takes to solve a component with this many nodes.
-    pub fn solving_bytes(&self, nodes: usize) -> u64 {
-        (nodes * (200 + 24 * self.targets.len() / self.len())) as u64
-    }
-
     #[inline]
-    pub fn pattern_number(&self, node: u32) -> usize {
-        self.explored[node as usize].1 as usize
+    pub fn edges(&self) -> Edges<'_, W> {
+        Edges { patterns: &self.patterns, explored: &self.explored, targets: &self.targets, nodes: self.len() }
     }
 
     /// Gives some nodes other edges, until the result is passed to [`Graph::restore`].
@@ -85,12 +109,9 @@ impl<W> Graph<W> {
         nodes.into_iter().for_each(|(node, place)| self.explored[node as usize] = place);
     }
 
-    /// Returns a node's pattern, and the targets of all its edges.
     #[inline]
     pub fn node(&self, node: u32) -> (&Pattern<W>, &[u32]) {
-        let (first, pattern) = self.explored.get(node as usize).copied().unwrap_or_default();
-        let pattern = &self.patterns[pattern as usize];
-        (pattern, &self.targets[first as usize..][..pattern.weights.len()])
+        self.edges().node(node)
     }
 }
 

@@ -9,5 +9,6 @@ mod layout;
 mod op;
 mod plan;
 
+pub use layout::{Layout, split_blocks};
 pub use op::{Loop, OFFERS, Op, Pair, Pc, Reg};
 pub use plan::{Plan, Site};

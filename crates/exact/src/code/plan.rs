@@ -72,6 +72,15 @@ impl Plan {
         self.origins[pc as usize].span.unwrap_or_default()
     }
 
+    /// Returns the place of the first operation from this one on that has any.
+    pub fn nearest_span(&self, pc: Pc) -> Span {
+        let span = |(origin, op): (&Origin, &Op)| match op {
+            Op::Choose { site, .. } => Some(self.program.sites[*site as usize].span),
+            _ => origin.span.filter(|span| *span != Span::default()),
+        };
+        self.origins.iter().zip(&self.ops).skip(pc as usize).find_map(span).unwrap_or_default()
+    }
+
     /// Returns the loop whose head this is.
     pub fn loop_at(&self, pc: Pc) -> Option<&Loop> {
         if let Op::Head(index) = self.op(pc) { Some(&self.loops[*index as usize]) } else { None }

@@ -7,10 +7,10 @@
 use super::game_values::{Decider, Strategies};
 use super::model::Mdp;
 use super::moment::Moment;
-use super::policies::{CANCELLATION, budgeted};
+use super::objective::CANCELLATION;
+use super::policies::budgeted;
 use super::restriction::Restriction;
 use super::scc::Interval;
-use super::topological::TopologicalSolver;
 use super::types::Solution;
 use std::sync::Arc;
 use theorycraft_ir::{Control, Diagnostic};
@@ -106,8 +106,9 @@ impl Mdp {
                 Decider::Side(own) if usize::from(own) == side => 0..self.graph.node(node).0.actions.len() as u32,
                 Decider::Side(_) => play.node_actions[node as usize]..play.node_actions[node as usize] + 1,
             };
-            let restriction = Restriction { allowed: Some(&allowed), sign: if side == 0 { 1.0 } else { -1.0 } };
-            budgeted(control, |budget| TopologicalSolver::new(self, restriction, budget)).map(|solved| solved.values)
+            let sign = if side == 0 { 1.0 } else { -1.0 };
+            self.optimise(Restriction { allowed: Some(&allowed), sign, ..self.unrestricted() }, control)
+                .map(|it| it.values)
         };
         let replies = control.threads().try_map(&[0, 1], best_reply)?;
         Ok(replies[0].iter().zip(&replies[1]).map(|(own, other)| [-other[1], own[1]]).collect())

@@ -48,12 +48,12 @@ impl Strategies {
             Decider::Both(moment) => cells[moment as usize].clone(),
             Decider::Side(_) => 0..mdp.graph.node(node).0.actions.len() as u32,
         };
-        let restriction = Restriction { allowed: (!cells.is_empty()).then_some(&allowed), ..Restriction::NONE };
+        let restriction = Restriction { allowed: (!cells.is_empty()).then_some(&allowed), ..mdp.unrestricted() };
         let (threads, mut scc, mut own) = (budget.control.threads().clone(), Scc::default(), Vec::new());
         Components::visit(
             values.len(),
             &threads,
-            |node| restriction.successors(mdp, node),
+            |node| restriction.successors(node),
             |members| {
                 if mdp.graph.node(members[0]).0.actions.is_empty() {
                     values[members[0] as usize] = [mdp.terminal_value(members[0]); 2];
@@ -61,8 +61,8 @@ impl Strategies {
                 }
                 own.clear();
                 own.extend(members.iter().map(|&node| values[node as usize][0]));
-                budget.check_room(0, mdp.graph.solving_bytes(members.len()))?;
-                gather(mdp, restriction, &threads, values, members, &mut scc);
+                budget.check_room(0, restriction.edges.solving_bytes(members.len()))?;
+                gather(&restriction, &threads, values, members, &mut scc);
                 self.improve_component(mdp, (&scc, members), &mut own, budget)?;
                 members.iter().zip(&own).for_each(|(&node, &value)| values[node as usize] = [value; 2]);
                 Ok(())

@@ -2,7 +2,6 @@
 //!
 //! Those states must have been solved. The result is the same for any number of threads.
 
-use super::model::Mdp;
 use super::restriction::Restriction;
 use super::scc::{ActionInfo, Interval, NO_PROPER_POLICY, Scc, rounding};
 use std::hint::black_box;
@@ -14,8 +13,7 @@ const MEMBERS_FOR_A_THREAD: usize = 2048;
 /// Fills `scc` with the actions of `members` that the restriction allows.
 /// Leaves out the actions that may lead to a state with no proper policy, and says whether there were none.
 pub fn gather(
-    mdp: &Mdp,
-    restriction: Restriction<'_>,
+    restriction: &Restriction<'_>,
     threads: &Threads,
     values: &mut [Interval],
     members: &[u32],
@@ -24,7 +22,7 @@ pub fn gather(
     // A member is marked in its value, which spares each edge a second wait for memory.
     (0u32..).zip(members).for_each(|(number, &node)| values[node as usize] = [f64::NAN, number.into()]);
     let helpers = threads.spare().min((members.len() / MEMBERS_FOR_A_THREAD).saturating_sub(1));
-    let gatherer = Gatherer { mdp, restriction, threads, values };
+    let gatherer = Gatherer { restriction, threads, values };
     let is_whole = if helpers == 0 {
         gatherer.gather_some(members, 0, scc)
     } else {
@@ -35,8 +33,7 @@ pub fn gather(
 }
 
 struct Gatherer<'a> {
-    mdp: &'a Mdp,
-    restriction: Restriction<'a>,
+    restriction: &'a Restriction<'a>,
     threads: &'a Threads,
     values: &'a [Interval],
 }
@@ -65,7 +62,7 @@ impl Gatherer<'_> {
         for batch in members.chunks(BATCH) {
             self.prefetch(batch);
             for &node in batch {
-                let (state, node_actions) = (first + scc.states.len() as u32, self.restriction.actions(self.mdp, node));
+                let (state, node_actions) = (first + scc.states.len() as u32, self.restriction.actions(node));
                 node_actions.for_each(|mdp_action| is_whole &= self.gather_action(node, state, mdp_action, scc));
                 scc.end_state();
             }
@@ -75,7 +72,7 @@ impl Gatherer<'_> {
 
     /// Reads what these nodes will need, with no test on what is read, so that the waits for memory overlap.
     fn prefetch(&self, nodes: &[u32]) {
-        let targets = || nodes.iter().map(|&node| self.mdp.graph.node(node).1);
+        let targets = || nodes.iter().map(|&node| self.restriction.edges.node(node).1);
         black_box(
             targets().fold(0, |read, targets| read ^ targets.first().unwrap_or(&0) ^ targets.last().unwrap_or(&0)),
         );
@@ -84,9 +81,10 @@ impl Gatherer<'_> {
 
     #[inline]
     fn gather_action(&self, node: u32, state: u32, mdp_action: u32, scc: &mut Scc) -> bool {
-        let (pattern, targets) = self.mdp.graph.node(node);
+        let (pattern, targets) = self.restriction.edges.node(node);
         let edges = pattern.actions[mdp_action as usize].edges.clone();
-        let reward = self.restriction.sign * self.mdp.rewards[self.mdp.graph.pattern_number(node)][mdp_action as usize];
+        let rewards = &self.restriction.rewards[self.restriction.edges.pattern_number(node)];
+        let reward = self.restriction.sign * rewards[mdp_action as usize];
         let (first, share) = (scc.targets.len(), pattern.total.recip());
         let (mut sum, mut size, mut exit_probability, mut exits) = ([reward; 2], reward.abs(), 0.0, 0);
         for (&target, weight) in targets[edges.clone()].iter().zip(&pattern.weights[edges]) {

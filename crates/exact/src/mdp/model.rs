@@ -1,18 +1,19 @@
 //! Builds a program's MDP, and reads decisions out of it.
-//!
-//! A node holds only a packed state. What the player sees there is found by running the node's step again.
 
-use super::types::{Decision, Measure, Objective, Policy};
+use super::replay::{decision_at, run_to_choice, tallied};
+use super::summary::Summary;
+use super::tiles;
+use super::turns::solve_by_turns;
+use super::types::{Decision, Objective, Policy};
 use crate::budget::Budget;
-use crate::chain::{Action, Explorer, Graph};
+use crate::chain::{Explorer, Graph, Tiling, choose_axis};
 use crate::code::{OFFERS, Op, Pc, Plan};
-use crate::numbers::Channel;
-use crate::prepared::{Prepared, Purpose, projected};
-use crate::step::{Context, Engine, StepConstraints, Stepper};
+use crate::fault::Fault;
+use crate::prepared::Purpose;
+use crate::step::{Context, Engine, Stepper};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
-use theorycraft_ir::{BinaryOp, Control, Diagnostic, Instr, Kind, Limits, Num, Offer, Operand, Oracle, Program, Turn};
-use theorycraft_optimizer::{extract_rewards, optimize};
+use theorycraft_ir::{Control, Diagnostic, Instr, Limits, Num, Offer, Operand, Oracle, Program, Turn};
 
 pub const COACH_INSTEAD: &str = "`coach` finds a near-best play, and `improve` a short strategy, at any size of fight";
 
@@ -39,42 +40,28 @@ impl std::fmt::Debug for Mdp {
     }
 }
 
-impl Objective {
-    /// Returns the factor that makes more better.
-    pub(super) fn sign(&self) -> f64 {
-        if self.maximise { 1.0 } else { -1.0 }
-    }
-
-    /// Says whether a run that never ends counts as 0. Otherwise it is not allowed.
-    pub(super) fn may_stall(&self) -> bool {
-        matches!(self.measure, Measure::Chance(_))
-    }
-
-    /// Gains and losses that differ only by rounding come to 0, so that a fair loop is not taken for one that gains.
-    pub(super) fn reward(&self, counted: &Range<usize>, channels: &[(Channel, f64)]) -> f64 {
-        const ROUNDING: f64 = 1e-14;
-        let side = |is_loss: bool| -> f64 {
-            channels
-                .iter()
-                .filter(|(channel, _)| channel.is_loss() == is_loss && counted.contains(&channel.cell()))
-                .map(|(_, mean)| mean)
-                .sum()
-        };
-        let (gains, losses) = (side(false), side(true));
-        if (gains - losses).abs() <= ROUNDING * gains { 0.0 } else { self.sign() * (gains - losses) }
-    }
-}
-
-/// Advice that rolls would put chance between the parts of a simultaneous choice.
-fn without_advice_in_a_game(mut program: Program) -> Program {
-    if program.has_opponent() {
-        for instr in program.blocks.iter_mut().flat_map(|block| &mut block.instrs) {
-            if let Instr::Choose { advised, .. } = instr {
-                *advised = Operand::int(0);
-            }
+pub(super) fn without_advice(mut program: Program) -> Program {
+    for instr in program.blocks.iter_mut().flat_map(|block| &mut block.instrs) {
+        if let Instr::Choose { advised, .. } = instr {
+            *advised = Operand::int(0);
         }
     }
     program
+}
+
+/// A game is large from this size on.
+#[derive(Clone, Copy, Debug)]
+pub struct Large {
+    /// It is solved turn by turn, if its turns are alike and hold this many states in all.
+    pub states: u64,
+    /// It is solved in tiles, if it has this many decisions and a counter along which they lie densely.
+    pub decisions: u64,
+}
+
+#[derive(Debug)]
+pub enum Explored {
+    Whole(Box<Mdp>),
+    Solved(Box<Summary>),
 }
 
 impl Mdp {
@@ -86,24 +73,65 @@ impl Mdp {
         oracle: Arc<dyn Oracle>,
         control: &Control,
     ) -> Result<Mdp, Diagnostic> {
-        let scalars = match objective.measure {
-            Measure::Chance(scalar) | Measure::Number(scalar) => scalar..scalar + 1,
-            Measure::Tally(_) => 0..0,
-        };
-        let mut optimised = projected(&without_advice_in_a_game(program.bind(args)), scalars);
-        let mut counted = if let Measure::Tally(cells) = &objective.measure { cells.clone() } else { 0..0 };
-        if let Some(rewarded) = extract_rewards(&optimised) {
-            optimised = optimize(&rewarded.program);
-            counted = program.tallies.len()..optimised.tallies.len();
+        match Mdp::explore(&program.bind(args), objective, Purpose::PolicyTable, None, oracle, control)? {
+            Explored::Whole(mdp) => Ok(*mdp),
+            Explored::Solved(_) => unreachable!("no size was given for a summary"),
         }
-        Prepared::new(optimised, Purpose::Mdp).run(|plan| {
+    }
+
+    /// Works as [`Mdp::new`] does, but clears the fields of creatures that are out, so a running program could not look
+    /// its states up. A `large` game for one side is solved at once, if that takes less time and memory.
+    pub fn for_optimum(
+        program: &Program,
+        args: &[Num],
+        objective: &Objective,
+        large: Option<Large>,
+        oracle: Arc<dyn Oracle>,
+        control: &Control,
+    ) -> Result<Explored, Diagnostic> {
+        let bound = program.bind(args);
+        let Some(large) = large.filter(|_| bound.has_choice() && !bound.has_opponent()) else {
+            return Mdp::explore(&bound, objective, Purpose::Mdp, None, oracle, control);
+        };
+        match solve_by_turns(&bound, objective, large.states, &*oracle, control)? {
+            Some(summary) => Ok(Explored::Solved(Box::new(summary))),
+            None => Mdp::explore(&bound, objective, Purpose::Mdp, Some(large.decisions), oracle, control),
+        }
+    }
+
+    fn explore(
+        program: &Program,
+        objective: &Objective,
+        purpose: Purpose,
+        least_decisions_in_tiles: Option<u64>,
+        oracle: Arc<dyn Oracle>,
+        control: &Control,
+    ) -> Result<Explored, Diagnostic> {
+        // Advice that rolls would put chance between the parts of a simultaneous choice.
+        let unadvised = program.has_opponent().then(|| without_advice(program.clone()));
+        let (prepared, counted) = objective.prepare(unadvised.as_ref().unwrap_or(program), purpose);
+        prepared.run(|plan| {
             let mut engine = Engine::<f64>::new(plan, &[], &*oracle, control);
-            let graph = Explorer::whole_program(&mut engine, &|site| matches!(plan.op(site), Op::Choose { .. }))
-                .map_err(|fault| engine.context.budget.explain(fault, COACH_INSTEAD))?;
-            let reward = |action: &Action<f64>| objective.reward(&counted, &action.tallies);
-            let actions = graph.patterns.iter().map(|pattern| pattern.actions.iter().map(reward));
-            Ok(Mdp {
-                rewards: actions.map(Iterator::collect).collect(),
+            let (mut explorer, mut least_decisions) = (Explorer::of_program(&engine), least_decisions_in_tiles);
+            let chooses = |site: Pc| matches!(plan.op(site), Op::Choose { .. });
+            let mut explore = || -> Result<Option<Summary>, Fault> {
+                while !explorer.explore_portion(&mut engine, &chooses)? {
+                    if let Some(axis) = least_decisions.and_then(|_| choose_axis(plan, &explorer.graph))
+                        && let Some(least) = least_decisions.take()
+                        && let Some(tiling) = Tiling::new(&mut engine, axis, &chooses)?
+                        && tiles::decisions(&tiling) >= least
+                    {
+                        return tiles::solve(&tiling, objective, &counted, &mut engine).map(Some);
+                    }
+                }
+                Ok(None)
+            };
+            if let Some(summary) = explore().map_err(|fault| engine.context.budget.explain(fault, COACH_INSTEAD))? {
+                return Ok(Explored::Solved(Box::new(summary)));
+            }
+            let graph = explorer.graph;
+            Ok(Explored::Whole(Box::new(Mdp {
+                rewards: objective.rewards(&counted, &graph.patterns),
                 decisions: (0..graph.len() as u32).filter(|&node| graph.node(node).0.advised.is_some()).collect(),
                 graph,
                 plan: plan.clone(),
@@ -112,14 +140,13 @@ impl Mdp {
                 oracle: oracle.clone(),
                 limits: control.limits,
                 stepper: Mutex::new(engine.stepper),
-            })
+            })))
         })
     }
 
     /// Returns what a leaf is worth, with the sign that makes more better.
     pub(super) fn terminal_value(&self, leaf: u32) -> f64 {
-        let result = self.plan.result(&self.graph.states.state(leaf).collect::<Vec<i64>>());
-        result.first().map_or(0.0, |value| self.objective.sign() * value.to_f64())
+        self.objective.terminal_value(&self.plan, &self.graph.states.state(leaf).collect::<Vec<i64>>())
     }
 
     pub fn states(&self) -> u64 {
@@ -144,23 +171,8 @@ impl Mdp {
 
     /// Works the decision out anew on each call, in about a microsecond.
     pub fn decision(&self, index: usize) -> Decision {
-        self.replay(index, |stepper, pc| {
-            let Op::Choose { site, view, .. } = self.plan.op(pc) else { unreachable!("a decision comes to a choice") };
-            let input_box = &mut StepConstraints::default().input_box;
-            let (pattern, _) = self.graph.node(self.decisions[index]);
-            let mut view: Vec<Option<Num>> =
-                view.iter().map(|entry| entry.map(|pair| stepper.num(&pair, input_box))).collect();
-            let width: usize = self.plan.program.sites[*site as usize].scope.iter().map(|(_, it)| it.width()).sum();
-            for (bottom, entry) in view.split_off(width).into_iter().zip(&mut view) {
-                *entry = entry.zip(bottom).and_then(|(top, bottom)| BinaryOp::Div.apply(Kind::Num, top, bottom).ok());
-            }
-            Decision {
-                site: *site as usize,
-                view,
-                offers: stepper.offers.offers(stepper.get(OFFERS).value),
-                advised: pattern.advised.unwrap_or(0) as usize,
-            }
-        })
+        let advised = self.graph.node(self.decisions[index]).0.advised.unwrap_or(0);
+        self.replay(index, |stepper, pc| decision_at(&self.plan, stepper, pc, advised as usize))
     }
 
     /// Returns a decision's site, and the offer that `policy` takes there. It is quicker than the whole
@@ -181,24 +193,14 @@ impl Mdp {
 
     /// Returns what a decision's node adds to the measure on the way to its choice.
     pub(super) fn tallied_before(&self, index: usize) -> f64 {
-        let counted = |(cell, amount): &(u32, Num)| self.counted.contains(&(*cell as usize)).then(|| amount.to_f64());
-        self.replay(index, |stepper, _| stepper.tallied.iter().filter_map(counted).sum())
+        self.replay(index, |stepper, _| tallied(stepper, &self.counted))
     }
 
-    /// Runs a decision's node as far as its choice.
     fn replay<T>(&self, index: usize, read: impl FnOnce(&Stepper, Pc) -> T) -> T {
         let stepper = &mut self.stepper.lock().unwrap_or_else(PoisonError::into_inner);
-        let node = self.decisions[index];
-        let mut site = self.graph.states.location(node).site;
-        stepper.load(&self.plan.site(site).live, &self.graph.states.state(node).collect::<Vec<i64>>());
-        stepper.tallied.clear();
-        if !matches!(self.plan.op(site), Op::Choose { .. }) {
-            let budget = Budget::new(&Control::new(self.limits));
-            let mut context = Context { plan: &self.plan, oracle: &*self.oracle, budget };
-            site = stepper
-                .resume(&mut context, &mut StepConstraints::default(), site, 0)
-                .expect("this step has been taken before");
-        }
-        read(stepper, site)
+        let (node, budget) = (self.decisions[index], Budget::new(&Control::new(self.limits)));
+        let (site, state) = (self.graph.states.location(node).site, self.graph.states.state(node).collect::<Vec<_>>());
+        let pc = run_to_choice(&mut Context { plan: &self.plan, oracle: &*self.oracle, budget }, stepper, site, &state);
+        read(stepper, pc)
     }
 }

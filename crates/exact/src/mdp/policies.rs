@@ -5,9 +5,10 @@
 
 use super::model::{COACH_INSTEAD, Mdp};
 use super::restriction::Restriction;
-use super::scc::Interval;
+use super::scc::{Interval, NO_PROPER_POLICY, Scc};
 use super::topological::TopologicalSolver;
-use super::types::{Decision, Evaluation, Loss, Occupancy, Policy, Solution};
+use super::totals::Totals;
+use super::types::{Decision, Evaluation, Loss, Occupancy, Optimum, Policy, Solution};
 use crate::budget::Budget;
 use crate::chain::Flow;
 use crate::distribution::tally_means;
@@ -15,11 +16,6 @@ use crate::fault::Fault;
 use crate::numbers::Scale;
 use std::sync::Arc;
 use theorycraft_ir::{Control, Diagnostic, Severity};
-
-/// The bounds of an exact answer may be this far apart, as a share of the value.
-const TOLERANCE: f64 = 1e-9;
-/// Where gains and losses cancel, the bounds may be this far apart as a share of those.
-pub(super) const CANCELLATION: f64 = 1e-11;
 
 pub(super) fn budgeted<T>(
     control: &Control,
@@ -33,6 +29,15 @@ pub(super) fn budgeted<T>(
 pub fn needs_opponent() -> Diagnostic {
     Diagnostic::new(Severity::Error, "this needs the other side's play to be fixed")
         .hint("name a strategy, or `best`, with --opponent")
+}
+
+/// Takes the bounds on the first state's value.
+pub(super) fn check_proper(bounds: Interval) -> Result<(), Diagnostic> {
+    if bounds[0] == f64::NEG_INFINITY {
+        return Err(Diagnostic::new(Severity::Error, "no way of playing is sure to end, so there is no best mean")
+            .hint("`odds` tells how often a run never ends; a `Bool` result counts such a run as false"));
+    }
+    Ok(())
 }
 
 fn midpoints(values: &[[f64; 2]]) -> Arc<[f64]> {
@@ -57,10 +62,23 @@ impl Mdp {
         node_actions
     }
 
-    /// Turns one of the solver's values back into the measure's own sign and range.
-    fn measured(&self, value: f64) -> f64 {
-        let value = if value.is_finite() { self.objective.sign() * value + 0.0 } else { f64::NAN };
-        if self.objective.may_stall() { value.clamp(0.0, 1.0) } else { value }
+    pub(super) fn unrestricted(&self) -> Restriction<'_> {
+        let (edges, may_stall) = (self.graph.edges(), self.objective.may_stall());
+        Restriction { edges, rewards: &self.rewards, may_stall, states: self.states(), allowed: None, sign: 1.0 }
+    }
+
+    fn leaves(&self) -> impl Iterator<Item = u32> {
+        (0..self.graph.len() as u32).filter(|&node| self.graph.edges().pattern_number(node) == 0)
+    }
+
+    pub(super) fn optimise(
+        &self,
+        restriction: Restriction<'_>,
+        control: &Control,
+    ) -> Result<TopologicalSolver, Diagnostic> {
+        let mut values = vec![NO_PROPER_POLICY; self.graph.len()];
+        self.leaves().for_each(|leaf| values[leaf as usize] = [restriction.sign * self.terminal_value(leaf); 2]);
+        budgeted(control, |budget| TopologicalSolver::new(&restriction, values, &mut Scc::default(), budget))
     }
 
     /// Every choice must be the own side's. [`Mdp::solve_game`] takes any.
@@ -68,12 +86,8 @@ impl Mdp {
         if self.plan.program.has_opponent() {
             return Err(needs_opponent());
         }
-        let TopologicalSolver { values, node_actions, can_stall, .. } =
-            budgeted(control, |budget| TopologicalSolver::new(self, Restriction::NONE, budget))?;
-        if values[0][0] == f64::NEG_INFINITY {
-            return Err(Diagnostic::new(Severity::Error, "no way of playing is sure to end, so there is no best mean")
-                .hint("`odds` tells how often a run never ends; a `Bool` result counts such a run as false"));
-        }
+        let TopologicalSolver { values, node_actions, can_stall, .. } = self.optimise(self.unrestricted(), control)?;
+        check_proper(values[0])?;
         Ok(Solution { can_stall, ..self.solution(&values, &node_actions, control)? })
     }
 
@@ -84,59 +98,34 @@ impl Mdp {
         node_actions: &[u32],
         control: &Control,
     ) -> Result<Solution, Diagnostic> {
-        let flow = self.flow(node_actions, control)?;
-        let [least, most] = self.evident_bounds();
-        let [first, second] = values[0].map(|value| self.measured(value.clamp(least, most)));
-        let (lower, upper, values) = (first.min(second), first.max(second), midpoints(values));
+        let (flow, mut totals) = (self.flow(node_actions, control)?, Totals::default());
+        flow.leaves
+            .iter()
+            .for_each(|&leaf| totals.add_end(flow.masses[leaf as usize].weight, self.terminal_value(leaf)));
+        totals.add_flow(&flow);
+        let terminal_values = self.leaves().map(|leaf| self.terminal_value(leaf));
+        let bounds = self.objective.within_evident_bounds(values[0], terminal_values, &self.rewards);
+        let Optimum { value, lower, upper, is_tight, policy_value } =
+            self.objective.optimum(bounds, &totals, &self.counted);
         let policy = Policy(self.decisions.iter().map(|&node| node_actions[node as usize]).collect());
-        let best = Evaluation { policy, value: self.value_of(&flow), values };
-        let is_tight = upper - lower <= (TOLERANCE * best.value.abs()).max(CANCELLATION * self.magnitude(&flow));
-        // Gains and losses that cancel leave only the rounding of their sum.
-        let value = if is_tight && lower <= 0.0 && upper >= 0.0 { 0.0 } else { best.value.max(lower).min(upper) };
         Ok(Solution {
             value,
             lower,
             upper,
             is_tight,
-            best,
+            best: Evaluation { policy, value: policy_value, values: midpoints(values) },
             occupancy: self.occupancy_of(flow),
             mixtures: Vec::new(),
             can_stall: true,
         })
     }
 
-    /// Returns bounds that hold of any run, with the sign that makes more better: without gains on the way it gets no
-    /// more than the best ending, and without losses no less than the worst.
-    fn evident_bounds(&self) -> [f64; 2] {
-        let finals = (0..self.graph.len() as u32).filter(|&node| self.graph.node(node).0.actions.is_empty());
-        let terminal_values =
-            finals.map(|node| self.terminal_value(node)).chain(self.objective.may_stall().then_some(0.0));
-        let [worst, best] = terminal_values
-            .map(|terminal_value| [terminal_value; 2])
-            .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
-            .unwrap_or_default();
-        let any = |test: fn(&f64) -> bool| self.rewards.iter().flatten().any(test);
-        [
-            if any(|reward| *reward < 0.0) { f64::NEG_INFINITY } else { worst },
-            if any(|reward| *reward > 0.0) { f64::INFINITY } else { best },
-        ]
-    }
-
-    /// Returns the mean size of all that a run gains and loses.
-    fn magnitude(&self, flow: &Flow<f64>) -> f64 {
-        let ends = flow.leaves.iter().map(|&leaf| flow.masses[leaf as usize].weight * self.terminal_value(leaf).abs());
-        let counted = flow.tallies.0.iter().filter(|(channel, _)| self.counted.contains(&channel.cell()));
-        ends.chain(counted.map(|(_, mass)| mass.weight)).sum()
-    }
-
     pub fn evaluate(&self, policy: Policy, control: &Control) -> Result<Evaluation, Diagnostic> {
         let node_actions = self.node_actions(&policy);
         let only = |node: u32| node_actions[node as usize]..node_actions[node as usize] + 1;
-        let restriction = Restriction { allowed: Some(&only), ..Restriction::NONE };
-        let TopologicalSolver { values, .. } =
-            budgeted(control, |budget| TopologicalSolver::new(self, restriction, budget))?;
-        let values = midpoints(&values);
-        Ok(Evaluation { policy, value: self.measured(values[0]), values })
+        let values =
+            midpoints(&self.optimise(Restriction { allowed: Some(&only), ..self.unrestricted() }, control)?.values);
+        Ok(Evaluation { policy, value: self.objective.measured(values[0]), values })
     }
 
     /// Returns the Q-value of each offer: the measure's mean if it is taken and the evaluated policy is followed
@@ -144,18 +133,22 @@ impl Mdp {
     /// end.
     pub fn q_values(&self, evaluation: &Evaluation, decision: usize) -> Vec<f64> {
         let before = if self.is_cumulative() { self.tallied_before(decision) } else { 0.0 };
-        self.action_values(evaluation, decision).map(|value| self.measured(value) - before).collect()
+        self.action_values(evaluation, decision).map(|value| self.objective.measured(value) - before).collect()
     }
 
     /// Returns the measure's mean over the whole run after each offer, for a program that starts with a choice.
     pub fn opening_q_values(&self, evaluation: &Evaluation) -> Option<Vec<f64>> {
-        Some(self.action_values(evaluation, self.first_decision()?).map(|value| self.measured(value)).collect())
+        Some(
+            self.action_values(evaluation, self.first_decision()?)
+                .map(|value| self.objective.measured(value))
+                .collect(),
+        )
     }
 
     fn action_values(&self, evaluation: &Evaluation, decision: usize) -> impl Iterator<Item = f64> {
         let node = self.decisions[decision];
         let (pattern, targets) = self.graph.node(node);
-        pattern.actions.iter().zip(&self.rewards[self.graph.pattern_number(node)]).map(|(action, reward)| {
+        pattern.actions.iter().zip(&self.rewards[self.graph.edges().pattern_number(node)]).map(|(action, reward)| {
             let onward =
                 action.edges.clone().map(|edge| pattern.weights[edge] * evaluation.values[targets[edge] as usize]);
             (reward + onward.sum::<f64>()).max(f64::NEG_INFINITY)
@@ -166,16 +159,6 @@ impl Mdp {
         let scale = Scale::default();
         let pick = |node: u32| node_actions[node as usize] as usize;
         budgeted(control, |budget| Flow::new(&self.graph, &pick, vec![scale.certain()], scale, budget))
-    }
-
-    /// Returns the measure's mean, from where the runs go. It shares nothing with the Bellman backups.
-    fn value_of(&self, flow: &Flow<f64>) -> f64 {
-        if flow.endless.is_some() && !self.objective.may_stall() {
-            return f64::NAN;
-        }
-        let ends = flow.leaves.iter().map(|&leaf| flow.masses[leaf as usize].weight * self.terminal_value(leaf));
-        let tallied: Vec<_> = flow.tallies.0.iter().map(|(channel, mass)| (*channel, mass.weight)).collect();
-        self.measured(ends.sum::<f64>() + self.objective.reward(&self.counted, &tallied))
     }
 
     pub fn occupancy(&self, policy: &Policy, control: &Control) -> Result<Occupancy, Diagnostic> {

@@ -6,10 +6,9 @@
 
 use super::end_components::ActionSet;
 use super::gather::gather;
-use super::model::Mdp;
 use super::policy_iteration;
 use super::restriction::Restriction;
-use super::scc::{ActionInfo, Interval, NO_PROPER_POLICY, Scc, SccSolution};
+use super::scc::{ActionInfo, Interval, Scc, SccSolution};
 use super::value_iteration::OptimisticValueIteration;
 use crate::budget::Budget;
 use crate::components::Components;
@@ -19,44 +18,43 @@ use crate::fault::Fault;
 const MARGIN: f64 = 2e-10;
 
 /// Holds bounds on each node's value, with the sign that makes more better.
-pub struct TopologicalSolver<'a> {
+pub struct TopologicalSolver {
     pub values: Vec<Interval>,
-    /// Holds the index of each node's best action.
+    /// Holds the index of each explored node's best action.
     pub node_actions: Vec<u32>,
     /// Some end component costs nothing to stay in.
     pub can_stall: bool,
-    mdp: &'a Mdp,
+    may_stall: bool,
+    states: u64,
 }
 
-impl<'a> TopologicalSolver<'a> {
+impl TopologicalSolver {
+    /// `values` has those of the leaves, and `scc` is scratch space.
     pub fn new(
-        mdp: &'a Mdp,
-        restriction: Restriction<'_>,
+        restriction: &Restriction<'_>,
+        values: Vec<Interval>,
+        scc: &mut Scc,
         budget: &mut Budget,
-    ) -> Result<TopologicalSolver<'a>, Fault> {
-        let (count, successors) = (mdp.graph.len(), |node: u32| restriction.successors(mdp, node));
-        let threads = budget.control.threads().clone();
-        let mut solver = TopologicalSolver {
-            values: vec![NO_PROPER_POLICY; count],
-            node_actions: vec![0; count],
-            can_stall: false,
-            mdp,
-        };
-        let mut scc = Scc::default();
+    ) -> Result<Self, Fault> {
+        let Restriction { edges, may_stall, states, .. } = restriction;
+        let (count, threads) = (edges.explored.len(), budget.control.threads().clone());
+        let node_actions = vec![0; count];
+        let mut solver =
+            TopologicalSolver { values, node_actions, can_stall: false, may_stall: *may_stall, states: *states };
+        let successors = |node: u32| restriction.successors(node);
         Components::visit(count, &threads, successors, |members| {
-            if mdp.graph.node(members[0]).0.actions.is_empty() {
-                solver.values[members[0] as usize] = [restriction.sign * mdp.terminal_value(members[0]); 2];
+            if edges.pattern_number(members[0]) == 0 {
                 return Ok(());
             }
-            budget.check_room(0, mdp.graph.solving_bytes(members.len()))?;
-            let is_whole = gather(mdp, restriction, &threads, &mut solver.values, members, &mut scc);
+            budget.check_room(0, edges.solving_bytes(members.len()))?;
+            let is_whole = gather(restriction, &threads, &mut solver.values, members, scc);
             budget.states += members.len() as u64;
             budget.spend(30 + 4 * scc.sweep_work())?;
             if scc.targets.is_empty() {
-                solver.pick_best(members, &scc);
+                solver.pick_best(members, scc);
                 return Ok(());
             }
-            solver.solve_cyclic(members, &scc, is_whole, budget)
+            solver.solve_cyclic(members, scc, is_whole, budget)
         })?;
         Ok(solver)
     }
@@ -75,7 +73,7 @@ impl<'a> TopologicalSolver<'a> {
 
     /// Collapses each end component without rewards into one state, and solves the quotient.
     fn solve_cyclic(&mut self, members: &[u32], scc: &Scc, is_whole: bool, budget: &mut Budget) -> Result<(), Fault> {
-        let may_stall = self.mdp.objective.may_stall();
+        let may_stall = self.may_stall;
         let mut usable = vec![true; scc.actions.len()];
         let can_exit = is_whole && scc.infos.iter().any(|info| info.may_exit);
         if !may_stall && !can_exit {
@@ -138,8 +136,7 @@ impl<'a> TopologicalSolver<'a> {
     /// Value iteration and policy iteration take ever longer turns, until one of them ends.
     fn solve(&self, scc: &Scc, budget: &mut Budget) -> Result<SccSolution, Fault> {
         const FIRST_SWEEPS: u64 = 256;
-        let mut iteration =
-            OptimisticValueIteration::new(scc, MARGIN * scc.states.len() as f64 / self.values.len() as f64);
+        let mut iteration = OptimisticValueIteration::new(scc, MARGIN * scc.states.len() as f64 / self.states as f64);
         let mut turn = FIRST_SWEEPS * scc.sweep_work().max(1);
         while !scc.states.is_empty() && !iteration.advance(turn, budget)? {
             turn = turn.saturating_mul(4);

@@ -55,6 +55,18 @@ pub struct Evaluation {
     pub(super) values: Arc<[f64]>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Optimum {
+    pub value: f64,
+    /// This and `upper` are proved bounds.
+    pub lower: f64,
+    pub upper: f64,
+    /// The bounds agree in all the digits that an exact answer promises.
+    pub is_tight: bool,
+    /// This is the value of the policy that was found, evaluated by itself.
+    pub policy_value: f64,
+}
+
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Solution {

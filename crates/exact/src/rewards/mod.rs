@@ -20,7 +20,7 @@ use crate::prepared::{Prepared, Purpose};
 use crate::step::{Engine, StepConstraints};
 use std::sync::Arc;
 use theorycraft_ir::{
-    Block, BlockId, Control, Diagnostic, Exit, Instr, Kind, Num, Operand, Oracle, Program, Roll, Slot, SlotInfo, Span,
+    Block, BlockId, Control, Diagnostic, Exit, Instr, Kind, Num, Operand, Oracle, Program, Roll, Span,
 };
 use theorycraft_optimizer::{extract_rewards, optimize};
 
@@ -60,7 +60,9 @@ impl RewardModel {
 impl<W: Weight> RewardChain<W> {
     fn new(plan: &Arc<Plan>, oracle: &dyn Oracle, control: &Control) -> Result<RewardChain<W>, Fault> {
         let mut engine = Engine::<W>::new(plan, &[], oracle, control);
-        let graph = Explorer::whole_program(&mut engine, &|site| plan.loop_at(site).is_some())?;
+        let mut explorer = Explorer::of_program(&engine);
+        while !explorer.explore_portion(&mut engine, &|site| plan.loop_at(site).is_some())? {}
+        let graph = explorer.graph;
         let mut payments = Vec::new();
         for node in 0..graph.len() as u32 {
             let (pattern, targets) = graph.node(node);
@@ -108,10 +110,8 @@ pub fn isolate_tallies(program: &mut Program) {
                 exit: std::mem::replace(&mut block.exit, Exit::Jump(head)),
             };
             let Some(Instr::Tally { first, key, amount }) = block.instrs.pop() else { unreachable!("it was found") };
-            let [is_due, due, unused] = [Kind::Int, program.kind_of(amount), Kind::Int].map(|kind| {
-                program.slots.push(SlotInfo { kind, name: None });
-                Slot(program.slots.len() as u32 - 1)
-            });
+            let [is_due, due, unused] =
+                [Kind::Int, program.kind_of(amount), Kind::Int].map(|kind| program.add_slot(kind));
             let (zero, span) = (Operand::int(0), Span::default());
             let set =
                 |flag: i64, from| [Instr::Copy { to: is_due, from: Operand::int(flag) }, Instr::Copy { to: due, from }];

@@ -13,7 +13,7 @@ use crate::code::{OFFERS, Op, Pc, Plan, Site};
 use crate::fault::Fault;
 use crate::numbers::Weight;
 use rustc_hash::FxHashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Before a roll, a template stops once its states differ this much in what they carry over.
 const WORTH_MERGING: usize = 4;
@@ -37,8 +37,9 @@ impl TemplateLookup<'_> {
     }
 }
 
+/// Says whether moving the state within a box cannot overflow.
 #[inline]
-fn is_cacheable(plan: &Plan, site: Pc, state: &[i64]) -> bool {
+pub fn is_cacheable(plan: &Plan, site: Pc, state: &[i64]) -> bool {
     state[..plan.site(site).ints].iter().all(|value| value.unsigned_abs() < HUGE)
 }
 
@@ -57,10 +58,10 @@ impl<W: Weight> Engine<'_, W> {
             return Ok(known);
         }
         let template = self.make_template(site, state)?;
-        Ok(Some(self.cache(site, state, Rc::new(template))))
+        Ok(Some(self.cache(site, state, Arc::new(template))))
     }
 
-    pub fn template(&mut self, site: Pc, state: &[i64]) -> Result<Rc<Template<W>>, Fault> {
+    pub fn template(&mut self, site: Pc, state: &[i64]) -> Result<Arc<Template<W>>, Fault> {
         match self.look_up(site, state)? {
             Some(number) => Ok(self.templates[number as usize].clone()),
             None => self.new_template(site, state),
@@ -69,9 +70,9 @@ impl<W: Weight> Engine<'_, W> {
 
     /// Makes the template of a state that has just been looked up in vain. It is cached for as long as that seems to
     /// pay.
-    pub fn new_template(&mut self, site: Pc, state: &[i64]) -> Result<Rc<Template<W>>, Fault> {
+    pub fn new_template(&mut self, site: Pc, state: &[i64]) -> Result<Arc<Template<W>>, Fault> {
         const MISSES_ALLOWED: u64 = 50_000;
-        let template = Rc::new(self.make_template(site, state)?);
+        let template = Arc::new(self.make_template(site, state)?);
         let has_room = self.context.budget.kept < self.context.budget.control.limits.max_memory / 4;
         if has_room && self.unshared(site) < MISSES_ALLOWED && is_cacheable(self.context.plan, site, state) {
             self.cache(site, state, template.clone());
@@ -98,7 +99,7 @@ impl<W: Weight> Engine<'_, W> {
         self.indexes.get(&site).map_or(0, |index| index.misses.saturating_sub(index.hits))
     }
 
-    fn cache(&mut self, site: Pc, state: &[i64], template: Rc<Template<W>>) -> u32 {
+    fn cache(&mut self, site: Pc, state: &[i64], template: Arc<Template<W>>) -> u32 {
         let number = self.templates.len() as u32;
         self.indexes.entry(site).or_default().insert(state, &template.bounds, number);
         self.context.budget.kept += template.bytes();
@@ -115,7 +116,7 @@ impl<W: Weight> Engine<'_, W> {
         let constraints = StepConstraints {
             input_box: InputBox(state.iter().enumerate().map(bound).collect()),
             code_range: code_range.clone(),
-            stop_before_narrowing: false,
+            ..StepConstraints::default()
         };
         // What the start works out stays in the registers, so it must follow no input.
         let tags = (0..state.len()).map(|input| if site == 0 { Word::FREE } else { Word::following(input, 0).tag });

@@ -13,7 +13,7 @@ use crate::code::{Op, Pc, Plan};
 use crate::fault::Fault;
 use crate::numbers::{Mass, Table, Weight};
 use std::borrow::Cow;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Lines that are shorter than this on average are formed anew at the next face, where another total may do better.
 const LONG_LINE: usize = 3;
@@ -88,7 +88,7 @@ impl<W: Weight> Engine<'_, W> {
         unreachable!("the stepper meets every error that the lanes meet")
     }
 
-    fn table_of(&mut self, frontier: &mut Frontier<W>, code: &LaneCode, row: &[i64]) -> Result<Rc<Table<W>>, Fault> {
+    fn table_of(&mut self, frontier: &mut Frontier<W>, code: &LaneCode, row: &[i64]) -> Result<Arc<Table<W>>, Fault> {
         let plan = self.context.plan;
         let Op::Roll { roll, .. } = plan.op(code.site) else { unreachable!("lanes start at a roll") };
         self.stepper.load(&plan.site(code.site).live, row);

@@ -9,11 +9,12 @@ use super::stepper::{Context, Stepper};
 use super::template::Template;
 use super::word::InputBox;
 use crate::budget::Budget;
+use crate::census::Census;
 use crate::code::{Op, Pair, Pc, Plan};
 use crate::fault::Fault;
 use crate::numbers::{Mass, Table, Weight};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::rc::Rc;
+use std::sync::Arc;
 use theorycraft_ir::{Control, Num, Oracle, Roll};
 
 /// Fewer paths than this are quicker to run one by one than to make templates for.
@@ -26,15 +27,16 @@ pub(super) const WIDE: usize = 16;
 pub struct Engine<'a, W> {
     pub context: Context<'a>,
     pub stepper: Stepper,
-    pub templates: Vec<Rc<Template<W>>>,
+    pub templates: Vec<Arc<Template<W>>>,
     /// A probability was a double, so no fraction would be exact.
     pub rounded: bool,
     /// A double was added to these tally cells.
     pub rounded_cells: FxHashSet<u32>,
     pub work_at_last_estimate: Option<u64>,
+    pub census: Option<Census>,
     pub(super) indexes: FxHashMap<Pc, Index>,
     pub(super) depth: usize,
-    tables: FxHashMap<Box<[i64]>, Rc<Table<W>>>,
+    tables: FxHashMap<Box<[i64]>, Arc<Table<W>>>,
     tabled: usize,
     row: Vec<i64>,
 }
@@ -49,6 +51,7 @@ impl<'a, W: Weight> Engine<'a, W> {
             rounded_cells: FxHashSet::default(),
             indexes: FxHashMap::default(),
             work_at_last_estimate: None,
+            census: Census::new(plan, control),
             depth: 0,
             tables: FxHashMap::default(),
             tabled: 0,
@@ -62,7 +65,7 @@ impl<'a, W: Weight> Engine<'a, W> {
     }
 
     /// Returns the outcomes of the roll at `site`, whose state is loaded.
-    pub fn table(&mut self, site: Pc, roll: &Roll<Pair>, input_box: &mut InputBox) -> Result<Rc<Table<W>>, Fault> {
+    pub fn table(&mut self, site: Pc, roll: &Roll<Pair>, input_box: &mut InputBox) -> Result<Arc<Table<W>>, Fault> {
         const MOST_TABLED: usize = 1 << 20;
         self.row.clear();
         self.row.push(site.into());
@@ -73,7 +76,8 @@ impl<'a, W: Weight> Engine<'a, W> {
         let roll: Roll<Num> = roll.map(|pair| self.stepper.num(pair, input_box));
         let span = self.context.plan.span(site);
         roll.validate(span)?;
-        let table: Rc<Table<W>> = Rc::new(Table::new(&roll, &mut self.context.budget).map_err(|fault| fault.at(span))?);
+        let table: Arc<Table<W>> =
+            Arc::new(Table::new(&roll, &mut self.context.budget).map_err(|fault| fault.at(span))?);
         self.rounded |= table.rounded;
         if self.tabled > MOST_TABLED {
             self.tables.clear();

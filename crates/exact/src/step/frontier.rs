@@ -60,15 +60,20 @@ impl Rows {
     /// Works as [`Rows::insert`] does, where rows come in no order. The two are not to be mixed.
     #[inline]
     pub fn insert_unordered(&mut self, row: &[i64]) -> usize {
-        let get = |index: &u32| &self.words[*index as usize * row.len()..][..row.len()];
-        let same = |index: &u32| get(index).iter().zip(row).all(|(a, b)| a == b);
-        if let Some(&index) = self.numbers.find(hash_of(row), same) {
-            return index as usize;
+        if let Some(index) = self.find_unordered(row) {
+            return index;
         }
+        let get = |index: &u32| &self.words[*index as usize * row.len()..][..row.len()];
         self.numbers.insert_unique(hash_of(row), self.len as u32, |index| hash_of(get(index)));
         self.words.extend_from_slice(row);
         (self.width, self.len) = (row.len(), self.len + 1);
         self.len - 1
+    }
+
+    #[inline]
+    pub fn find_unordered(&self, row: &[i64]) -> Option<usize> {
+        let same = |index: &u32| self.get(*index as usize).iter().zip(row).all(|(a, b)| a == b);
+        self.numbers.find(hash_of(row), same).map(|&index| index as usize)
     }
 
     /// Rows tend to come in a few sweeps, each of which needs one search at most, and so no table.

@@ -20,9 +20,9 @@ mod stepper;
 mod template;
 mod word;
 
-pub use construct::TemplateLookup;
+pub use construct::{TemplateLookup, is_cacheable};
 pub use engine::Engine;
 pub use frontier::{Bucket, Frontier, Rows};
 pub use stepper::{Context, StepConstraints, Stepper};
 pub use template::{Branch, SuccessorGroup, Template};
-pub use word::{Bound, Word};
+pub use word::{Bound, InputBox, Word};

@@ -25,8 +25,12 @@ impl OfferLists {
         std::iter::successors(entry(list), move |later| entry(later[0]))
     }
 
+    pub fn keys_backwards(&self, list: i64) -> impl Iterator<Item = i64> {
+        self.entries(list).map(|entry| entry[1])
+    }
+
     pub fn keys(&self, list: i64) -> Vec<i64> {
-        let mut keys: Vec<i64> = self.entries(list).map(|entry| entry[1]).collect();
+        let mut keys: Vec<i64> = self.keys_backwards(list).collect();
         keys.reverse();
         keys
     }

@@ -28,11 +28,18 @@ pub struct StepConstraints {
     pub code_range: Range<Pc>,
     /// It stops before a test that would shrink the box: many outcomes would each shrink it in their own way.
     pub stop_before_narrowing: bool,
+    /// It stops before it branches on an input.
+    pub stop_before_branching: bool,
 }
 
 impl Default for StepConstraints {
     fn default() -> StepConstraints {
-        StepConstraints { input_box: InputBox::default(), code_range: 0..Pc::MAX, stop_before_narrowing: false }
+        StepConstraints {
+            input_box: InputBox::default(),
+            code_range: 0..Pc::MAX,
+            stop_before_narrowing: false,
+            stop_before_branching: false,
+        }
     }
 }
 
@@ -157,6 +164,11 @@ impl Stepper {
                     self.set(*to, self.get(self.pick(options, *index, input_box)?));
                 }
                 Op::Jump(target) => next = *target,
+                Op::Branch { condition, .. }
+                    if constraints.stop_before_branching && pc != site && self.follows(&[*condition]) =>
+                {
+                    break;
+                }
                 Op::Branch { condition, then, otherwise } => {
                     next = if input_box.pin(self.get(*condition)) != 0 { *then } else { *otherwise };
                 }

@@ -1,4 +1,6 @@
+mod dead_fields;
 mod games;
+mod large;
 mod loops;
 mod naive;
 mod questions;

@@ -1,4 +1,5 @@
-use crate::support::{try_mdp, with_states};
+use crate::support::{try_mdp, try_odds, with_states};
+use theorycraft_exact::Precision;
 use theorycraft_ir::{Control, Limits};
 
 const HUGE_FIGHT: &str = "var hp = 9000; var foe = 9000; var mana = 9000
@@ -35,4 +36,27 @@ fn a_game_that_just_fits_is_not_refused() {
         // A step that is being worked out holds a few states of its own.
         assert_eq!(try_mdp(&body, &with_states(whole.states() * 11 / 10)).unwrap().decisions(), 31 * paths);
     }
+}
+
+#[test]
+fn odds_that_would_pass_a_limit_are_refused_on_a_sample() {
+    let wide_blows = "var a = 10_000; var b = 10_000
+        while a > 0 and b > 0 { b -= uniform(500, 1500); a -= uniform(500, 1500) }
+        a > 0";
+    let counted_rounds = "var a = 4_000; var b = 4_000; var c = 4_000
+        for round in 1..40 { a -= d20 * d4; b -= d20 * d4; c -= d20; if min(a, b, c) < 3_000 - round { return false } }
+        true";
+    for body in [wide_blows, counted_rounds] {
+        let fault = try_odds(body, Precision::Doubles, &Control::default()).unwrap_err();
+        assert!(fault.message.starts_with("a sample of runs shows") && fault.hints[0].contains("`sim`"), "{fault:?}");
+    }
+}
+
+/// Leaning runs would go on for many rounds, but at the true odds next to nothing is left after four.
+#[test]
+fn a_tail_that_is_cut_does_not_count() {
+    let body = "var a = 0; var b = 0; var rounds = 0
+        while true { a += d100; b += d100; rounds += 1; if d1000 < 1000 or d1000 < 1000 { return a + rounds > b } }";
+    let odds = try_odds(body, Precision::Doubles, &with_states(2_000_000)).unwrap();
+    assert!((odds.means[0].value - 0.505).abs() < 1e-6, "{odds:?}");
 }

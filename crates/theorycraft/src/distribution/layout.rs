@@ -12,7 +12,7 @@ const MOST_FRACTIONS: usize = 200;
 
 impl Answer for Distribution {
     fn report(&self) -> Report {
-        self.layout(Format::Plain).with_caveats(&self.caveats)
+        self.layout(Format::Plain).with_state_sources(&self.state_sources).with_caveats(&self.caveats)
     }
 }
 

@@ -60,6 +60,9 @@ pub struct Distribution {
     pub stopped: bool,
     /// Anything else that a reader should know, such as that sampling was stopped early.
     pub notes: Vec<String>,
+    /// Where the states came from, if the query asked. The place with most comes first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub state_sources: Vec<crate::StateSource>,
     /// What shaped it without being asked for.
     #[serde(flatten)]
     pub caveats: Caveats,
@@ -87,6 +90,7 @@ impl Distribution {
             seed: None,
             stopped: false,
             notes: Vec::new(),
+            state_sources: Vec::new(),
             caveats: Caveats::default(),
         }
     }

@@ -109,6 +109,8 @@ pub struct Request {
     pub min: Option<String>,
     /// Work in big fractions as well as doubles.
     pub fractions: bool,
+    /// Say where the states of `odds` or `solve` come from.
+    pub states: bool,
     /// How many runs to sample; for builds, of each.
     pub runs: Option<Count>,
     /// The standard error at which sampling ends, such as `0.5` or `0.1%`.
@@ -178,7 +180,8 @@ impl Request {
     }
 
     fn query(&self, control: &Control) -> Query {
-        Query { strategy: self.strategy.clone(), goal: self.goal(), ..Query::new(&self.expression).control(control) }
+        let (strategy, goal, counts_states) = (self.strategy.clone(), self.goal(), self.states);
+        Query { strategy, goal, counts_states, ..Query::new(&self.expression).control(control) }
     }
 
     fn goal(&self) -> Option<Goal> {

@@ -6,8 +6,8 @@ use crate::{Grid, Value};
 use indexmap::IndexMap;
 use serde::Serialize;
 use std::collections::BTreeMap;
-use theorycraft_exact::{self as exact, Evaluation, Loss, Mdp};
-use theorycraft_ir::{ChoiceSite, Label, Num, Program, Shape};
+use theorycraft_exact::{self as exact, Evaluation, Loss, Mdp, VisitedDecision};
+use theorycraft_ir::{ChoiceSite, Label, Num, Offer, Program, Shape};
 
 pub(super) const MOST_DECISIONS: usize = 8;
 /// How many decisions are looked at, to find those worth showing and the variables that tell them apart.
@@ -15,7 +15,7 @@ const SAMPLE: usize = 4_000;
 /// Past this many visited decisions, counting the options would take longer than it is worth.
 const MOST_COUNTED: usize = 200_000;
 /// The same holds for looking for grids, past this many decisions.
-const MOST_IN_GRIDS: usize = 100_000;
+pub(super) const MOST_IN_GRIDS: usize = 100_000;
 /// Worths that differ by no more than this share are equal but for rounding.
 const TIE: f64 = 1e-12;
 
@@ -126,33 +126,21 @@ impl<'a> Describer<'a> {
         if visited().nth(MOST_COUNTED).is_some() || solution.mixtures.len() > MOST_COUNTED {
             return Vec::new();
         }
-        let mut totals: BTreeMap<usize, IndexMap<Vec<Num>, f64>> = BTreeMap::new();
-        for (index, times) in visited() {
-            let (site, taken) = self.game.taken(index, &self.best.policy);
-            *totals.entry(site).or_default().entry(taken.value).or_default() += times;
+        let mut taken: Vec<(usize, Offer, f64)> = Vec::new();
+        for (index, &times) in visited() {
+            let (site, offer) = self.game.taken(index, &self.best.policy);
+            taken.push((site, offer, times));
         }
         for mixture in &solution.mixtures {
             let times = solution.occupancy.visits[mixture.decision];
             for (picks, p) in mixture.sides.iter().flatten().filter(|(_, p)| times * p > 0.0) {
                 for &(index, offer) in picks {
                     let mut decision = self.game.decision(index);
-                    let option = decision.offers.swap_remove(offer).value;
-                    *totals.entry(decision.site).or_default().entry(option).or_default() += times * p;
+                    taken.push((decision.site, decision.offers.swap_remove(offer), times * p));
                 }
             }
         }
-        let of_site = |(site, options): (usize, IndexMap<Vec<Num>, f64>)| {
-            let site: &ChoiceSite = &self.program.sites[site];
-            let usage = |(option, times): (Vec<Num>, f64)| Usage {
-                at: site.name.to_string(),
-                option: Value(site.option.decode(&option)),
-                times,
-                opposing: site.turn.is_opposing,
-                label: label_of(site),
-            };
-            options.sorted_by(|_, a, _, b| b.total_cmp(a)).map(usage)
-        };
-        totals.into_iter().flat_map(of_site).collect()
+        usage(self.program, taken)
     }
 
     /// They cover every decision that any play can reach. Options that tie may stand for one another.
@@ -183,38 +171,65 @@ impl<'a> Describer<'a> {
     }
 
     fn describe(&self, index: usize, visits: f64) -> Decision {
-        let decision: exact::Decision = self.game.decision(index);
-        let site: &ChoiceSite = &self.program.sites[decision.site];
-        let worths = decision.offers.iter().zip(self.game.q_values(self.best, index));
-        let options: Vec<Worth> = worths
-            .map(|(offer, value)| Worth { option: Value(site.option.decode(&offer.value)), value, stderr: None })
-            .collect();
-        let best: Value = options[self.best.policy.0[index] as usize].option.clone();
-        let (state, label) = (self.state(&decision), label_of(site));
-        let state_labels = state.iter().map(|(path, _)| path.words().into()).collect();
-        let state = state.into_iter().map(|(path, value)| (path.to_string(), value)).collect();
-        Decision {
-            at: site.name.to_string(),
-            opposing: site.turn.is_opposing,
-            state,
-            visits,
-            best,
-            options,
-            label,
-            state_labels,
-        }
+        let (decision, q_values) = (self.game.decision(index), self.game.q_values(self.best, index));
+        let best = self.best.policy.0[index] as usize;
+        describe(self.program, &self.sample, VisitedDecision { decision, visits, q_values, best })
     }
 
     pub fn state(&self, decision: &exact::Decision) -> Vec<(Label, Value)> {
-        let scope = Shape::Struct(self.program.sites[decision.site].scope.as_slice().into());
-        let telling = |part: Part| -> Option<(Label, Value)> {
-            let range = part.start..part.start + part.shape.width();
-            let own: &[Option<Num>] = &decision.view[range.clone()];
-            let mut others = self.sample.iter().filter(|other| other.site == decision.site);
-            let varies: bool = others.any(|other| other.view[range.clone()] != *own);
-            let scalars: Vec<Num> = own.iter().map(|scalar| scalar.unwrap_or(Num::ZERO)).collect();
-            (varies && own.iter().any(Option::is_some)).then(|| (part.path, Value(part.shape.decode(&scalars))))
-        };
-        parts(&scope).into_iter().filter_map(telling).collect()
+        telling_variables(self.program, &self.sample, decision)
     }
+}
+
+/// Adds up how often each option is taken at each site.
+pub(super) fn usage(program: &Program, taken: Vec<(usize, Offer, f64)>) -> Vec<Usage> {
+    let mut totals: BTreeMap<usize, IndexMap<Vec<Num>, f64>> = BTreeMap::new();
+    for (site, offer, times) in taken {
+        *totals.entry(site).or_default().entry(offer.value).or_default() += times;
+    }
+    let of_site = |(site, options): (usize, IndexMap<Vec<Num>, f64>)| {
+        let site: &ChoiceSite = &program.sites[site];
+        let usage = |(option, times): (Vec<Num>, f64)| Usage {
+            at: site.name.to_string(),
+            option: Value(site.option.decode(&option)),
+            times,
+            opposing: site.turn.is_opposing,
+            label: label_of(site),
+        };
+        options.sorted_by(|_, a, _, b| b.total_cmp(a)).map(usage)
+    };
+    totals.into_iter().flat_map(of_site).collect()
+}
+
+pub(super) fn describe(program: &Program, sample: &[exact::Decision], visited: VisitedDecision) -> Decision {
+    let VisitedDecision { decision, visits, q_values, best } = visited;
+    let site: &ChoiceSite = &program.sites[decision.site];
+    let worth =
+        |(offer, value): (&Offer, f64)| Worth { option: Value(site.option.decode(&offer.value)), value, stderr: None };
+    let options: Vec<Worth> = decision.offers.iter().zip(q_values).map(worth).collect();
+    let state = telling_variables(program, sample, &decision);
+    Decision {
+        at: site.name.to_string(),
+        opposing: site.turn.is_opposing,
+        state_labels: state.iter().map(|(path, _)| path.words().into()).collect(),
+        state: state.into_iter().map(|(path, value)| (path.to_string(), value)).collect(),
+        visits,
+        best: options[best].option.clone(),
+        options,
+        label: label_of(site),
+    }
+}
+
+/// Returns the variables in scope that matter at a decision, and that vary within the sample.
+fn telling_variables(program: &Program, sample: &[exact::Decision], decision: &exact::Decision) -> Vec<(Label, Value)> {
+    let scope = Shape::Struct(program.sites[decision.site].scope.as_slice().into());
+    let telling = |part: Part| -> Option<(Label, Value)> {
+        let range = part.start..part.start + part.shape.width();
+        let own: &[Option<Num>] = &decision.view[range.clone()];
+        let mut others = sample.iter().filter(|other| other.site == decision.site);
+        let varies: bool = others.any(|other| other.view[range.clone()] != *own);
+        let scalars: Vec<Num> = own.iter().map(|scalar| scalar.unwrap_or(Num::ZERO)).collect();
+        (varies && own.iter().any(Option::is_some)).then(|| (part.path, Value(part.shape.decode(&scalars))))
+    };
+    parts(&scope).into_iter().filter_map(telling).collect()
 }

@@ -11,7 +11,7 @@ const MOST_OPTIONS: usize = 16;
 
 impl Answer for Solution {
     fn report(&self) -> Report {
-        self.layout(self.format).with_caveats(&self.caveats)
+        self.layout(self.format).with_state_sources(&self.state_sources).with_caveats(&self.caveats)
     }
 }
 
@@ -24,7 +24,7 @@ impl Solution {
             self.goal.noun(self.format == Format::Percent)
         );
         let label = if self.has_opponent { format!("{label} against the best reply") } else { label };
-        let states: String = count(self.states, "state");
+        let states: String = count(self.states, "state") + if self.by_turns { " between turns" } else { "" };
         let method: String = match self.method {
             Method::Exact => format!("exact, over {states}"),
             _ => format!(

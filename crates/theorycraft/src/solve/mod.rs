@@ -14,10 +14,12 @@ use crate::{Caveats, Control, Goal, Method, Query, Result, Rules, Tallies};
 use decisions::Describer;
 use serde::Serialize;
 use theorycraft_compiler::{Compiled, Request};
-use theorycraft_exact::{self as exact, Mdp, Objective, Occupancy, Policy};
+use theorycraft_exact::{self as exact, Explored, Large, Mdp, Objective, Occupancy, Optimum, Policy, Summary};
 use theorycraft_ir::{Diagnostic, Num, Program};
 
 const MOST_MISTAKES: usize = 5;
+/// A smaller game is quick to solve whole, which also gives its grids.
+const LARGE: Large = Large { states: 500_000, decisions: decisions::MOST_IN_GRIDS as u64 + 1 };
 
 /// The best play, and its worth.
 #[derive(Clone, Debug, Serialize)]
@@ -37,6 +39,9 @@ pub struct Solution {
     pub policy_value: f64,
     /// How many states any play can reach.
     pub states: u64,
+    /// It was solved one turn at a time, so `states` counts only those between turns.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_turns: bool,
     /// The probability that a run under the policy never ends.
     pub never_ends: f64,
     /// The means of the tallies under the policy.
@@ -64,6 +69,9 @@ pub struct Solution {
     /// The decisions at which that strategy loses most.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mistakes: Option<Vec<Mistake>>,
+    /// Where the states came from, if the query asked. The place with most comes first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub state_sources: Vec<crate::StateSource>,
     /// What shaped it without being asked for.
     #[serde(flatten)]
     pub caveats: Caveats,
@@ -86,7 +94,8 @@ impl Rules {
         let (program, fault) = (&compiled.program, |found| self.error(found));
         let (has_strategy, mut caveats) = (query.strategy.is_some(), self.caveats(&compiled));
         let compare = has_strategy && !program.has_opponent();
-        let mut answer = self.solution_of(program, &[], goal, compare, &query.control).map_err(fault)?;
+        let work = |control: &Control| self.solution_of(program, &[], goal, compare, control);
+        let (mut answer, state_sources) = self.counting_states(&query, &work)?;
         if !compare {
             caveats.unguided_choices = fixed_but_unguided(self, &compiled);
         }
@@ -102,7 +111,7 @@ impl Rules {
             caveats.unguided_choices.retain(|name| !fixed.unguided_opposing_choices.contains(name));
         }
         let may_lack_sides = !compiled.has_sides && program.sites.iter().any(|site| site.span != program.sites[0].span);
-        Ok(Solution { caveats, may_lack_sides, ..answer })
+        Ok(Solution { state_sources, caveats, may_lack_sides, ..answer })
     }
 
     /// `program` has its choices open. With `compare`, the options that it advises are scored too.
@@ -115,7 +124,11 @@ impl Rules {
         control: &Control,
     ) -> std::result::Result<Solution, Diagnostic> {
         let objective: Objective = self.objective(goal, program)?;
-        let mut game = Mdp::new(program, args, &objective, self.oracle().clone(), control)?;
+        let large = (!compare).then_some(LARGE);
+        let mut game = match Mdp::for_optimum(program, args, &objective, large, self.oracle().clone(), control)? {
+            Explored::Whole(game) => *game,
+            Explored::Solved(summary) => return Ok(Solution::of_summary(*summary, program, goal, &objective)),
+        };
         let found: exact::Solution = game.solve_game(control)?;
         let traffic: &Occupancy = &found.occupancy;
         let mut visits = traffic.visits.clone();
@@ -136,6 +149,7 @@ impl Rules {
             upper: found.upper,
             policy_value: found.best.value,
             states: game.states(),
+            by_turns: false,
             never_ends: traffic.never_ends,
             tallies: Tallies::new(&program.tallies, traffic.tallies.iter().map(|tally| tally.value)),
             usage: describer.usage(&visits, &found),
@@ -147,8 +161,40 @@ impl Rules {
             worths_from_decision: game.is_cumulative(),
             strategy_value,
             mistakes,
+            state_sources: Vec::new(),
             caveats: Caveats::default(),
             format: format_of(&objective.measure),
         })
+    }
+}
+
+impl Solution {
+    fn of_summary(found: Summary, program: &Program, goal: &Goal, objective: &Objective) -> Solution {
+        let Optimum { value, lower, upper, is_tight, policy_value } = found.optimum;
+        let describe = |visited| decisions::describe(program, &found.sample, visited);
+        Solution {
+            method: if is_tight { Method::Exact } else { Method::Bounded },
+            goal: goal.clone(),
+            value,
+            lower,
+            upper,
+            policy_value,
+            states: found.states,
+            by_turns: found.by_turns,
+            never_ends: found.never_ends,
+            tallies: Tallies::new(&program.tallies, found.tallies),
+            usage: decisions::usage(program, found.usage),
+            decisions: found.commonest.into_iter().map(describe).collect(),
+            grids: Vec::new(),
+            mixes: Vec::new(),
+            has_opponent: false,
+            may_lack_sides: false,
+            worths_from_decision: found.is_cumulative,
+            strategy_value: None,
+            mistakes: None,
+            state_sources: Vec::new(),
+            caveats: Caveats::default(),
+            format: format_of(&objective.measure),
+        }
     }
 }
