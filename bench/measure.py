@@ -23,17 +23,18 @@ class Run:
         return json.loads(self.output or "null")
 
 
-def run(command: Sequence[str], cpu_seconds: int | None = None) -> Run:
+def run(command: Sequence[str], cpu_seconds: int | None = None, expected_status: int = 0) -> Run:
     with tempfile.TemporaryFile("w+") as output:
         start: float = time.perf_counter()
-        process: subprocess.Popen[bytes] = subprocess.Popen(command, stdout=output)
+        errors: int | None = subprocess.DEVNULL if expected_status else None
+        process: subprocess.Popen[bytes] = subprocess.Popen(command, stdout=output, stderr=errors)
         if cpu_seconds:
             resource.prlimit(process.pid, resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
         _, status, usage = os.wait4(process.pid, 0)
         wall: float = time.perf_counter() - start
         cpu: float = usage.ru_utime + usage.ru_stime
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode != 0 and not (cpu_seconds and cpu > cpu_seconds - 1):
+        if process.returncode != expected_status and not (cpu_seconds and cpu > cpu_seconds - 1):
             raise subprocess.CalledProcessError(process.returncode, command)
         output.seek(0)
         return Run(wall, cpu, usage.ru_maxrss / 1024, output.read() if process.returncode == 0 else None)

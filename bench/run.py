@@ -10,11 +10,17 @@ from collections.abc import Callable
 import alone
 import coach
 import peers
+import scale
 
 ALONE: dict[str, Callable[[str], None]] = {
     "startup": alone.startup,
     "sweep": alone.sweep,
     "cliffs": alone.cliffs,
+    "creatures": scale.creatures,
+    "yahtzee": scale.yahtzee,
+    "large-duel": scale.large_duel,
+    "refusals": scale.refusals,
+    "long-sweep": scale.long_sweep,
     "growth": alone.growth,
     "sim": alone.sim,
     "coach": coach.coach,
