@@ -3,7 +3,8 @@
 //! Candidates come from rule induction and from blind edits. The cases only shortlist them: a list is replaced only
 //! when the evaluator finds the candidate better.
 
-use super::decision_list::{Case, DecisionList, Situation, expected_gain};
+use super::baseline::Baseline;
+use super::decision_list::{Case, DecisionList, Situation};
 use super::induction::RuleLearner;
 use super::vocabulary::Vocabulary;
 use super::{SearchRng, edits};
@@ -109,14 +110,16 @@ impl HillClimber<'_> {
         let mut unseen = edits::nearby(list, self.vocabulary);
         unseen.extend((0..60).filter_map(|_| edits::at_random(list, self.vocabulary, &learners, &mut self.rng)));
         let [promising, likely, random] = if noisy { [30, 30, 20] } else { [4, 3, 1].map(|count| count * effort) };
-        let gain = expected_gain(&cases[..cases.len().min(4_000)], list);
+        let (first, later) = cases.split_at(cases.len().min(4_000));
+        let baseline = Baseline::new(first, list);
+        let gain = |candidate: &DecisionList| baseline.gain(candidate);
         let mut candidates: Vec<DecisionList> = induced.into_iter().map(|(_, candidate)| candidate).collect();
         candidates = distinct(candidates, list).into_iter().take(promising).collect();
         candidates.extend((0..random).filter_map(|_| self.rng.one_of(&unseen).cloned()));
         let matters = |candidate: &DecisionList| {
-            cases
-                .iter()
-                .any(|case| candidate.decide(case.situation.choice()).1 != list.decide(case.situation.choice()).1)
+            let differs =
+                |case: &Case| candidate.decide(case.situation.choice()).1 != list.decide(case.situation.choice()).1;
+            !baseline.changes(candidate).is_empty() || later.iter().any(differs)
         };
         unseen.retain(|candidate| cases.is_empty() || matters(candidate));
         candidates.extend(best_by(&self.threads, unseen, &gain, likely));
@@ -200,9 +203,9 @@ impl Evaluator for FixedCases {
         candidates: Vec<DecisionList>,
         _: usize,
     ) -> Result<Option<DecisionList>, Diagnostic> {
-        let gain = expected_gain(&self.cases, list);
+        let baseline = Baseline::new(&self.cases, list);
         let net = |candidate: &DecisionList| -> f64 {
-            gain(candidate) - self.penalty * (candidate.complexity() - list.complexity())
+            baseline.gain(candidate) - self.penalty * (candidate.complexity() - list.complexity())
         };
         Ok(best_by(&self.threads, candidates, &net, 1).pop().filter(|best| net(best) > self.penalty * 1e-6))
     }

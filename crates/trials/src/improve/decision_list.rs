@@ -124,7 +124,13 @@ impl DecisionList {
                 }
             }
         }
-        (self.lines.len(), if self.extends { choice.advised } else { choice.keys[0] })
+        (self.lines.len(), self.fallback(choice))
+    }
+
+    /// Returns the key that is taken where no line applies.
+    #[inline]
+    pub fn fallback(&self, choice: Choice<'_>) -> i64 {
+        if self.extends { choice.advised } else { choice.keys[0] }
     }
 
     /// Measures how hard it is to remember. A line counts 1.
@@ -167,19 +173,6 @@ impl Case {
 
     pub fn worth_under(&self, list: &DecisionList) -> Option<f64> {
         self.worth(list.decide(self.situation.choice()).1)
-    }
-}
-
-/// Returns a function that gives what a changed list gains over `list`, if the cases stay as they are.
-pub(super) fn expected_gain<'a>(
-    cases: &'a [Case],
-    list: &DecisionList,
-) -> impl Fn(&DecisionList) -> f64 + Sync + use<'a> {
-    let before: Vec<Option<f64>> = cases.iter().map(|case| case.worth_under(list)).collect();
-    move |changed: &DecisionList| -> f64 {
-        let gain =
-            |(case, before): (&Case, &Option<f64>)| Some(case.weight * (case.worth_under(changed)? - (*before)?));
-        cases.iter().zip(&before).filter_map(gain).sum()
     }
 }
 

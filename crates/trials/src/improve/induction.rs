@@ -48,6 +48,8 @@ pub(super) struct RuleLearner<'a> {
     about: &'a Place,
     list: &'a DecisionList,
     cases: Vec<&'a Case>,
+    /// Holds what the list gets in each case.
+    worths: Vec<Option<f64>>,
     /// The last is the line that decides each case: requiring at least `n` there puts a new line at position `n`.
     columns: Vec<Column>,
     /// This many standard errors are taken off a sum of gains.
@@ -132,6 +134,7 @@ impl<'a> RuleLearner<'a> {
             about,
             list,
             columns: about.features.iter().filter_map(column).chain(position).collect(),
+            worths: cases.iter().map(|case| case.worth_under(list)).collect(),
             cases,
             error_penalty,
         }
@@ -182,7 +185,7 @@ impl<'a> RuleLearner<'a> {
     /// Returns the index of each case in which `other` makes a difference, and its gain over what the list takes.
     fn gains(&self, other: impl Fn(&Case) -> Option<f64>) -> Vec<(usize, Gains)> {
         let gain = |(index, case): (usize, &&Case)| -> Option<(usize, Gains)> {
-            let gain = case.weight * (other(case)? - case.worth_under(self.list)?);
+            let gain = case.weight * (other(case)? - self.worths[index]?);
             (gain != 0.0).then(|| (index, Gains::of(gain)))
         };
         self.cases.iter().enumerate().filter_map(gain).collect()

@@ -4,6 +4,7 @@
 //! charges a penalty for each unit of complexity. `solved` evaluates lists exactly on a small MDP, and `sampled` by
 //! rollouts on any other. Without a time limit, the result depends on the seed and not on the threads.
 
+mod baseline;
 mod climb;
 mod decision_list;
 mod edits;
