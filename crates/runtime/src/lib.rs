@@ -6,6 +6,7 @@
 mod clock;
 mod control;
 mod parallel;
+mod rounds;
 mod stack;
 mod threads;
 

@@ -24,7 +24,7 @@ use batch::Batch;
 use critic::Critic;
 use inputs::{features, perturbations};
 use schedule::{Recent, TAKING_OVER};
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Duration;
 use survey::{Survey, random_run};
 use theorycraft_ir::{Control, Diagnostic, Limits, Rng, Severity};
@@ -86,11 +86,14 @@ struct Training<'a> {
     model: &'a Model,
     survey: Survey,
     learner: Learner,
-    workers: Vec<Worker<'a>>,
+    /// Each has the outcome of its last batch.
+    workers: Vec<Mutex<(Worker<'a>, Result<(), Diagnostic>)>>,
     /// What each worker found last, which the networks have yet to learn from.
     batches: Vec<Batch>,
-    critic_update: Update,
-    actor_update: Update,
+    critic_update: Mutex<Update>,
+    actor_update: Mutex<Update>,
+    /// This share of the work is done.
+    done: f32,
     outset: Outset<'a>,
     checkpoints: Vec<Policy>,
 }
@@ -106,39 +109,50 @@ pub(crate) fn learn(
 ) -> Result<Vec<Policy>, Diagnostic> {
     let clock = Stopwatch::start();
     let steps = control.part(Limits { max_steps: control.limits.max_steps.min(200_000), ..control.limits });
-    let mut training = Training::new(model, seed, outset, &steps)?;
-    let (mut work, mut updates, mut regrids, mut recent) = (0, 0, 0, Recent::default());
-    loop {
-        let done = match effort {
-            Effort::Share(share) => (work as f64 / WORK).max(f64::from(updates) / UPDATES) / share,
-            Effort::Time(time) => clock.elapsed().div_duration_f64(time),
-        } as f32;
-        if done >= 1.0 || control.is_stopped() {
-            break;
+    let shared = RwLock::new(Training::new(model, seed, outset, &steps)?);
+    let do_job = |job: usize| shared.read().unwrap_or_else(PoisonError::into_inner).do_job(job);
+    let training = || shared.write().unwrap_or_else(PoisonError::into_inner);
+    control.threads().in_rounds(2 + WORKERS as usize, &do_job, |do_jobs| {
+        let (mut work, mut updates, mut regrids, mut recent) = (0, 0, 0, Recent::default());
+        loop {
+            let done = match effort {
+                Effort::Share(share) => (work as f64 / WORK).max(f64::from(updates) / UPDATES) / share,
+                Effort::Time(time) => clock.elapsed().div_duration_f64(time),
+            } as f32;
+            if done >= 1.0 || control.is_stopped() {
+                return Ok::<(), Diagnostic>(());
+            }
+            if REGRIDS.get(regrids).is_some_and(|&share| done >= share) {
+                regrids += 1;
+                training().regrid();
+                training().learner.is_surveying = regrids < REGRIDS.len();
+            }
+            training().adjust(done, &recent);
+            do_jobs();
+            let mut training = training();
+            match training.take_results() {
+                Err(error) if error.severity == Severity::Cancelled => return Ok(()),
+                other => other?,
+            }
+            for batch in &training.batches {
+                work += if recent.length > LONG_FIGHT { batch.work * 3 / 2 } else { batch.work };
+                batch.fights.iter().for_each(|&(merit, length)| recent.add(merit, length));
+            }
+            (work, updates) = (work + 12 * training.learner.policy.actor.inputs.len() as u64, updates + 1);
+            control.report((done * 1e3) as u64, 1_000);
+            if recent.weight > 0.0 {
+                control.report_interim(model.in_words(recent.merit));
+            }
         }
-        if REGRIDS.get(regrids).is_some_and(|&share| done >= share) {
-            regrids += 1;
-            training.regrid();
-            training.learner.is_surveying = regrids < REGRIDS.len();
-        }
-        training.adjust(done, &recent);
-        match training.advance(done, control) {
-            Err(error) if error.severity == Severity::Cancelled => break,
-            other => other?,
-        }
-        for batch in &training.batches {
-            work += if recent.length > LONG_FIGHT { batch.work * 3 / 2 } else { batch.work };
-            batch.fights.iter().for_each(|&(merit, length)| recent.add(merit, length));
-        }
-        (work, updates) = (work + 12 * training.learner.policy.actor.inputs.len() as u64, updates + 1);
-        control.report((done * 1e3) as u64, 1_000);
-        if recent.weight > 0.0 {
-            control.report_interim(model.in_words(recent.merit));
-        }
-    }
+    })?;
     control.report_interim(String::new());
-    training.checkpoints.push(training.learner.policy);
-    Ok(training.checkpoints)
+    let Training { mut checkpoints, learner, .. } = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
+    checkpoints.push(learner.policy);
+    Ok(checkpoints)
+}
+
+fn locked<T>(part: &Mutex<T>) -> MutexGuard<'_, T> {
+    part.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<'a> Training<'a> {
@@ -181,8 +195,9 @@ impl<'a> Training<'a> {
             is_surveying: true,
             imitates: false,
         };
-        let workers = (0..WORKERS).map(|number| Worker::new(model.stepper(control), stream(number))).collect();
-        let (critic_update, actor_update) = (Update::new(critic_adam), Update::new(actor_adam));
+        let workers =
+            (0..WORKERS).map(|number| (Worker::new(model.stepper(control), stream(number)), Ok(())).into()).collect();
+        let (critic_update, actor_update) = (Update::new(critic_adam).into(), Update::new(actor_adam).into());
         let batches = (0..WORKERS).map(|_| Batch::default()).collect();
         Ok(Training {
             model,
@@ -192,36 +207,33 @@ impl<'a> Training<'a> {
             batches,
             critic_update,
             actor_update,
+            done: 0.0,
             outset,
             checkpoints: Vec::new(),
         })
     }
 
-    /// Plays a batch, and meanwhile learns from the one before.
-    fn advance(&mut self, done: f32, control: &Control) -> Result<(), Diagnostic> {
-        enum Job<'a, 'b> {
-            Critic(&'a mut Update, f32),
-            Actor(&'a mut Update, f32),
-            Play(&'a mut Worker<'b>),
-        }
-        let Training { learner, batches, critic_update, actor_update, .. } = self;
+    /// The first two jobs learn from the last batches, while each other one plays a new batch.
+    fn do_job(&self, job: usize) {
+        let Training { learner, batches, done, .. } = self;
         // A critic that knows nothing yet would spoil a good play.
-        let is_kept = matches!(self.outset, Outset::Play(_)) && done < TAKING_OVER;
-        let pace = 1.01 - done;
-        let updates = [Job::Critic(critic_update, pace), Job::Actor(actor_update, if is_kept { 0.0 } else { pace })];
-        let jobs: Vec<_> = updates.into_iter().chain(self.workers.iter_mut().map(Job::Play)).map(Mutex::new).collect();
-        control.threads().try_map(&jobs, |job| {
-            match &mut *job.lock().expect("a panic ends the learning") {
-                Job::Critic(update, pace) => update.teach_critic(learner, batches, *pace),
-                Job::Actor(update, pace) => update.teach_actor(learner, batches, *pace),
-                Job::Play(worker) => worker.collect(learner, SAMPLES_OF_A_WORKER)?,
+        let (is_kept, pace) = (matches!(self.outset, Outset::Play(_)) && *done < TAKING_OVER, 1.01 - done);
+        match job {
+            0 => locked(&self.critic_update).teach_critic(learner, batches, pace),
+            1 => locked(&self.actor_update).teach_actor(learner, batches, if is_kept { 0.0 } else { pace }),
+            _ => {
+                let (worker, outcome) = &mut *locked(&self.workers[job - 2]);
+                *outcome = worker.collect(learner, SAMPLES_OF_A_WORKER);
             }
-            Ok::<_, Diagnostic>(())
-        })?;
-        drop(jobs);
-        std::mem::swap(&mut learner.critic.network, &mut critic_update.next);
-        std::mem::swap(&mut learner.policy.actor, &mut actor_update.next);
-        self.workers.iter_mut().zip(batches).for_each(|(worker, batch)| std::mem::swap(&mut worker.batch, batch));
+        }
+    }
+
+    fn take_results(&mut self) -> Result<(), Diagnostic> {
+        self.workers.iter().try_for_each(|worker| locked(worker).1.clone())?;
+        std::mem::swap(&mut self.learner.critic.network, &mut locked(&self.critic_update).next);
+        std::mem::swap(&mut self.learner.policy.actor, &mut locked(&self.actor_update).next);
+        let workers = self.workers.iter().zip(&mut self.batches);
+        workers.for_each(|(worker, batch)| std::mem::swap(&mut locked(worker).0.batch, batch));
         Ok(())
     }
 
@@ -230,17 +242,18 @@ impl<'a> Training<'a> {
         let Learner { policy, critic, perturbations: listed, .. } = &mut self.learner;
         let samples = self.batches.iter().flat_map(|batch| &batch.samples);
         critic.rescale(&samples.map(|sample| sample.target).collect::<Vec<_>>());
-        self.workers.iter().for_each(|worker| self.survey.seen.join(&worker.reached));
+        self.workers.iter().for_each(|worker| self.survey.seen.join(&locked(worker).0.reached));
         *listed = perturbations(&self.survey.seen, &self.survey, &critic.totals);
         let mut seen = self.survey.seen.clone();
-        self.workers.iter().for_each(|worker| seen.join(&worker.seen));
+        self.workers.iter().for_each(|worker| seen.join(&locked(worker).0.seen));
         seen.include(policy);
         let (features, options) = (features(&seen, listed, &critic.totals), seen.options());
         if features == policy.features && options == policy.options {
             return;
         }
         critic.network.inputs = critic.network.regridded(&policy.features, &features);
-        (self.critic_update.adam, self.actor_update.adam) = optimisers(self.model, &features, &options);
+        (locked(&self.critic_update).adam, locked(&self.actor_update).adam) =
+            optimisers(self.model, &features, &options);
         *policy = policy.regridded(features, options);
         // Their inputs are rows of the old networks.
         self.batches.iter_mut().for_each(|batch| batch.samples.clear());

@@ -42,6 +42,7 @@ impl Recent {
 impl Training<'_> {
     /// Sets how the next batch is played, from the share of the work that is done and from recent fights.
     pub(super) fn adjust(&mut self, done: f32, &Recent { merit, length, .. }: &Recent) {
+        self.done = done;
         let learner = &mut self.learner;
         learner.imitates = matches!(self.outset, Outset::Teacher) && done < TAKING_OVER;
         if CHECKPOINTS.get(self.checkpoints.len()).is_some_and(|&share| done >= share) {

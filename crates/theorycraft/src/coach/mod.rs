@@ -134,7 +134,7 @@ impl Rules {
         let is_small = matches!(&scored.play, Play::Solved(solved) if solved.states() <= SearchOptions::MOST_STATES);
         let start = Start::Given {
             teacher: (!is_small).then(|| scored.advised.clone()),
-            effort: DISTILLING_EFFORT,
+            effort: DISTILLING_EFFORT * play::affordable_share(&scored.advised),
             runs: scored.runs,
         };
         match self.improve_from(query.clone(), &search, start) {

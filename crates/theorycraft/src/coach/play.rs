@@ -3,6 +3,7 @@
 use super::file::PlayFile;
 use super::problem::Key;
 use super::{Coaching, Problem};
+use crate::improve::LARGE_PROGRAM;
 use crate::{Approach, Sampling};
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -148,6 +149,11 @@ impl Problem<'_> {
         }
         let teacher = matches!(outset, Outset::Teacher).then(|| self.named().first()).flatten().map(|it| &it.program);
         let outset = if matches!(outset, Outset::Teacher) && teacher.is_none() { Outset::Afresh } else { outset };
+        let effort = if let Effort::Share(share) = effort {
+            Effort::Share(share * affordable_share(&self.program))
+        } else {
+            effort
+        };
         let model = Model::new(&self.program, teacher, &self.objective, self.rules.oracle().clone(), BACKEND);
         let play = Play::Learned(Box::new(Learned::new(model, seed, effort, outset, self.control)?));
         let unbeaten = self.unbeaten_by(&play.advised_program(self)?);
@@ -160,7 +166,7 @@ impl Problem<'_> {
     }
 
     fn solve_within(&self, states: u64) -> Result<Option<Play>, Diagnostic> {
-        match self.solve(&self.control.within_states(states)) {
+        match self.solve(&self.control.within_states((states as f64 * affordable_share(&self.program)) as u64)) {
             Err(error) if error.severity == Severity::Limit => Ok(None),
             solved => solved.map(Some),
         }
@@ -170,6 +176,12 @@ impl Problem<'_> {
         let solved = Solved::new(&self.program, &self.objective, self.rules.oracle().clone(), control)?;
         Ok(Play::Solved(Box::new(solved)))
     }
+}
+
+/// Every stage takes longer on a large program, so it gets only this share of the usual work.
+pub(super) fn affordable_share(program: &Program) -> f64 {
+    const LEAST: f64 = 0.25;
+    (LARGE_PROGRAM as f64 / program.instrs().count() as f64).clamp(LEAST, 1.0)
 }
 
 fn remembered(key: Key, depth: Depth) -> Option<Arc<PlayFile>> {

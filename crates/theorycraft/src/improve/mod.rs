@@ -17,6 +17,8 @@ use theorycraft_trials::{Approach, Found, Plan, SearchOptions, Trial};
 
 /// The share of a time limit that goes to learning a play.
 const LEARNING_SHARE: f64 = 0.35;
+/// With more instructions than this, states are costly, and an attempt at an exact figure is slow to fail.
+pub(crate) const LARGE_PROGRAM: usize = 5_000;
 /// After a stop, the answer should not be long in coming.
 const SCORING_RUNS_IF_STOPPED: u64 = 5_000;
 
@@ -131,7 +133,13 @@ impl Rules {
         if let Some(given) = query.strategy.as_ref().filter(|_| found.extends && start.is_none()) {
             (strategy, blocks) = (given.clone(), given.clone());
         }
-        let score = |strategy: Option<String>| self.score(Query { strategy, ..query.clone() }, search, &found);
+        let approach = match found.optimum {
+            Some(_) => Approach::Exact,
+            None if trial.program().instrs().count() > LARGE_PROGRAM => Approach::Sampled,
+            None => Approach::Auto,
+        };
+        let score =
+            |strategy: Option<String>| self.score(Query { strategy, ..query.clone() }, search, approach, &found);
         let (mut row, columns, caveats) = score(Some(strategy.clone()).filter(|text| !text.is_empty()))?;
         let start_row: Option<Row> = match score(query.strategy.clone()) {
             Err(error) if error.kind == ErrorKind::Limit => None,
@@ -210,18 +218,24 @@ impl Rules {
     }
 
     /// Compiles the strategy from its text, as any other command would, so the figure is that of what is printed.
-    fn score(&self, query: Query, search: &Search, found: &Found) -> Result<(Row, Columns, Caveats)> {
+    fn score(
+        &self,
+        query: Query,
+        search: &Search,
+        approach: Approach,
+        found: &Found,
+    ) -> Result<(Row, Columns, Caveats)> {
         let stopped = query.control.is_stopped();
         let control = if stopped { query.control.resumed() } else { query.control.clone() };
         let plan = Plan {
             maximise: search.goal.maximise,
-            approach: if found.optimum.is_some() { Approach::Exact } else { Approach::Auto },
+            approach,
             runs: found.scoring_runs.clamp(1, if stopped { SCORING_RUNS_IF_STOPPED } else { u64::MAX }),
             seed: search.seed,
         };
         match self.score_goal(&query.clone().control(&control.with_threads(search.threads)), &search.goal, &plan) {
             // A stop that comes this late should not cost the search.
-            Err(error) if error.kind == ErrorKind::Cancelled && !stopped => self.score(query, search, found),
+            Err(error) if error.kind == ErrorKind::Cancelled && !stopped => self.score(query, search, approach, found),
             scored => scored,
         }
     }
