@@ -19,6 +19,7 @@ REFUSED: dict[str, list[str]] = {
     "`odds` on a level-20 monk": ["odds", "-r", "monks", "fight(level: 20)"],
     "`solve` on a level-10 monk": ["solve", "-r", "monks", "fight(level: 10)"],
     "`solve` on a level-20 monk": ["solve", "-r", "monks", "fight(level: 20)"],
+    "`solve` on the Paladin's boss": ["solve", "-r", "maplestory", "boss_fight()"],
     "`odds` on 10,000 HP a side": ["odds", WIDE_BLOWS],
     "`solve` on `raid(2)`": ["solve", "-r", str(CASES / "like-creatures.rules"), "raid(2)"],
 }
