@@ -4,6 +4,7 @@
 //! assumption. If the loop goes round and the slot stays so, `reads` finds what no such run ever depends on. The end of
 //! each round then tests the slot, and clears those.
 
+mod indexes;
 mod paths;
 mod reads;
 

@@ -3,6 +3,7 @@
 //! This is abstract interpretation over intervals with trace partitioning (Mauborgne and Rival, 2005). Paths are kept
 //! apart by the indexes that they hold, which shows that a target who must be alive is never the creature that is out.
 
+use super::indexes::index_slots;
 use crate::fact::{self, DeadSums, Fact};
 use crate::graph::Dominators;
 use crate::{Liveness, Range};
@@ -12,6 +13,8 @@ use theorycraft_ir::{BinaryOp, BlockId, Exit, Instr, Kind, Operand, Program, Slo
 const MOST_CASES: usize = 64;
 const INDEXES: Range = Range::below(MOST_CASES);
 const CHANGES_BEFORE_WIDENING: u32 = 3;
+
+type KnownIndexes = Vec<(Slot, i64)>;
 
 /// What one instruction does on some paths.
 #[derive(Default)]
@@ -43,7 +46,7 @@ pub struct Paths<'a> {
     tree: &'a Dominators,
     assumed: (Slot, Range),
     is_index: Vec<bool>,
-    numbers: FxHashMap<(BlockId, usize, Vec<(Slot, i64)>), usize>,
+    numbers: FxHashMap<(BlockId, usize, KnownIndexes), usize>,
     pending: Vec<usize>,
     work: &'a mut usize,
     goes_round: bool,
@@ -75,7 +78,7 @@ impl<'a> Paths<'a> {
             liveness,
             tree,
             assumed,
-            is_index: indexes(program, liveness.live_in(head)),
+            is_index: index_slots(program, liveness.live_in(head)),
             numbers: FxHashMap::default(),
             pending: vec![0],
             work,
@@ -275,30 +278,4 @@ impl<'a> Paths<'a> {
         }
         Some(number)
     }
-}
-
-/// Marks the slots that index an array of the loop's state, and the passing values that those are worked out from.
-fn indexes(program: &Program, state: &[Slot]) -> Vec<bool> {
-    let is_state = |operand: &Operand| operand.slot().is_some_and(|slot| state.binary_search(&slot).is_ok());
-    let (mut is_index, mut has_changed) = (vec![false; program.slots.len()], true);
-    while std::mem::take(&mut has_changed) {
-        for instr in program.blocks.iter().rev().flat_map(|block| block.instrs.iter().rev()) {
-            let feeds_an_index = instr.targets().iter().any(|slot| is_index[slot.index()]);
-            let mut mark = |operand: &Operand| {
-                operand
-                    .slot()
-                    .into_iter()
-                    .for_each(|it| has_changed |= !std::mem::replace(&mut is_index[it.index()], true));
-            };
-            match instr {
-                Instr::Store { index, .. } => mark(index),
-                Instr::Select { index, options, .. } if options.iter().all(is_state) => mark(index),
-                _ if feeds_an_index => {
-                    instr.for_each_operand(|operand| (!is_state(operand)).then(|| mark(operand)).unwrap_or_default())
-                }
-                _ => {}
-            }
-        }
-    }
-    is_index
 }
