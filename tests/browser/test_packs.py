@@ -11,6 +11,8 @@ def test_a_pack_opens_from_the_home_page_and_in_the_editor(bench: Workbench) -> 
     (pack / "main.rules").write_text("## My own game\n\nfn blow() -> Int { sword() + 1 }\n")
     (pack / "rules/sword.rules").write_text("fn sword() -> Int { d8 + 2 }\n")
     bench.open("home")
+    # Each game's tile grows when its description comes, which moves the links below it.
+    expect(bench.page.locator(".tile .badges")).to_have_count(3)
     bench.page.get_by_role("link", name="mygame/", exact=True).click()
     expect(bench.page.get_by_role("heading", name="My own game")).to_be_visible()
     bench.open("editor", rules="mygame/", ask="odds", expr="blow()")
