@@ -119,6 +119,8 @@ class Workbench:
         """Saves the answer as a page, and opens that in another tab."""
         browser = self.page.context.browser
         if browser and browser.browser_type.name == "firefox":
+            # The site needs real addresses until its engine has started, which the button shows.
+            self.button(button).wait_for()
             # Firefox tells its driver nothing of a script's download, so the file's contents are taken on their way.
             self.page.evaluate("""() => {
                 window.saved = new Promise((take) => (URL.createObjectURL = (file) => (take(file), "data:,")));
