@@ -32,8 +32,18 @@ pub(crate) struct Feature {
     pub row: usize,
     pub knots: usize,
     knots_per_unit: f32,
-    /// The value of its first knot, if every whole number has one.
-    first_whole: Option<i64>,
+    whole: Option<WholeKnots>,
+}
+
+/// The knots of a variable that has one for every whole number, in the form that is quickest to encode by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct WholeKnots {
+    least: i64,
+    most: i64,
+    /// A value plus this is its row.
+    row_offset: i64,
+    /// Only a value above this is an input.
+    idle: i64,
 }
 
 impl Range {
@@ -78,8 +88,12 @@ impl Feature {
             let knots = if range.has_a_knot_each() { (range.span() as usize + 1).max(2) } else { SPACED_KNOTS };
             row += knots;
             let knots_per_unit = (knots - 1) as f32 / range.span();
-            let first_whole = (range.has_a_knot_each() && range.low.abs() < 1e6).then_some(range.low as i64);
-            Feature { variable, range, row: row - knots, knots, knots_per_unit, first_whole }
+            let whole = (range.has_a_knot_each() && range.low.abs() < 1e6).then(|| {
+                let least = range.low as i64;
+                let idle = least - i64::from(knots > MOST_SPARSE_KNOTS);
+                WholeKnots { least, most: least + knots as i64 - 1, row_offset: (row - knots) as i64 - least, idle }
+            });
+            Feature { variable, range, row: row - knots, knots, knots_per_unit, whole }
         };
         ranges.map(feature).collect()
     }
@@ -116,11 +130,11 @@ pub(crate) fn encode(features: &[Feature], variables: &[Num], inputs: &mut Vec<I
     written[0] = (0, 1.0);
     for feature in features {
         let value = variables[feature.variable];
-        match feature.first_whole {
-            Some(first) if value.is_int() => {
-                let knot = value.as_int().max(first).min(first + feature.knots as i64 - 1) - first;
-                written[count] = (feature.row as u32 + knot as u32, 1.0);
-                count += usize::from((knot > 0) | !feature.is_sparse());
+        match &feature.whole {
+            Some(knots) if value.is_int() => {
+                let value = value.as_int().max(knots.least).min(knots.most);
+                written[count] = ((value + knots.row_offset) as u32, 1.0);
+                count += usize::from(value > knots.idle);
             }
             _ => {
                 for input in feature.encode(as_f32(value)) {

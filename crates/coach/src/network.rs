@@ -14,6 +14,9 @@ const LEAK: f32 = 0.1;
 #[repr(align(64))]
 pub(crate) struct Row(pub [f32; HIDDEN]);
 
+/// Says which hidden units had a positive sum.
+pub(crate) struct Active([bool; HIDDEN]);
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Network {
     pub inputs: Vec<Row>,
@@ -51,9 +54,9 @@ impl Network {
         dot(hidden, &self.outputs[output])
     }
 
-    /// Adds to `gradient` the direction that moves each output by its error.
-    pub fn backpropagate(&self, inputs: &[Input], hidden: &Row, errors: &[(usize, f32)], gradient: &mut Network) {
-        backpropagate(self, inputs, hidden, errors, gradient);
+    /// Adds to the first layer's gradient the direction that moves each output by its error.
+    pub fn backpropagate(&self, inputs: &[Input], active: &Active, errors: &[(usize, f32)], gradient: &mut [Row]) {
+        backpropagate(&self.outputs, inputs, active, errors, gradient);
     }
 
     /// The first layer for other knots, which gives nearly the same hidden layer.
@@ -116,18 +119,35 @@ fn sum_of_lanes(lanes: &[f32; 16]) -> f32 {
     (fours[0] + fours[2]) + (fours[1] + fours[3])
 }
 
+/// Adds to the outputs' gradient the direction that moves each by its error.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn backpropagate(network: &Network, inputs: &[Input], hidden: &Row, errors: &[(usize, f32)], gradient: &mut Network) {
-    let mut back = Row::ZERO;
+pub(crate) fn add_to_outputs(gradient: &mut [Row], hidden: &Row, errors: &[(usize, f32)]) -> Active {
     for &(output, error) in errors {
-        gradient.outputs[output].add(error, hidden);
-        back.add(error, &network.outputs[output]);
+        gradient[output].add(error, hidden);
     }
-    for (back, &unit) in back.0.iter_mut().zip(&hidden.0) {
-        *back = if unit > 0.0 { *back } else { LEAK * *back };
+    let mut active = [false; HIDDEN];
+    for (is_active, &unit) in active.iter_mut().zip(&hidden.0) {
+        *is_active = unit > 0.0;
     }
-    back.0[0] = 0.0;
-    for &(row, share) in inputs {
-        gradient.inputs[row as usize].add(share, &back);
+    Active(active)
+}
+
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn backpropagate(outputs: &[Row], inputs: &[Input], active: &Active, errors: &[(usize, f32)], gradient: &mut [Row]) {
+    for start in (0..HIDDEN).step_by(LANES) {
+        let mut back = [0.0f32; LANES];
+        for &(output, error) in errors {
+            for (back, weight) in back.iter_mut().zip(&outputs[output].0[start..start + LANES]) {
+                *back += error * weight;
+            }
+        }
+        for (back, &is_active) in back.iter_mut().zip(&active.0[start..start + LANES]) {
+            *back *= if is_active { 1.0 } else { LEAK };
+        }
+        for &(row, share) in inputs {
+            for (sum, back) in gradient[row as usize].0[start..start + LANES].iter_mut().zip(&back) {
+                *sum += share * back;
+            }
+        }
     }
 }

@@ -3,6 +3,7 @@
 //! A [`Program`] is a control-flow graph over scalar slots. The [`Machine`] defines what it means;
 //! every other back end must agree with it.
 
+mod bits;
 mod builder;
 mod conditions;
 mod face_order;
@@ -20,6 +21,7 @@ pub mod strategy;
 mod value;
 mod visit;
 
+pub use bits::set_bits;
 pub use builder::Builder;
 pub use face_order::FaceOrder;
 pub use label::Label;

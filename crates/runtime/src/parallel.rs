@@ -72,6 +72,14 @@ mod tests {
     }
 
     #[test]
+    fn two_pieces_of_work_give_both_results_on_any_number_of_threads() {
+        for threads in [1, 2].map(Threads::new) {
+            assert_eq!(threads.both(|| 1, || "two"), (1, "two"));
+            assert_eq!(threads.spare(), threads.count() - 1);
+        }
+    }
+
+    #[test]
     #[cfg(feature = "threads")]
     fn work_inside_a_single_job_gets_the_other_threads() {
         let (threads, meeting) = (Threads::new(3), std::sync::Barrier::new(3));

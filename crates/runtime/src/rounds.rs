@@ -6,12 +6,14 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
-/// Jobs are numbered on through the rounds.
+/// The first three count on through the rounds.
 #[derive(Default)]
 struct Counts {
     released: AtomicUsize,
     claimed: AtomicUsize,
     finished: AtomicUsize,
+    /// The threads other than the leader have taken this many of the present round's jobs.
+    taken_by_others: AtomicUsize,
     is_over: AtomicBool,
 }
 
@@ -27,7 +29,8 @@ impl Drop for Leaving<'_> {
 impl Threads {
     /// Gives `lead` a function that does one round, in which `work` is called once with each number below `jobs`.
     ///
-    /// The other threads wait busily between rounds, so `lead` should do little else.
+    /// The other threads wait busily between rounds, so `lead` should do little else. The leader takes jobs from the
+    /// first on and the others from the last back, so that a job mostly finds its memory in the same core's cache.
     pub fn in_rounds<R: Send>(
         &self,
         jobs: usize,
@@ -35,12 +38,12 @@ impl Threads {
         lead: impl FnOnce(&dyn Fn()) -> R + Send,
     ) -> R {
         let (counts, lead, leader) = (Counts::default(), Mutex::new(Some(lead)), thread::current().id());
-        let work_until = |is_done: &dyn Fn() -> bool| {
+        let work_until = |is_done: &dyn Fn() -> bool, next_job: &mut dyn FnMut() -> usize| {
             while !is_done() && !counts.is_over.load(SeqCst) {
                 let claim = |job: usize| (job < counts.released.load(SeqCst)).then_some(job + 1);
                 match counts.claimed.fetch_update(SeqCst, SeqCst, claim) {
-                    Ok(job) => {
-                        work(job % jobs);
+                    Ok(_) => {
+                        work(next_job());
                         counts.finished.fetch_add(1, SeqCst);
                     }
                     Err(_) => thread::yield_now(),
@@ -50,13 +53,15 @@ impl Threads {
         let member = |team: &Team<'_>| {
             let _leaving = Leaving(&counts.is_over);
             if thread::current().id() != leader {
-                work_until(&|| false);
+                work_until(&|| false, &mut || jobs - 1 - counts.taken_by_others.fetch_add(1, SeqCst));
                 return None;
             }
             let round = || {
                 team.recruit();
+                counts.taken_by_others.store(0, SeqCst);
+                let mut own = 0..;
                 let end = counts.released.fetch_add(jobs, SeqCst) + jobs;
-                work_until(&|| counts.finished.load(SeqCst) == end);
+                work_until(&|| counts.finished.load(SeqCst) == end, &mut || own.next().unwrap_or_default());
                 assert!(!counts.is_over.load(SeqCst), "a job has panicked");
             };
             lead.lock().unwrap_or_else(PoisonError::into_inner).take().map(|lead| lead(&round))

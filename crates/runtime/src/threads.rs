@@ -101,6 +101,14 @@ impl Threads {
         thread::scope(|scope| own(self.spawn(scope, background).is_some()))
     }
 
+    /// Gives the results of two pieces of work, which run side by side if a thread is spare.
+    pub fn both<A, B: Send>(&self, first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+        thread::scope(|scope| {
+            let helper = self.spawn(scope, &second);
+            (first(), helper.map_or_else(&second, |helper| self.join(helper)))
+        })
+    }
+
     /// A thread that the system refuses just leaves more work to the others.
     fn spawn<'scope, R: Send + 'scope>(
         &'scope self,

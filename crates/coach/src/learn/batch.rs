@@ -1,51 +1,23 @@
-//! What the workers find out, and the errors that the actor is corrected by.
+//! What a worker hands on for the networks to learn from.
+//!
+//! Another core reads it, which is slow. So the worker itself finds the gradient of the outputs, and keeps of each hidden
+//! layer only which units were active.
 
-use crate::exp::exp;
+use super::Learner;
+use super::sample::{Sample, TRIED};
 use crate::features::Input;
-use crate::network::Row;
+use crate::network::{Active, Row, add_to_outputs};
 use std::ops::Range;
-
-/// The most options that are tried in one state.
-pub(super) const TRIED: usize = 4;
-
-/// One state, and what was found out there.
-pub(super) struct Sample {
-    /// Its part of [`Batch::inputs`].
-    pub inputs: Range<usize>,
-    pub critic_hidden: Row,
-    pub actor_hidden: Row,
-    pub value: f32,
-    /// What the value should move towards.
-    pub target: f32,
-    /// The first is the one that the policy prefers.
-    pub trials: [Trial; TRIED],
-    pub tried: usize,
-    /// The trial that play went on from.
-    pub taken: usize,
-    /// How much better that went than the critic expected, over the next few choices.
-    pub surprise: f32,
-    /// The next sample is of the state that it led to.
-    pub is_followed: bool,
-    /// It is -1 where the opponent chooses, who wants less.
-    pub sign: f32,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Trial {
-    pub key: i64,
-    pub output: usize,
-    /// What the actor gave it.
-    pub score: f32,
-    /// The chance that it is taken.
-    pub share: f32,
-    /// Its reward, plus the value of the state that it led to.
-    pub worth: f32,
-}
 
 #[derive(Default)]
 pub(super) struct Batch {
-    pub samples: Vec<Sample>,
     pub inputs: Vec<Input>,
+    pub critic: Corrections,
+    pub actor: Corrections,
+    /// What each sample's value should move towards.
+    pub targets: Vec<f32>,
+    /// The sum over the samples of the square of the advantage, in units of the critic's spread.
+    pub squared_advantages: f32,
     /// The merit and the number of choices of each fight that ended after a true start and no exploring.
     pub fights: Vec<(f64, usize)>,
     /// How many such fights went on too long.
@@ -54,41 +26,68 @@ pub(super) struct Batch {
     pub work: u64,
 }
 
+/// How one network was wrong in a batch.
+#[derive(Default)]
+pub(super) struct Corrections {
+    pub states: Vec<Correction>,
+    /// It is all zero if there are no states.
+    pub output_gradient: Vec<Row>,
+}
+
+pub(super) struct Correction {
+    /// Its part of [`Batch::inputs`].
+    pub inputs: Range<usize>,
+    pub active: Active,
+    errors: [(usize, f32); TRIED],
+    count: usize,
+}
+
 impl Batch {
-    /// TD(λ): a target takes in part of the next one's error.
-    pub fn trace_back(&mut self, lambda: f32, is_chance: bool) {
-        let mut surprise = 0.0;
-        for sample in self.samples.iter_mut().rev() {
-            sample.surprise = if sample.is_followed { lambda * surprise } else { 0.0 };
-            sample.target += sample.surprise;
-            if is_chance {
-                sample.target = sample.target.clamp(0.0, 1.0);
-            }
-            surprise = sample.target - sample.value;
+    /// Empties it, and fits it to the learner's networks.
+    pub fn reset(&mut self, learner: &Learner) {
+        self.inputs.clear();
+        self.targets.clear();
+        self.fights.clear();
+        self.critic.reset(learner.critic.network.outputs.len());
+        self.actor.reset(learner.policy.actor.outputs.len());
+        (self.squared_advantages, self.stalls, self.work) = (0.0, 0, 0);
+    }
+
+    /// Takes a sample whose target is final.
+    pub fn add(&mut self, sample: &Sample, learner: &Learner) {
+        let (critic, spread) = (&learner.critic, learner.critic.spread(sample.value));
+        self.targets.push(sample.target);
+        self.squared_advantages += (sample.advantage() / spread).powi(2);
+        self.critic.add(sample, &sample.critic_hidden, &[(0, (sample.target - sample.value) / critic.scale)]);
+        if sample.tried > 1
+            && let Some(unit) = learner.advantage_unit
+        {
+            let errors = match learner.imitates {
+                true => sample.imitation_errors(),
+                false => sample.actor_errors(spread * unit, learner.temperature),
+            };
+            self.actor.add(sample, &sample.actor_hidden, &errors[..sample.tried]);
         }
     }
 }
 
-impl Sample {
-    /// The gradient of the cross-entropy between the trials' shares and the actor's softmax.
-    pub fn imitation_errors(&self) -> [(usize, f32); TRIED] {
-        let highest = self.trials[..self.tried].iter().map(|trial| trial.score).fold(f32::MIN, f32::max);
-        let liking = |trial: &Trial| exp((trial.score - highest).min(0.0));
-        let total: f32 = self.trials[..self.tried].iter().map(liking).sum();
-        self.trials.map(|trial| (trial.output, trial.share - liking(&trial) / total))
+impl Corrections {
+    fn reset(&mut self, outputs: usize) {
+        self.states.clear();
+        self.output_gradient.clear();
+        self.output_gradient.resize(outputs, Row::ZERO);
     }
 
-    /// The gradient of an entropy-regularised softmax policy over the options that were tried, for each one's output.
-    ///
-    /// The critic's worths give every option a part. The surprise adds what the critic has yet to learn, for the option
-    /// that was taken, as in generalised advantage estimation (Schulman and others, 2016).
-    pub fn actor_errors(&self, spread: f32, temperature: f32) -> [(usize, f32); TRIED] {
-        let trials = &self.trials;
-        let gains = trials.map(|trial| self.sign * (trial.worth - self.value) / spread - temperature * trial.score);
-        let mean: f32 = trials.iter().zip(gains).map(|(trial, gain)| trial.share * gain).sum();
-        std::array::from_fn(|at| {
-            let (share, taken) = (trials[at].share, f32::from(at == self.taken));
-            (trials[at].output, share * (gains[at] - mean) + self.sign * self.surprise / spread * (taken - share))
-        })
+    fn add(&mut self, sample: &Sample, hidden: &Row, errors: &[(usize, f32)]) {
+        let active = add_to_outputs(&mut self.output_gradient, hidden, errors);
+        let padded = std::array::from_fn(|at| errors.get(at).copied().unwrap_or_default());
+        self.states.push(Correction { inputs: sample.inputs.clone(), active, errors: padded, count: errors.len() });
+    }
+}
+
+impl Correction {
+    /// Each output that was wrong, and by how much it should rise.
+    pub fn errors(&self) -> &[(usize, f32)] {
+        &self.errors[..self.count]
     }
 }

@@ -10,6 +10,7 @@ mod adam;
 mod batch;
 mod critic;
 mod inputs;
+mod sample;
 mod schedule;
 mod survey;
 mod update;
@@ -34,6 +35,11 @@ use worker::Worker;
 
 const WORKERS: u64 = 8;
 const SAMPLES_OF_A_WORKER: usize = 64;
+/// The rates of learning fall from these to nearly 0.
+const CRITIC_RATE: f32 = 0.014;
+const ACTOR_RATE: f32 = 0.02;
+/// The jobs of a round are the critic's update, the workers, and the actor's update.
+const LAST_JOB: usize = WORKERS as usize + 1;
 /// The usual effort ends at this much work, in rows of weights, or at this many updates if that comes first.
 const WORK: f64 = 4.1e9;
 const UPDATES: f64 = 22_000.0;
@@ -67,6 +73,8 @@ struct Learner {
     critic: Critic,
     exploration: f32,
     temperature: f32,
+    /// The recent root mean square of the advantages, which the actor's errors are measured in.
+    advantage_unit: Option<f32>,
     /// How much of the next choice's error counts towards this one's.
     lambda: f32,
     /// An option with this weight, beside the preferred one's 1, is always tried if there is room.
@@ -112,7 +120,7 @@ pub(crate) fn learn(
     let shared = RwLock::new(Training::new(model, seed, outset, &steps)?);
     let do_job = |job: usize| shared.read().unwrap_or_else(PoisonError::into_inner).do_job(job);
     let training = || shared.write().unwrap_or_else(PoisonError::into_inner);
-    control.threads().in_rounds(2 + WORKERS as usize, &do_job, |do_jobs| {
+    control.threads().in_rounds(LAST_JOB + 1, &do_job, |do_jobs| {
         let (mut work, mut updates, mut regrids, mut recent) = (0, 0, 0, Recent::default());
         loop {
             let done = match effort {
@@ -186,6 +194,7 @@ impl<'a> Training<'a> {
             critic,
             exploration: 0.0,
             temperature: 0.0,
+            advantage_unit: None,
             lambda: 0.0,
             sure_weight: 0.0,
             perturbed_share: 0.0,
@@ -213,16 +222,18 @@ impl<'a> Training<'a> {
         })
     }
 
-    /// The first two jobs learn from the last batches, while each other one plays a new batch.
+    /// The first job and the last learn from the last batches, while each other one plays a new batch.
     fn do_job(&self, job: usize) {
         let Training { learner, batches, done, .. } = self;
+        let (critic, actor, pace) = (&learner.critic.network, &learner.policy.actor, 1.01 - done);
         // A critic that knows nothing yet would spoil a good play.
-        let (is_kept, pace) = (matches!(self.outset, Outset::Play(_)) && *done < TAKING_OVER, 1.01 - done);
+        let is_kept = matches!(self.outset, Outset::Play(_)) && *done < TAKING_OVER;
+        let actor_rate = if is_kept { 0.0 } else { ACTOR_RATE * pace };
         match job {
-            0 => locked(&self.critic_update).teach_critic(learner, batches, pace),
-            1 => locked(&self.actor_update).teach_actor(learner, batches, if is_kept { 0.0 } else { pace }),
+            0 => locked(&self.critic_update).teach(critic, batches, |batch| &batch.critic, CRITIC_RATE * pace),
+            LAST_JOB => locked(&self.actor_update).teach(actor, batches, |batch| &batch.actor, actor_rate),
             _ => {
-                let (worker, outcome) = &mut *locked(&self.workers[job - 2]);
+                let (worker, outcome) = &mut *locked(&self.workers[job - 1]);
                 *outcome = worker.collect(learner, SAMPLES_OF_A_WORKER);
             }
         }
@@ -240,8 +251,7 @@ impl<'a> Training<'a> {
     /// Fits the networks to the variables' ranges and the options that better play has come to.
     fn regrid(&mut self) {
         let Learner { policy, critic, perturbations: listed, .. } = &mut self.learner;
-        let samples = self.batches.iter().flat_map(|batch| &batch.samples);
-        critic.rescale(&samples.map(|sample| sample.target).collect::<Vec<_>>());
+        critic.rescale(&self.batches.iter().flat_map(|batch| &batch.targets).copied().collect::<Vec<_>>());
         self.workers.iter().for_each(|worker| self.survey.seen.join(&locked(worker).0.reached));
         *listed = perturbations(&self.survey.seen, &self.survey, &critic.totals);
         let mut seen = self.survey.seen.clone();
@@ -256,7 +266,7 @@ impl<'a> Training<'a> {
             optimisers(self.model, &features, &options);
         *policy = policy.regridded(features, options);
         // Their inputs are rows of the old networks.
-        self.batches.iter_mut().for_each(|batch| batch.samples.clear());
+        self.batches.iter_mut().for_each(|batch| batch.reset(&self.learner));
     }
 }
 

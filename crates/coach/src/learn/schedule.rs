@@ -49,6 +49,12 @@ impl Training<'_> {
             self.checkpoints.push(learner.policy.clone());
         }
         let has_taken_over = !matches!(self.outset, Outset::Afresh) && done >= TAKING_OVER;
+        let samples: usize = self.batches.iter().map(|batch| batch.targets.len()).sum();
+        if samples > 0 {
+            let squares: f32 = self.batches.iter().map(|batch| batch.squared_advantages).sum();
+            let latest = (squares / samples as f32).sqrt().max(1e-9);
+            learner.advantage_unit = Some(learner.advantage_unit.map_or(latest, |unit| unit + 0.02 * (latest - unit)));
+        }
         let stalls: usize = self.batches.iter().map(|batch| batch.stalls).sum();
         learner.step_cost = (learner.step_cost * if stalls > 0 { 1.3 } else { 0.998 }).clamp(1e-4, 0.02);
         learner.exploration = EXPLORATION * (1.0 - 0.7 * done);

@@ -4,7 +4,7 @@ use super::{below, unit};
 use crate::features::{Options, Range};
 use crate::model::{Model, State, Stepper};
 use crate::policy::Policy;
-use std::collections::BTreeSet;
+use rustc_hash::FxHashSet;
 use theorycraft_ir::{BinaryOp, Diagnostic, Kind, Num, Rng};
 
 const CHOICES: usize = 30_000;
@@ -17,7 +17,7 @@ const MOST_OPTIONS: usize = 128;
 #[derive(Clone)]
 pub(super) struct Seen {
     pub ranges: Vec<Range>,
-    keys: Vec<BTreeSet<i64>>,
+    keys: Vec<FxHashSet<i64>>,
 }
 
 pub(super) struct Survey {
@@ -34,7 +34,7 @@ pub(super) struct Survey {
 impl Seen {
     pub fn new(model: &Model) -> Seen {
         let (variables, sites) = (model.layout.variables.len(), model.layout.sites.len());
-        Seen { ranges: vec![Range::EMPTY; variables], keys: vec![BTreeSet::new(); sites] }
+        Seen { ranges: vec![Range::EMPTY; variables], keys: vec![FxHashSet::default(); sites] }
     }
 
     pub fn note(&mut self, model: &Model, state: &State) {
@@ -55,7 +55,9 @@ impl Seen {
     }
 
     pub fn options(&self) -> Options {
-        let thinned = |keys: &BTreeSet<i64>| {
+        let thinned = |keys: &FxHashSet<i64>| {
+            let mut keys = Vec::from_iter(keys.iter().copied());
+            keys.sort_unstable();
             let step = keys.len().div_ceil(MOST_OPTIONS).max(1);
             let kept = keys.iter().enumerate().filter(|(at, _)| at % step == 0 || at + 1 == keys.len());
             kept.map(|(_, &key)| key).collect()

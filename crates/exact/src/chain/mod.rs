@@ -22,4 +22,4 @@ pub use eliminate::{Elimination, Equations};
 pub use explorer::Explorer;
 pub use flow::Flow;
 pub use graph::{Action, Edges, Graph, Pattern};
-pub use tiling::{Tiling, choose_axis, lanes};
+pub use tiling::{Tiling, choose_axis};

@@ -1,7 +1,7 @@
 //! The coach in a calculator: `coach(…)`, and the commands whose strategy is a play.
 
-use super::{Advice, PlayFile, Problem, require_choice};
-use crate::{Control, Goal, Rules, Sampling};
+use super::{Advice, Coaching, PlayFile, Problem, require_choice};
+use crate::{Control, Goal, Rules};
 use theorycraft_coach::Outset;
 use theorycraft_compiler::{Guide, Job};
 use theorycraft_ir::{Diagnostic, Num, Program};
@@ -16,11 +16,11 @@ impl Rules {
         let problem = Problem::of_job(self, job, &job.args, &Goal::from_rules(job.goal.as_ref()), control)?;
         let policy = saved_play(job)?.and_then(|file| file.policy);
         let outset = policy.as_ref().map_or(Outset::Teacher, Outset::Play);
-        let scored = problem.score(problem.find_play_briefly(outset)?, SCORED_CHOICES, Sampling::SEED)?;
-        let advice = problem.describe(&scored)?.without_play();
-        let file = PlayFile::new(&problem, &scored.play);
-        let better_strategy = if let super::Play::Written(name, _) = scored.play { Some(name) } else { None };
-        Ok((Advice { better_strategy, is_for_players: true, ..advice }, scored.advised, file))
+        let watched = problem.watch(problem.find_play_briefly(outset)?, SCORED_CHOICES, &Coaching::default())?;
+        let advice = problem.describe(&watched)?.without_play();
+        let file = PlayFile::new(&problem, &watched.play);
+        let better_strategy = if let super::Play::Written(name, _) = watched.play { Some(name) } else { None };
+        Ok((Advice { better_strategy, is_for_players: true, ..advice }, watched.advised, file))
     }
 
     /// The job's program with its play, for one list of all its arguments.

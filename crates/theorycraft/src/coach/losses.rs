@@ -1,7 +1,7 @@
 //! What a play loses without each of its options.
 
 use super::habits::Described;
-use super::{Play, Problem, Scored};
+use super::{Play, Problem, Watched};
 use crate::Control;
 use theorycraft_coach::{Solved, without_option};
 use theorycraft_exact::Mdp;
@@ -16,15 +16,15 @@ type Loss = Option<(f64, f64)>;
 
 impl Problem<'_> {
     /// A play that is not solved makes about as many runs in all as it was scored on. A stop leaves the losses out.
-    pub(super) fn measure_losses(&self, scored: &Scored, options: &mut [Described]) -> Result<(), Diagnostic> {
+    pub(super) fn measure_losses(&self, watched: &Watched, options: &mut [Described]) -> Result<(), Diagnostic> {
         let keys: Vec<_> = options.iter().filter_map(|option| option.key).collect();
-        let runs = (scored.runs / (keys.len() as u64 + 1)).max(100);
-        let losses = match &scored.play {
+        let runs = (watched.runs / (keys.len() as u64 + 1)).max(100);
+        let losses = match &watched.play {
             Play::Solved(solved) => self.solved_losses(solved, &keys),
             Play::Learned(learned) => {
                 sampled_losses(&keys, self.control, &|ban| learned.merits(ban, runs, self.control))
             }
-            Play::Written(..) => self.written_losses(scored, &keys, runs),
+            Play::Written(..) => self.written_losses(watched, &keys, runs),
         };
         let losses =
             losses.or_else(|error| if error.severity == Severity::Cancelled { Ok(Vec::new()) } else { Err(error) })?;
@@ -35,10 +35,10 @@ impl Problem<'_> {
     }
 
     /// A strategy has no second choice, so it takes the legal option that it uses most. `keys` are in that order.
-    fn written_losses(&self, scored: &Scored, keys: &[(usize, i64)], runs: u64) -> Result<Vec<Loss>, Diagnostic> {
-        let (trial, control) = (Trial::new(scored.advised.clone(), self.rules.oracle().clone()), self.control);
+    fn written_losses(&self, watched: &Watched, keys: &[(usize, i64)], runs: u64) -> Result<Vec<Loss>, Diagnostic> {
+        let (trial, control) = (Trial::new(watched.advised.clone(), self.rules.oracle().clone()), self.control);
         sampled_losses(keys, control, &|ban| {
-            let values = trial.values(&self.objective.measure, runs, scored.seed, control, &|choice| {
+            let values = trial.values(&self.objective.measure, runs, watched.seed, control, &|choice| {
                 if ban != Some((choice.site, choice.advised)) {
                     return choice.advised;
                 }

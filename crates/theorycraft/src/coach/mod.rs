@@ -60,13 +60,10 @@ impl Default for Coaching {
 }
 
 /// A play, with what some runs show of it.
-struct Scored {
+struct Watched {
     play: Play,
     advised: Program,
     observed: Observed,
-    method: Method,
-    value: f64,
-    stderr: f64,
     /// How many runs a play that is not solved is scored on.
     runs: u64,
     seed: u64,
@@ -92,20 +89,23 @@ impl Rules {
         let play = problem.find_play(coaching).map_err(fault)?;
         let better_strategy = if let Play::Written(name, _) = &play { Some(name.clone()) } else { None };
         let choices = coaching.time.map_or(SCORED_CHOICES, |time| time.as_secs_f64() * SCORED_CHOICES_A_SECOND);
-        let mut scored = problem.score(play, choices, coaching.seed).map_err(fault)?;
-        let short = self.distil(&query, coaching, &scored)?;
+        let watched = problem.watch(play, choices, coaching).map_err(fault)?;
+        // Each of these has long stretches that use one core.
+        let (short, advice) =
+            control.threads().both(|| self.distil(&query, coaching, &watched), || problem.describe(&watched));
+        let (short, mut advice) = (short?, advice.map_err(fault)?);
         let is_clearly_better = |short: &&Improvement| {
-            let lead = short.value.map(|value| problem.objective.merit(value - scored.value));
-            scored.method == Method::Learned && lead > Some(2.0 * libm::hypot(scored.stderr, short.stderr))
+            let lead = short.value.map(|value| problem.objective.merit(value - advice.value));
+            advice.method == Method::Learned && lead > Some(2.0 * libm::hypot(advice.stderr, short.stderr))
         };
         let better = short.as_ref().filter(is_clearly_better);
         let better = better.and_then(|short| Some((&short.strategy, problem.with_strategy(&short.strategy)?)));
         let better_strategy = better_strategy.filter(|_| better.is_none());
         if let Some((strategy, program)) = better {
             let play = Play::Written(strategy.clone(), Box::new(program));
-            scored = problem.score(play, choices, coaching.seed).map_err(fault)?;
+            advice =
+                problem.watch(play, choices, coaching).and_then(|watched| problem.describe(&watched)).map_err(fault)?;
         }
-        scored.time = coaching.time;
         Ok(Advice {
             strategy_value: short.as_ref().and_then(|short| short.value),
             strategy_stderr: short.as_ref().map_or(0.0, |short| short.stderr),
@@ -113,17 +113,18 @@ impl Rules {
             strategy: short.map(|short| short.strategy),
             better_strategy,
             caveats: Caveats { unguided_choices: fixed_but_unguided(self, &compiled), ..self.caveats(&compiled) },
-            ..problem.describe(&scored).map_err(fault)?
+            stopped: control.is_stopped(),
+            ..advice
         })
     }
 
     /// A short strategy that starts as a copy of the play. There is none after a stop or in self-play, or if every one may never end.
-    fn distil(&self, query: &Query, coaching: &Coaching, scored: &Scored) -> Result<Option<Improvement>> {
+    fn distil(&self, query: &Query, coaching: &Coaching, watched: &Watched) -> Result<Option<Improvement>> {
         const MOST_LINES: usize = 16;
-        if query.control.is_stopped() || scored.advised.has_opponent() {
+        if query.control.is_stopped() || watched.advised.has_opponent() {
             return Ok(None);
         }
-        let lines = SearchOptions::lines_for(&scored.advised);
+        let lines = SearchOptions::lines_for(&watched.advised);
         let search = Search {
             goal: coaching.goal.clone(),
             lines: Some(if lines > SearchOptions::USUAL_LINES { MOST_LINES } else { lines }),
@@ -131,11 +132,11 @@ impl Rules {
             seed: coaching.seed,
             threads: None,
         };
-        let is_small = matches!(&scored.play, Play::Solved(solved) if solved.states() <= SearchOptions::MOST_STATES);
+        let is_small = matches!(&watched.play, Play::Solved(solved) if solved.states() <= SearchOptions::MOST_STATES);
         let start = Start::Given {
-            teacher: (!is_small).then(|| scored.advised.clone()),
-            effort: DISTILLING_EFFORT * play::affordable_share(&scored.advised),
-            runs: scored.runs,
+            teacher: (!is_small).then(|| watched.advised.clone()),
+            effort: DISTILLING_EFFORT * play::affordable_share(&watched.advised),
+            runs: watched.runs,
         };
         match self.improve_from(query.clone(), &search, start) {
             Err(error) if matches!(error.kind, ErrorKind::Limit | ErrorKind::Cancelled) => Ok(None),
@@ -145,25 +146,30 @@ impl Rules {
 }
 
 impl Problem<'_> {
-    /// A stop should not cost the play, so this goes on regardless, though with fewer choices.
-    fn score(&self, play: Play, choices: f64, seed: u64) -> std::result::Result<Scored, Diagnostic> {
-        let (advised, steady) = (play.advised_program(self)?, self.control.resumed());
-        let observed = Observed::new(&advised, &**self.rules.oracle(), seed, &steady)?;
+    /// A stop should not cost the play, so this goes on regardless, though it plans fewer runs.
+    fn watch(&self, play: Play, choices: f64, coaching: &Coaching) -> std::result::Result<Watched, Diagnostic> {
+        let (advised, &Coaching { seed, time, .. }) = (play.advised_program(self)?, coaching);
+        let observed = Observed::new(&advised, &**self.rules.oracle(), seed, &self.control.resumed())?;
         let choices = if self.control.is_stopped() { SCORED_CHOICES_A_SECOND * 5.0 } else { choices };
         let runs = ((choices / observed.mean_length()) as u64).clamp(1_000, 200_000).next_multiple_of(1_000);
-        let (method, value, stderr) = match &play {
+        Ok(Watched { play, advised, observed, runs, seed, time })
+    }
+
+    /// The play's figure and its standard error. This too goes on after a stop.
+    fn score(&self, watched: &Watched) -> std::result::Result<(Method, f64, f64), Diagnostic> {
+        let &Watched { ref play, ref advised, runs, seed, .. } = watched;
+        Ok(match play {
             Play::Solved(solved) if solved.solution.is_tight => (Method::Exact, solved.solution.value, 0.0),
             Play::Solved(solved) => (Method::Bounded, solved.solution.value, 0.0),
             _ => {
                 let plan = Plan { maximise: self.goal.maximise, approach: Approach::Sampled.into(), runs, seed };
-                let row = self.rules.score_program(advised.clone(), &self.goal, &plan, &steady)?;
+                let row = self.rules.score_program(advised.clone(), &self.goal, &plan, &self.control.resumed())?;
                 (Method::Learned, row.mean.unwrap_or(f64::NAN), row.stderr)
             }
-        };
-        Ok(Scored { play, advised, observed, method, value, stderr, runs, seed, time: None })
+        })
     }
 
-    fn grids(&self, Scored { play, observed, .. }: &Scored) -> std::result::Result<Vec<Grid>, Diagnostic> {
+    fn grids(&self, Watched { play, observed, .. }: &Watched) -> std::result::Result<Vec<Grid>, Diagnostic> {
         if matches!(play, Play::Solved(solved) if solved.states() <= MOST_STATES_SOLVED_AGAIN) {
             return Ok(self.rules.solution_of(&self.program, &[], &self.goal, false, &self.control.resumed())?.grids);
         }
@@ -175,10 +181,11 @@ impl Problem<'_> {
     }
 
     /// The advice, as yet without a short strategy or caveats.
-    fn describe(&self, scored: &Scored) -> std::result::Result<Advice, Diagnostic> {
-        let &Scored { ref play, ref observed, method, value, stderr, runs, seed, .. } = scored;
+    fn describe(&self, watched: &Watched) -> std::result::Result<Advice, Diagnostic> {
+        let &Watched { ref play, ref observed, runs, seed, .. } = watched;
+        let (method, value, stderr) = self.score(watched)?;
         let (mut options, unused) = habits::describe(&self.program, observed, play);
-        self.measure_losses(scored, &mut options)?;
+        self.measure_losses(watched, &mut options)?;
         if matches!(self.objective.measure, Measure::Chance(_)) {
             // The losses come from other runs than the figure, and could pass it by luck.
             let most = if self.goal.maximise { value } else { 1.0 - value };
@@ -196,14 +203,14 @@ impl Problem<'_> {
             opening_share,
             options: options.into_iter().map(|option| option.habit).collect(),
             unused,
-            grids: self.grids(scored)?,
+            grids: self.grids(watched)?,
             strategy: None,
             strategy_value: None,
             strategy_stderr: 0.0,
             strategy_runs: None,
             better_strategy: None,
             has_opponent: self.program.has_opponent(),
-            reply: self.learnt_reply(scored)?,
+            reply: self.learnt_reply(watched, value)?,
             stopped: self.control.is_stopped(),
             caveats: Caveats::default(),
             play: PlayFile::new(self, play).to_text(),

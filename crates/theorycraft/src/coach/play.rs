@@ -1,7 +1,7 @@
 //! Finds a play: by solving, by learning, or among the rules' own strategies.
 
 use super::file::PlayFile;
-use super::problem::Key;
+use super::problem::{Key, Rival};
 use super::{Coaching, Problem};
 use crate::improve::LARGE_PROGRAM;
 use crate::{Approach, Sampling};
@@ -147,6 +147,11 @@ impl Problem<'_> {
                 Diagnostic::new(Severity::Error, "the coach cannot learn a mix, which simultaneous choices need");
             return Err(error.hint("fix the other side with --opponent, or use `solve` with a higher --max-states"));
         }
+        let rival = self.rival();
+        let written = |Rival { named, .. }| Play::Written(named.name.clone(), Box::new(named.program.clone()));
+        if let Some(rival) = rival.filter(|rival| rival.is_flawless) {
+            return Ok(written(rival));
+        }
         let teacher = matches!(outset, Outset::Teacher).then(|| self.named().first()).flatten().map(|it| &it.program);
         let outset = if matches!(outset, Outset::Teacher) && teacher.is_none() { Outset::Afresh } else { outset };
         let effort = if let Effort::Share(share) = effort {
@@ -156,8 +161,8 @@ impl Problem<'_> {
         };
         let model = Model::new(&self.program, teacher, &self.objective, self.rules.oracle().clone(), BACKEND);
         let play = Play::Learned(Box::new(Learned::new(model, seed, effort, outset, self.control)?));
-        let unbeaten = self.unbeaten_by(&play.advised_program(self)?);
-        Ok(unbeaten.map_or(play, |named| Play::Written(named.name.clone(), Box::new(named.program.clone()))))
+        let advised = play.advised_program(self)?;
+        Ok(rival.filter(|rival| !self.beats(&advised, rival) && !self.control.is_stopped()).map_or(play, written))
     }
 
     /// A play is learnt only after an attempt to solve has failed, which need not be made twice.

@@ -4,7 +4,7 @@ use crate::{Control, Goal, Rules};
 use sha2::{Digest, Sha256};
 use std::sync::OnceLock;
 use theorycraft_compiler::{Guide, Job, Request};
-use theorycraft_exact::Objective;
+use theorycraft_exact::{Measure, Objective};
 use theorycraft_ir::{Diagnostic, Instr, Num, Program};
 use theorycraft_trials::Trial;
 
@@ -38,6 +38,16 @@ pub(super) struct Named {
     pub name: String,
     /// It has the strategy as its advice.
     pub program: Program,
+}
+
+/// A strategy, and how it did on some runs.
+#[derive(Clone, Copy)]
+pub(super) struct Rival<'a> {
+    pub named: &'a Named,
+    /// It met the goal in every run, so no play can beat it there.
+    pub is_flawless: bool,
+    merit: f64,
+    runs: u64,
 }
 
 impl<'a> Problem<'a> {
@@ -138,14 +148,20 @@ impl<'a> Problem<'a> {
         })
     }
 
-    /// The best of the rules' strategies, if a play does no better on the same runs.
-    pub(super) fn unbeaten_by(&self, advised: &Program) -> Option<&Named> {
+    /// The best of the rules' strategies, which a learned play has to beat.
+    pub(super) fn rival(&self) -> Option<Rival<'_>> {
         let named = self.named();
         let runs = self.runs(&named.first()?.program, 2);
-        let programs: Vec<_> = [advised].into_iter().chain(named.iter().map(|it| &it.program)).collect();
-        let merits = self.control.threads().map(&programs, |program| self.merit(program, runs).unwrap_or(f64::MIN));
-        let best = (0..merits.len()).max_by(|&a, &b| merits[a].total_cmp(&merits[b]))?;
-        named.get(best.checked_sub(1)?).filter(|_| !self.control.is_stopped())
+        let merits = self.control.threads().map(named, |it| self.merit(&it.program, runs).unwrap_or(f64::MIN));
+        let (named, merit) = named.iter().zip(merits).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let best_chance = self.objective.merit(f64::from(self.objective.maximise));
+        let is_flawless = matches!(self.objective.measure, Measure::Chance(_)) && merit >= best_chance;
+        Some(Rival { named, is_flawless, merit, runs })
+    }
+
+    /// Whether a play does better on the same runs.
+    pub(super) fn beats(&self, advised: &Program, rival: &Rival<'_>) -> bool {
+        self.merit(advised, rival.runs).is_some_and(|merit| merit > rival.merit)
     }
 
     fn runs(&self, program: &Program, shares: usize) -> u64 {

@@ -1,6 +1,6 @@
 //! Tests a play that was learnt by self-play, by learning a reply to it.
 
-use super::{Play, Problem, Reply, Scored};
+use super::{Play, Problem, Reply, Watched};
 use crate::{Approach, Goal};
 use theorycraft_coach::{Effort, Outset, closed};
 use theorycraft_ir::Diagnostic;
@@ -11,29 +11,29 @@ const REPLY_SHARE: f64 = 0.3;
 
 impl Problem<'_> {
     /// There is none for a play that was solved, or after a stop.
-    pub(super) fn learnt_reply(&self, scored: &Scored) -> Result<Option<Reply>, Diagnostic> {
-        let Play::Learned(learned) = &scored.play else { return Ok(None) };
+    pub(super) fn learnt_reply(&self, watched: &Watched, own_value: f64) -> Result<Option<Reply>, Diagnostic> {
+        let Play::Learned(learned) = &watched.play else { return Ok(None) };
         if !self.program.has_opponent() || self.control.is_stopped() {
             return Ok(None);
         }
         let against = self.with_program(
-            closed(&scored.advised, false),
+            closed(&watched.advised, false),
             &Goal { maximise: !self.goal.maximise, ..self.goal.clone() },
         )?;
-        let effort = scored.time.map_or(Effort::Share(REPLY_SHARE), |time| Effort::Time(time.mul_f64(REPLY_SHARE)));
-        let reply = against.learn(scored.seed, effort, Outset::Play(&learned.saved()))?;
+        let effort = watched.time.map_or(Effort::Share(REPLY_SHARE), |time| Effort::Time(time.mul_f64(REPLY_SHARE)));
+        let reply = against.learn(watched.seed, effort, Outset::Play(&learned.saved()))?;
         let plan = Plan {
             maximise: self.goal.maximise,
             approach: Approach::Sampled.into(),
-            runs: scored.runs,
-            seed: scored.seed,
+            runs: watched.runs,
+            seed: watched.seed,
         };
         let row =
             self.rules.score_program(reply.advised_program(&against)?, &self.goal, &plan, &self.control.resumed())?;
         Ok(row.mean.map(|value| Reply {
             value,
             stderr: row.stderr,
-            gain: self.objective.merit(scored.value - value).max(0.0),
+            gain: self.objective.merit(own_value - value).max(0.0),
         }))
     }
 }

@@ -6,6 +6,7 @@
 use super::decision_list::{Case, Condition, DecisionList, Pick, Situation};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, PoisonError, RwLock};
+use theorycraft_ir::set_bits;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Property {
@@ -86,10 +87,7 @@ impl Property {
 }
 
 fn members(set: &[u64]) -> impl Iterator<Item = usize> {
-    set.iter().enumerate().flat_map(|(word, &bits)| {
-        let remainders = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
-        remainders.take_while(|&bits| bits != 0).map(move |bits| 64 * word + bits.trailing_zeros() as usize)
-    })
+    set.iter().enumerate().flat_map(|(word, &bits)| set_bits(bits).map(move |bit| 64 * word + bit as usize))
 }
 
 #[cfg(test)]

@@ -105,7 +105,7 @@ impl HillClimber<'_> {
             .map(|(place, about)| RuleLearner::new(place, about, list, cases, error_penalty))
             .collect();
         let mut induced: Vec<(f64, DecisionList)> =
-            learners.iter().flat_map(|learner| learner.proposals(&mut self.rng)).collect();
+            learners.iter().flat_map(|learner| learner.proposals(&mut self.rng, &self.threads)).collect();
         induced.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut unseen = edits::nearby(list, self.vocabulary);
         unseen.extend((0..60).filter_map(|_| edits::at_random(list, self.vocabulary, &learners, &mut self.rng)));

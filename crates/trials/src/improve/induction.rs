@@ -5,9 +5,9 @@
 //! estimate, as it assumes that the cases stay as they are.
 
 use super::SearchRng;
-use super::decision_list::{Case, Condition, DecisionList, Line, Test, roundest};
+use super::decision_list::{Case, Condition, DecisionList, Line, Pick, Test, roundest};
 use super::vocabulary::{Feature, Place};
-use theorycraft_ir::Shape;
+use theorycraft_ir::{Shape, Threads};
 
 const MOST_BINS: usize = 32;
 
@@ -84,16 +84,21 @@ impl Column {
         })
     }
 
-    /// Visits each condition on this column, with the gains of the cases that meet it.
-    fn splits(&self, gains: &[(usize, Gains)], mut visit: impl FnMut(Condition, Gains)) {
+    /// Sums the gains in each bin.
+    fn histogram(&self, gains: &[(usize, Gains)]) -> Vec<Gains> {
         let mut bins = vec![Gains::default(); self.edges.len()];
         for &(case, gain) in gains {
             let bin = &mut bins[usize::from(self.bins[case])];
             *bin = bin.plus(gain, 1.0);
         }
+        bins
+    }
+
+    /// Visits each condition on this column, with the gains of the cases that meet it.
+    fn splits(&self, bins: &[Gains], mut visit: impl FnMut(Condition, Gains)) {
         let all = bins.iter().fold(Gains::default(), |sum, &bin| sum.plus(bin, 1.0));
         let mut below = Gains::default();
-        for (&value, &bin) in self.edges.iter().zip(&bins) {
+        for (&value, &bin) in self.edges.iter().zip(bins) {
             for &test in self.tests {
                 let met = match test {
                     Test::Below => below,
@@ -141,26 +146,28 @@ impl<'a> RuleLearner<'a> {
     }
 
     /// Returns lists with one more line, or one more condition on a line, each with the gain that the cases promise.
-    pub fn proposals(&self, rng: &mut SearchRng) -> Vec<(f64, DecisionList)> {
-        let mut found: Vec<(f64, DecisionList)> = Vec::new();
-        for &(pick, _) in &self.about.picks {
-            let gains = self.gains(|case| case.worth(pick.key(&case.situation.view)));
-            for attempt in 0..if self.error_penalty > 0.0 { 3 } else { 13 } {
-                let mut line = Line { place: self.place, pick, conditions: Vec::new() };
-                let mut position: usize = 0;
-                self.narrow(gains.clone(), attempt, rng, |condition, gain| {
-                    match condition.scalar {
-                        POSITION => position = condition.value as usize,
-                        _ => line.require(condition),
-                    }
-                    if gain > 0.0 && line.conditions.len() <= Line::MOST_CONDITIONS {
-                        found.push((gain, self.list.edited(|lines| lines.insert(position, line.clone()))));
-                    }
-                });
-            }
+    pub fn proposals(&self, rng: &mut SearchRng, threads: &Threads) -> Vec<(f64, DecisionList)> {
+        let picks: Vec<_> = self.about.picks.iter().map(|&(pick, _)| (pick, rng.below(1 << 31) as u64)).collect();
+        let own: Vec<_> = (0..self.list.lines.len()).filter(|&it| self.list.lines[it].place == self.place).collect();
+        let new_lines = threads.map(&picks, |&(pick, seed)| self.new_lines(pick, &mut SearchRng::new(seed, 0)));
+        [new_lines, threads.map(&own, |&index| self.exceptions(index))].into_iter().flatten().flatten().collect()
+    }
+
+    fn new_lines(&self, pick: Pick, rng: &mut SearchRng) -> Vec<(f64, DecisionList)> {
+        let (gains, mut found) = (self.gains(|case| case.worth(pick.key(&case.situation.view))), Vec::new());
+        let histograms: Vec<_> = self.columns.iter().map(|column| column.histogram(&gains)).collect();
+        for attempt in 0..if self.error_penalty > 0.0 { 3 } else { 13 } {
+            let (mut line, mut position) = (Line { place: self.place, pick, conditions: Vec::new() }, 0);
+            self.narrow(gains.clone(), &histograms, attempt, rng, |condition, gain| {
+                match condition.scalar {
+                    POSITION => position = condition.value as usize,
+                    _ => line.require(condition),
+                }
+                if gain > 0.0 && line.conditions.len() <= Line::MOST_CONDITIONS {
+                    found.push((gain, self.list.edited(|lines| lines.insert(position, line.clone()))));
+                }
+            });
         }
-        let own = |&index: &usize| self.list.lines[index].place == self.place;
-        found.extend((0..self.list.lines.len()).filter(own).flat_map(|index| self.exceptions(index)));
         found
     }
 
@@ -169,7 +176,7 @@ impl<'a> RuleLearner<'a> {
         let without = self.list.edited(|lines| drop(lines.remove(index)));
         let gains = self.gains(|case| case.worth_under(&without));
         let mut best: Vec<(f64, Condition)> = (self.columns.iter().filter(|column| column.scalar != POSITION))
-            .filter_map(|column| self.best_split(column, &gains, 1.0))
+            .filter_map(|column| self.best_split(column, &column.histogram(&gains), 1.0))
             .map(|(gain, condition, _)| (gain, condition))
             .collect();
         best.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -193,9 +200,11 @@ impl<'a> RuleLearner<'a> {
 
     /// Adds conditions one by one, telling `report` each with the gain so far. After the first attempt, the first
     /// condition or two go easy on losses, since later ones may still shut them out, and some columns are left out.
+    /// `histograms` has each column's for all of `gains`, which every attempt begins with.
     fn narrow(
         &self,
         mut gains: Vec<(usize, Gains)>,
+        histograms: &[Vec<Gains>],
         attempt: usize,
         rng: &mut SearchRng,
         mut report: impl FnMut(Condition, f64),
@@ -205,8 +214,11 @@ impl<'a> RuleLearner<'a> {
             let all = gains.iter().fold(Gains::default(), |sum, &(_, gain)| sum.plus(gain, 1.0));
             let balanced = (all.won / all.lost).min(1.0) * (0.5 + rng.below(100) as f64 / 100.0);
             let loss_weight = if step < lenient_steps { balanced.min(0.6) } else { 1.0 };
-            let columns = self.columns.iter().filter(|_| step >= lenient_steps || rng.below(3) > 0);
-            let splits = columns.filter_map(|column| Some((column, self.best_split(column, &gains, loss_weight)?)));
+            let columns = self.columns.iter().zip(histograms).filter(|_| step >= lenient_steps || rng.below(3) > 0);
+            let splits = columns.filter_map(|(column, first)| {
+                let histogram = if step == 0 { first } else { &column.histogram(&gains) };
+                Some((column, self.best_split(column, histogram, loss_weight)?))
+            });
             let Some((column, (_, condition, met))) = splits.min_by(|a, b| b.1.0.total_cmp(&a.1.0)) else { return };
             let before = gains.len();
             gains.retain(|&(case, _)| condition.holds_for(column.edges[usize::from(column.bins[case])]));
@@ -216,14 +228,9 @@ impl<'a> RuleLearner<'a> {
         }
     }
 
-    fn best_split(
-        &self,
-        column: &Column,
-        gains: &[(usize, Gains)],
-        loss_weight: f64,
-    ) -> Option<(f64, Condition, Gains)> {
+    fn best_split(&self, column: &Column, histogram: &[Gains], loss_weight: f64) -> Option<(f64, Condition, Gains)> {
         let mut best: Option<(f64, Condition, Gains)> = None;
-        column.splits(gains, |condition, met| {
+        column.splits(histogram, |condition, met| {
             let estimated_gain = self.estimated_gain(met, loss_weight);
             if estimated_gain > best.map_or(0.0, |best| best.0 * (1.0 + 1e-9)) {
                 best = Some((estimated_gain, condition, met));

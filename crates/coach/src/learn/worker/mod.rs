@@ -3,7 +3,8 @@
 mod starts;
 mod trials;
 
-use super::batch::{Batch, Sample, TRIED, Trial};
+use super::batch::Batch;
+use super::sample::{Sample, TRIED, Trial, trace_back};
 use super::survey::Seen;
 use super::{Learner, below, unit};
 use crate::features::{Input, encode};
@@ -31,7 +32,8 @@ struct Fight {
 struct Valued {
     state: State,
     inputs: Vec<Input>,
-    hidden: Row,
+    /// It is boxed, since states are swapped at every step.
+    hidden: Box<Row>,
     value: f32,
 }
 
@@ -41,6 +43,8 @@ pub(super) struct Worker<'a> {
     fights: Vec<Fight>,
     successors: [Valued; TRIED],
     candidates: Vec<Trial>,
+    /// The samples of the fight in hand, whose targets wait for the later ones.
+    samples: Vec<Sample>,
     pub batch: Batch,
     /// What true fights have met.
     pub reached: Seen,
@@ -50,14 +54,14 @@ pub(super) struct Worker<'a> {
 
 impl Valued {
     fn new() -> Valued {
-        Valued { state: State::default(), inputs: Vec::new(), hidden: Row::ZERO, value: 0.0 }
+        Valued { state: State::default(), inputs: Vec::new(), hidden: Box::new(Row::ZERO), value: 0.0 }
     }
 
     fn evaluate(&mut self, learner: &Learner) {
         self.value = 0.0;
         if !self.state.is_over() {
             encode(&learner.policy.features, self.state.variables(), &mut self.inputs);
-            self.hidden = learner.critic.network.hidden(&self.inputs);
+            *self.hidden = learner.critic.network.hidden(&self.inputs);
             self.value = learner.critic.value(&self.hidden);
         }
     }
@@ -68,15 +72,13 @@ impl<'a> Worker<'a> {
         let (reached, seen) = (Seen::new(stepper.model), Seen::new(stepper.model));
         let fights = (0..FIGHTS).map(|_| Fight::default()).collect();
         let successors = std::array::from_fn(|_| Valued::new());
-        Worker { stepper, rng, fights, successors, candidates: Vec::new(), batch: Batch::default(), reached, seen }
+        let (candidates, samples) = (Vec::new(), Vec::new());
+        Worker { stepper, rng, fights, successors, candidates, samples, batch: Batch::default(), reached, seen }
     }
 
     /// Replaces the batch with about this many new samples.
     pub fn collect(&mut self, learner: &Learner, samples: usize) -> Result<(), Diagnostic> {
-        self.batch.samples.clear();
-        self.batch.inputs.clear();
-        self.batch.fights.clear();
-        (self.batch.stalls, self.batch.work) = (0, 0);
+        self.batch.reset(learner);
         let (mut fights, mut here) = (std::mem::take(&mut self.fights), Valued::new());
         for fight in &mut fights {
             std::mem::swap(&mut here.state, &mut fight.state);
@@ -90,10 +92,12 @@ impl<'a> Worker<'a> {
                 }
             }
             std::mem::swap(&mut here.state, &mut fight.state);
-            self.batch.samples.last_mut().into_iter().for_each(|last| last.is_followed = false);
+            self.samples.last_mut().into_iter().for_each(|last| last.is_followed = false);
+            trace_back(&mut self.samples, learner.lambda, learner.critic.is_chance);
+            self.samples.iter().for_each(|sample| self.batch.add(sample, learner));
+            self.samples.clear();
         }
         self.fights = fights;
-        self.batch.trace_back(learner.lambda, learner.critic.is_chance);
         Ok(())
     }
 
@@ -123,7 +127,7 @@ impl<'a> Worker<'a> {
         }
         if fight.start == Start::Perturbed && is_sound[..tried].contains(&false) {
             // The rules need not cope with a state that they cannot reach.
-            self.batch.samples.last_mut().into_iter().for_each(|last| last.is_followed = false);
+            self.samples.last_mut().into_iter().for_each(|last| last.is_followed = false);
             here.state.keys.clear();
             return Ok(());
         }
@@ -145,9 +149,9 @@ impl<'a> Worker<'a> {
         self.batch.inputs.extend_from_slice(&here.inputs);
         self.batch.work += (40 + 4 * here.inputs.len() + 3 * here.state.keys.len()) as u64;
         let (critic_hidden, value, target) =
-            (here.hidden, here.value, trials.iter().map(|it| it.share * it.worth).sum());
+            (*here.hidden, here.value, trials.iter().map(|it| it.share * it.worth).sum());
         let is_followed = fight.start != Start::Greedy && !next.state.is_over();
-        self.batch.samples.push(Sample {
+        self.samples.push(Sample {
             inputs,
             critic_hidden,
             actor_hidden,

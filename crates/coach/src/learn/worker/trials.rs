@@ -6,7 +6,7 @@
 
 use super::Worker;
 use crate::exp::exp;
-use crate::learn::batch::{TRIED, Trial};
+use crate::learn::sample::{TRIED, Trial};
 use crate::learn::{Learner, unit};
 use crate::model::State;
 use crate::network::Row;

@@ -13,6 +13,7 @@ pub use axis::choose_axis;
 use super::graph::{Graph, Pattern};
 use crate::code::{Pc, Plan, Reg};
 use axis::axis_word;
+use theorycraft_ir::set_bits;
 
 const LANE_BITS: u32 = 6;
 const LAST_LANE: i64 = (1 << LANE_BITS) - 1;
@@ -75,16 +76,6 @@ pub struct Tiling<'a> {
     links: Vec<Link>,
 }
 
-/// Yields the set bits, from the lowest.
-#[inline]
-pub fn lanes(mut set: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let lane = (set != 0).then(|| set.trailing_zeros());
-        set &= set.wrapping_sub(1);
-        lane
-    })
-}
-
 impl Tiling<'_> {
     pub fn patterns(&self) -> &[Pattern<f64>] {
         &self.graph.patterns
@@ -96,7 +87,7 @@ impl Tiling<'_> {
 
     /// Yields the lanes that can be reached.
     pub fn lanes(&self, tile: u32) -> impl Iterator<Item = u32> {
-        lanes(self.tiles[tile as usize].reached)
+        set_bits(self.tiles[tile as usize].reached)
     }
 
     pub fn state(&self, tile: u32, lane: u32) -> (Pc, Vec<i64>) {

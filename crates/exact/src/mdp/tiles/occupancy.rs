@@ -3,7 +3,7 @@
 use super::TileSolver;
 use super::part::{Part, rank};
 use crate::budget::Budget;
-use crate::chain::{Flow, lanes};
+use crate::chain::Flow;
 use crate::fault::Fault;
 use crate::mdp::replay::{decision_at, run_to_choice, tallied};
 use crate::mdp::scc::{Interval, Scc};
@@ -14,6 +14,7 @@ use crate::numbers::Scale;
 use crate::step::Engine;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use theorycraft_ir::set_bits;
 
 /// Names a state by its tile and its lane.
 type State = (u32, u32);
@@ -82,7 +83,7 @@ impl TileSolver<'_> {
         for &tile in &self.schedule.parts[part.number] {
             for (segment, set, _) in self.tiling.segments(tile) {
                 let pattern = &self.tiling.patterns()[segment.pattern as usize];
-                for lane in lanes(set).filter(|_| pattern.advised.is_some()) {
+                for lane in set_bits(set).filter(|_| pattern.advised.is_some()) {
                     let node = self.number((tile, lane)).1;
                     let visits = flow.masses[node].weight;
                     if visits > 0.0 {

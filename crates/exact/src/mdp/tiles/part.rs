@@ -4,9 +4,10 @@
 
 use super::schedule::Schedule;
 use crate::budget::Budget;
-use crate::chain::{Edges, Tiling, lanes};
+use crate::chain::{Edges, Tiling};
 use crate::fault::Fault;
 use rustc_hash::FxHashMap;
+use theorycraft_ir::set_bits;
 
 #[derive(Default)]
 pub struct Part {
@@ -60,7 +61,7 @@ impl Part {
                         |side| if image[side] == 0 { (0, 0) } else { self.place(tiling, schedule, link.tiles[side]) };
                     places.push([place(0), place(1)]);
                 }
-                for lane in lanes(set) {
+                for lane in set_bits(set) {
                     self.explored[(first + rank(reached, lane)) as usize] =
                         (self.targets.len() as u32, segment.pattern);
                     self.targets.extend(links.iter().zip(&places).map(|(link, places)| {
