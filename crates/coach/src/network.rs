@@ -39,12 +39,6 @@ impl Network {
         Network { inputs: vec![Row::ZERO; inputs], outputs: vec![Row::ZERO; outputs] }
     }
 
-    /// This keeps its memory.
-    pub fn copy_from(&mut self, other: &Network) {
-        self.inputs.clone_from(&other.inputs);
-        self.outputs.clone_from(&other.outputs);
-    }
-
     /// The hidden layer. Its first unit is always 1, which gives each output a bias.
     pub fn hidden(&self, inputs: &[Input]) -> Row {
         rectified_sum(&self.inputs, inputs)
@@ -80,6 +74,11 @@ impl Network {
     }
 }
 
+#[inline(always)]
+pub(crate) fn rectify(sum: f32) -> f32 {
+    if sum > 0.0 { sum } else { LEAK * sum }
+}
+
 /// This many sums stay in registers at once.
 const LANES: usize = 64;
 
@@ -94,7 +93,7 @@ fn rectified_sum(rows: &[Row], inputs: &[Input]) -> Row {
             }
         }
         for (unit, sum) in hidden.0[start..start + LANES].iter_mut().zip(sums) {
-            *unit = if sum > 0.0 { sum } else { LEAK * sum };
+            *unit = rectify(sum);
         }
     }
     hidden.0[0] = 1.0;
@@ -102,7 +101,7 @@ fn rectified_sum(rows: &[Row], inputs: &[Input]) -> Row {
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn dot(left: &Row, right: &Row) -> f32 {
+pub(crate) fn dot(left: &Row, right: &Row) -> f32 {
     let mut sums = [0.0f32; 16];
     for (left, right) in left.0.as_chunks::<16>().0.iter().zip(right.0.as_chunks::<16>().0) {
         for lane in 0..16 {

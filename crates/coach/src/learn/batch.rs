@@ -48,8 +48,8 @@ impl Batch {
         self.inputs.clear();
         self.targets.clear();
         self.fights.clear();
-        self.critic.reset(learner.critic.network.outputs.len());
-        self.actor.reset(learner.policy.actor.outputs.len());
+        self.critic.reset(learner.critic.network.output_count());
+        self.actor.reset(learner.actor.output_count());
         (self.squared_advantages, self.stalls, self.work) = (0.0, 0, 0);
     }
 

@@ -1,14 +1,15 @@
 //! The value function: what is still to be gained from a state on, under the best play known.
 
+use super::quantised::Quantised;
 use crate::exp::exp;
 use crate::model::State;
-use crate::network::{Network, Row};
+use crate::network::Row;
 
 /// Even a fight that is as good as decided is taken to be this much in doubt.
 const LEAST_VARIANCE: f32 = 0.002;
 
 pub(super) struct Critic {
-    pub network: Network,
+    pub network: Quantised,
     /// A chance is the logistic function of the network's output. A mean is `offset` plus `scale` times the output.
     pub is_chance: bool,
     pub offset: f32,
@@ -33,12 +34,13 @@ impl Critic {
         if self.is_chance { (value * (1.0 - value) + LEAST_VARIANCE).sqrt() } else { self.scale }
     }
 
-    /// Fits the offset and the scale to some values, without changing any output (van Hasselt and others, 2016).
-    pub fn rescale(&mut self, values: &[f32]) {
+    /// Fits the offset and the scale to some values. It changes the weights of the output so that each state's value
+    /// stays as it was (van Hasselt and others, 2016).
+    pub fn rescale(&mut self, values: &[f32], Row(output): &mut Row) {
         let mean = values.iter().sum::<f32>() / values.len() as f32;
         let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f32>() / values.len() as f32;
         if !self.is_chance && variance.is_normal() {
-            let (scale, output) = (variance.sqrt(), &mut self.network.outputs[0].0);
+            let scale = variance.sqrt();
             output.iter_mut().for_each(|weight| *weight *= self.scale / scale);
             output[0] += (self.offset - mean) / scale;
             (self.offset, self.scale) = (mean, scale);

@@ -10,6 +10,7 @@ mod adam;
 mod batch;
 mod critic;
 mod inputs;
+mod quantised;
 mod sample;
 mod schedule;
 mod survey;
@@ -18,12 +19,14 @@ mod worker;
 
 use crate::features::{Feature, Options, Range};
 use crate::model::Model;
+use crate::network::Row;
 use crate::policy::Policy;
 use crate::saved::SavedPolicy;
 use adam::Adam;
 use batch::Batch;
 use critic::Critic;
 use inputs::{features, perturbations};
+use quantised::Quantised;
 use schedule::{Recent, TAKING_OVER};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Duration;
@@ -69,7 +72,9 @@ pub enum Outset<'a> {
 
 /// What the workers read. `schedule` sets its numbers before each batch.
 struct Learner {
-    policy: Policy,
+    features: Vec<Feature>,
+    options: Options,
+    actor: Quantised,
     critic: Critic,
     exploration: f32,
     temperature: f32,
@@ -146,7 +151,7 @@ pub(crate) fn learn(
                 work += if recent.length > LONG_FIGHT { batch.work * 3 / 2 } else { batch.work };
                 batch.fights.iter().for_each(|&(merit, length)| recent.add(merit, length));
             }
-            (work, updates) = (work + 12 * training.learner.policy.actor.inputs.len() as u64, updates + 1);
+            (work, updates) = (work + 12 * Feature::rows(&training.learner.features) as u64, updates + 1);
             control.report((done * 1e3) as u64, 1_000);
             if recent.weight > 0.0 {
                 control.report_interim(model.in_words(recent.merit));
@@ -154,9 +159,9 @@ pub(crate) fn learn(
         }
     })?;
     control.report_interim(String::new());
-    let Training { mut checkpoints, learner, .. } = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
-    checkpoints.push(learner.policy);
-    Ok(checkpoints)
+    let mut training = training();
+    let last = training.policy();
+    Ok(training.checkpoints.drain(..).chain([last]).collect())
 }
 
 fn locked<T>(part: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -177,20 +182,20 @@ impl<'a> Training<'a> {
         let (features, options) = (features(&seen, &perturbations, &totals), seen.options());
         let (critic_adam, actor_adam) = optimisers(model, &features, &options);
         let (network, actor) = (critic_adam.random_network(&mut rng), actor_adam.random_network(&mut rng));
-        let mut critic = Critic { network, is_chance: model.is_chance(), offset: 0.0, scale: 1.0, totals };
+        let actor = known.map_or(actor, |known| known.regridded(features.clone(), options.clone()).actor);
+        let mut critic =
+            Critic { network: Quantised::default(), is_chance: model.is_chance(), offset: 0.0, scale: 1.0, totals };
         let mut gains = Vec::new();
         for state in survey.states.iter().take(200) {
             let gain = random_run(&mut stepper, state.clone(), rng.word(), |_| ())?;
             gains.extend(gain.map(|gain| (gain - critic.banked(state)) as f32));
         }
-        let output = critic.network.outputs[0];
-        critic.rescale(&gains);
-        critic.network.outputs[0] = output;
+        // The network is random, so its outputs need not be kept.
+        critic.rescale(&gains, &mut Row::ZERO.clone());
         let learner = Learner {
-            policy: match known {
-                Some(known) => known.regridded(features, options),
-                None => Policy { features, options, actor },
-            },
+            features,
+            options,
+            actor: Quantised::default(),
             critic,
             exploration: 0.0,
             temperature: 0.0,
@@ -206,9 +211,10 @@ impl<'a> Training<'a> {
         };
         let workers =
             (0..WORKERS).map(|number| (Worker::new(model.stepper(control), stream(number)), Ok(())).into()).collect();
-        let (critic_update, actor_update) = (Update::new(critic_adam).into(), Update::new(actor_adam).into());
+        let (critic_update, actor_update) =
+            (Update::new(network, critic_adam).into(), Update::new(actor, actor_adam).into());
         let batches = (0..WORKERS).map(|_| Batch::default()).collect();
-        Ok(Training {
+        let mut training = Training {
             model,
             survey,
             learner,
@@ -219,19 +225,32 @@ impl<'a> Training<'a> {
             done: 0.0,
             outset,
             checkpoints: Vec::new(),
-        })
+        };
+        training.copy_networks();
+        Ok(training)
+    }
+
+    fn policy(&self) -> Policy {
+        let (features, options) = (self.learner.features.clone(), self.learner.options.clone());
+        Policy { features, options, actor: locked(&self.actor_update).network.clone() }
+    }
+
+    /// Gives the workers the networks as they are now.
+    fn copy_networks(&mut self) {
+        self.learner.critic.network.copy_from(&locked(&self.critic_update).network);
+        self.learner.actor.copy_from(&locked(&self.actor_update).network);
     }
 
     /// The first job and the last learn from the last batches, while each other one plays a new batch.
     fn do_job(&self, job: usize) {
         let Training { learner, batches, done, .. } = self;
-        let (critic, actor, pace) = (&learner.critic.network, &learner.policy.actor, 1.01 - done);
+        let pace = 1.01 - done;
         // A critic that knows nothing yet would spoil a good play.
         let is_kept = matches!(self.outset, Outset::Play(_)) && *done < TAKING_OVER;
         let actor_rate = if is_kept { 0.0 } else { ACTOR_RATE * pace };
         match job {
-            0 => locked(&self.critic_update).teach(critic, batches, |batch| &batch.critic, CRITIC_RATE * pace),
-            LAST_JOB => locked(&self.actor_update).teach(actor, batches, |batch| &batch.actor, actor_rate),
+            0 => locked(&self.critic_update).teach(batches, |batch| &batch.critic, CRITIC_RATE * pace),
+            LAST_JOB => locked(&self.actor_update).teach(batches, |batch| &batch.actor, actor_rate),
             _ => {
                 let (worker, outcome) = &mut *locked(&self.workers[job - 1]);
                 *outcome = worker.collect(learner, SAMPLES_OF_A_WORKER);
@@ -242,7 +261,7 @@ impl<'a> Training<'a> {
     fn take_results(&mut self) -> Result<(), Diagnostic> {
         self.workers.iter().try_for_each(|worker| locked(worker).1.clone())?;
         std::mem::swap(&mut self.learner.critic.network, &mut locked(&self.critic_update).next);
-        std::mem::swap(&mut self.learner.policy.actor, &mut locked(&self.actor_update).next);
+        std::mem::swap(&mut self.learner.actor, &mut locked(&self.actor_update).next);
         let workers = self.workers.iter().zip(&mut self.batches);
         workers.for_each(|(worker, batch)| std::mem::swap(&mut locked(worker).0.batch, batch));
         Ok(())
@@ -250,23 +269,27 @@ impl<'a> Training<'a> {
 
     /// Fits the networks to the variables' ranges and the options that better play has come to.
     fn regrid(&mut self) {
-        let Learner { policy, critic, perturbations: listed, .. } = &mut self.learner;
-        critic.rescale(&self.batches.iter().flat_map(|batch| &batch.targets).copied().collect::<Vec<_>>());
+        let (policy, learner) = (self.policy(), &mut self.learner);
+        let (mut critic, mut actor) = (locked(&self.critic_update), locked(&self.actor_update));
+        let targets: Vec<_> = self.batches.iter().flat_map(|batch| &batch.targets).copied().collect();
+        learner.critic.rescale(&targets, &mut critic.network.outputs[0]);
         self.workers.iter().for_each(|worker| self.survey.seen.join(&locked(worker).0.reached));
-        *listed = perturbations(&self.survey.seen, &self.survey, &critic.totals);
+        learner.perturbations = perturbations(&self.survey.seen, &self.survey, &learner.critic.totals);
         let mut seen = self.survey.seen.clone();
         self.workers.iter().for_each(|worker| seen.join(&locked(worker).0.seen));
-        seen.include(policy);
-        let (features, options) = (features(&seen, listed, &critic.totals), seen.options());
-        if features == policy.features && options == policy.options {
-            return;
+        seen.include(&policy);
+        let (features, options) = (features(&seen, &learner.perturbations, &learner.critic.totals), seen.options());
+        if features != policy.features || options != policy.options {
+            critic.network.inputs = critic.network.regridded(&policy.features, &features);
+            (critic.adam, actor.adam) = optimisers(self.model, &features, &options);
+            let regridded = policy.regridded(features, options);
+            (learner.features, learner.options, actor.network) =
+                (regridded.features, regridded.options, regridded.actor);
+            // Their inputs are rows of the old networks.
+            self.batches.fill_with(Batch::default);
         }
-        critic.network.inputs = critic.network.regridded(&policy.features, &features);
-        (locked(&self.critic_update).adam, locked(&self.actor_update).adam) =
-            optimisers(self.model, &features, &options);
-        *policy = policy.regridded(features, options);
-        // Their inputs are rows of the old networks.
-        self.batches.iter_mut().for_each(|batch| batch.reset(&self.learner));
+        drop((critic, actor));
+        self.copy_networks();
     }
 }
 

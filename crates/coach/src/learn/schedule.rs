@@ -43,11 +43,11 @@ impl Training<'_> {
     /// Sets how the next batch is played, from the share of the work that is done and from recent fights.
     pub(super) fn adjust(&mut self, done: f32, &Recent { merit, length, .. }: &Recent) {
         self.done = done;
+        if CHECKPOINTS.get(self.checkpoints.len()).is_some_and(|&share| done >= share) {
+            self.checkpoints.push(self.policy());
+        }
         let learner = &mut self.learner;
         learner.imitates = matches!(self.outset, Outset::Teacher) && done < TAKING_OVER;
-        if CHECKPOINTS.get(self.checkpoints.len()).is_some_and(|&share| done >= share) {
-            self.checkpoints.push(learner.policy.clone());
-        }
         let has_taken_over = !matches!(self.outset, Outset::Afresh) && done >= TAKING_OVER;
         let samples: usize = self.batches.iter().map(|batch| batch.targets.len()).sum();
         if samples > 0 {

@@ -2,31 +2,34 @@
 
 use super::adam::Adam;
 use super::batch::{Batch, Corrections};
+use super::quantised::Quantised;
 use crate::network::Network;
 
-/// What changes a network. The workers are reading the network meanwhile, so the step is taken on a copy.
+/// A network, with what changes it.
 pub(super) struct Update {
+    pub network: Network,
     pub adam: Adam,
-    pub next: Network,
+    /// What the workers are to read after this step.
+    pub next: Quantised,
 }
 
 impl Update {
-    pub fn new(adam: Adam) -> Update {
-        Update { adam, next: Network::zeroed(0, 0) }
+    pub fn new(network: Network, adam: Adam) -> Update {
+        Update { network, adam, next: Quantised::default() }
     }
 
     /// `own` picks this network's part of a batch.
-    pub fn teach(&mut self, network: &Network, batches: &[Batch], own: fn(&Batch) -> &Corrections, rate: f32) {
+    pub fn teach(&mut self, batches: &[Batch], own: fn(&Batch) -> &Corrections, rate: f32) {
         let gradient = &mut self.adam.gradient;
         for batch in batches {
             let Corrections { states, output_gradient } = own(batch);
             gradient.outputs.iter_mut().zip(output_gradient).for_each(|(sum, part)| sum.add(1.0, part));
             for state in states {
                 let inputs = &batch.inputs[state.inputs.clone()];
-                network.backpropagate(inputs, &state.active, state.errors(), &mut gradient.inputs);
+                self.network.backpropagate(inputs, &state.active, state.errors(), &mut gradient.inputs);
             }
         }
-        self.next.copy_from(network);
-        self.adam.step(&mut self.next, rate);
+        self.adam.step(&mut self.network, rate);
+        self.next.copy_from(&self.network);
     }
 }

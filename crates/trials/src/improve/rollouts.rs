@@ -195,7 +195,7 @@ impl Rollouts<'_> {
 
     /// Returns each list's worth in each of `count` fresh runs, or nothing for a list that fails in one.
     pub fn worths(&mut self, lists: &[&DecisionList], count: usize) -> Result<Vec<Option<Vec<f64>>>, Diagnostic> {
-        const PIECE: usize = 500;
+        const PIECE: usize = 50;
         let runs: Vec<u64> = self.fresh_runs(count).collect();
         let pieces: Vec<(&DecisionList, &[u64])> =
             lists.iter().flat_map(|&list| runs.chunks(PIECE).map(move |runs| (list, runs))).collect();

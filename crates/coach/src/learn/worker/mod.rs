@@ -60,8 +60,8 @@ impl Valued {
     fn evaluate(&mut self, learner: &Learner) {
         self.value = 0.0;
         if !self.state.is_over() {
-            encode(&learner.policy.features, self.state.variables(), &mut self.inputs);
-            *self.hidden = learner.critic.network.hidden(&self.inputs);
+            encode(&learner.features, self.state.variables(), &mut self.inputs);
+            learner.critic.network.hidden(&self.inputs, &mut self.hidden);
             self.value = learner.critic.value(&self.hidden);
         }
     }
@@ -106,7 +106,8 @@ impl<'a> Worker<'a> {
         let critic = &learner.critic;
         self.remember(learner, fight, &here.state);
         let sign = if self.stepper.model.is_opposing[self.stepper.model.site(&here.state)] { -1.0 } else { 1.0 };
-        let actor_hidden = learner.policy.actor.hidden(&here.inputs);
+        let mut actor_hidden = Row::ZERO;
+        learner.actor.hidden(&here.inputs, &mut actor_hidden);
         let (mut trials, tried) = self.pick_trials(learner, &here.state, &actor_hidden);
         let (rolls, banked) = (self.rng.word(), critic.banked(&here.state));
         let failure = if critic.is_chance { 0.0 } else { here.value.min(critic.offset) - 3.0 * critic.scale };

@@ -14,13 +14,13 @@ use crate::network::Row;
 impl Worker<'_> {
     /// The first is the preferred option or the teacher's. It gives their number too.
     pub(super) fn pick_trials(&mut self, learner: &Learner, state: &State, hidden: &Row) -> ([Trial; TRIED], usize) {
-        let (policy, candidates) = (&learner.policy, &mut self.candidates);
-        let legal = policy.options.among(self.stepper.model.site(state), state.keys.iter().copied());
+        let candidates = &mut self.candidates;
+        let legal = learner.options.among(self.stepper.model.site(state), state.keys.iter().copied());
         candidates.clear();
         candidates.extend(legal.map(|(key, output)| Trial {
             key,
             output,
-            score: policy.actor.output(hidden, output),
+            score: learner.actor.output(hidden, output),
             ..Trial::default()
         }));
         let mut trials = [Trial::default(); TRIED];

@@ -1,0 +1,86 @@
+//! The copy of a network that the workers read, whose first layer is rounded to 16-bit integers.
+//!
+//! Summing its rows takes a quarter of the instructions, and half as much memory passes between cores at each update.
+//! Learning moves the network's own weights, and the finished play has those, so the rounding never builds up.
+
+use crate::features::Input;
+use crate::network::{HIDDEN, Network, Row, dot, rectify};
+use multiversion::multiversion;
+
+/// The largest weight becomes this, so a sum saturates only past eight times that weight.
+const LARGEST: f32 = 4096.0;
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct WholeRow([i16; HIDDEN]);
+
+#[derive(Default)]
+pub(super) struct Quantised {
+    inputs: Vec<WholeRow>,
+    /// The weight that 1 stands for.
+    unit: f32,
+    outputs: Vec<Row>,
+}
+
+impl Quantised {
+    /// This keeps its memory.
+    pub fn copy_from(&mut self, network: &Network) {
+        self.inputs.resize(network.inputs.len(), WholeRow([0; HIDDEN]));
+        self.unit = round_rows(&network.inputs, &mut self.inputs);
+        self.outputs.clone_from(&network.outputs);
+    }
+
+    pub fn output_count(&self) -> usize {
+        self.outputs.len()
+    }
+
+    /// Writes nearly what [`Network::hidden`] gives.
+    pub fn hidden(&self, inputs: &[Input], hidden: &mut Row) {
+        rectified_sum(&self.inputs, self.unit, inputs, hidden);
+    }
+
+    pub fn output(&self, hidden: &Row, output: usize) -> f32 {
+        dot(hidden, &self.outputs[output])
+    }
+}
+
+/// Gives the unit.
+#[multiversion(targets("x86_64+avx2"))]
+fn round_rows(rows: &[Row], rounded: &mut [WholeRow]) -> f32 {
+    /// After this is added, a float's lowest bits are its nearest integer. A cast would not be vectorised.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    let mut largest = f32::EPSILON.to_bits();
+    for row in rows {
+        largest = row.0.iter().map(|weight| weight.abs().to_bits()).fold(largest, u32::max);
+    }
+    let scale = LARGEST / f32::from_bits(largest);
+    for (row, rounded) in rows.iter().zip(rounded) {
+        for (weight, rounded) in row.0.iter().zip(&mut rounded.0) {
+            *rounded = (weight * scale + ROUNDER).to_bits() as i16;
+        }
+    }
+    1.0 / scale
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn rectified_sum(rows: &[WholeRow], unit: f32, inputs: &[Input], hidden: &mut Row) {
+    let mut sums = [0i16; HIDDEN];
+    for &(row, share) in inputs {
+        let weights = &rows[row as usize].0;
+        if share == 1.0 {
+            for (sum, &weight) in sums.iter_mut().zip(weights) {
+                *sum = sum.saturating_add(weight);
+            }
+        } else {
+            // The high half of a product takes one instruction.
+            let share = i32::from((share * 32_768.0) as i16);
+            for (sum, &weight) in sums.iter_mut().zip(weights) {
+                *sum = sum.saturating_add(((i32::from(weight << 1) * share) >> 16) as i16);
+            }
+        }
+    }
+    for (hidden, sum) in hidden.0.iter_mut().zip(sums) {
+        *hidden = rectify(f32::from(sum) * unit);
+    }
+    hidden.0[0] = 1.0;
+}
