@@ -32,7 +32,7 @@ use theorycraft_trials::{Plan, SearchOptions};
 
 /// The short strategy gets this share of a time limit, or else this share of the work of `improve`.
 const DISTILLING_SHARE: f64 = 0.2;
-const DISTILLING_EFFORT: f64 = 0.04;
+const DISTILLING_EFFORT: f64 = 0.055;
 /// A learned play is scored on about this many choices, or on this many for each second of a time limit.
 const SCORED_CHOICES: f64 = 8e5;
 const SCORED_CHOICES_A_SECOND: f64 = 3e4;
