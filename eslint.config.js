@@ -6,5 +6,5 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": ["error", { destructuring: "all" }] } },
   { files: ["crates/web/assets/**"], languageOptions: { globals: globals.browser } },
-  { files: ["tests/engine/**"], languageOptions: { globals: globals.node } },
+  { files: ["scripts/**", "tests/engine/**"], languageOptions: { globals: globals.node } },
 ];

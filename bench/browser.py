@@ -10,15 +10,17 @@ import json
 import os
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
 from measure import Run, print_heading, print_row, run, times
 
@@ -26,6 +28,19 @@ TARGET = Path(__file__).parents[1] / "target"
 QUIET_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 WORKBENCH_LIMITS = ["--max-states=10000000", "--max-memory=1GiB"]
 ASK = "async (request) => JSON.stringify(await theorycraft.ask(request))"
+# Playwright looks at a page only now and then, so the page notes the time itself.
+NOTE_FIRST_ANSWER = """
+    window.answered = new Promise((resolve) => {
+        const look = () => document.querySelector(".answer[data-state=done] .report") && resolve(performance.now());
+        new MutationObserver(look).observe(document, { subtree: true, childList: true, attributes: true });
+    });
+"""
+FETCHED = """(until) => performance.getEntriesByType("resource").filter((it) => it.startTime < until)
+    .filter((it) => it.name.startsWith("http")).reduce((sum, it) => sum + it.encodedBodySize, 0)"""
+COLUMNS = ["Native", "A visitor's first request", "The third"]
+VISITS = 5
+# A request that takes longer than this many seconds natively is not timed a second time.
+LONG = 5
 GAMES = ["monks", "maplestory", "dragonfable"]
 FIGHTS = [("monks", "fight(level: 20)", "all_out"), ("dragonfable", "warrior_fight()", "warrior_combo")]
 
@@ -45,14 +60,15 @@ class Bench:
         wall = time.perf_counter() - start
         return Run(wall, sum(now - before.get(pid, 0) for pid, now in self.processor_time().items()), 0, None), result
 
-    def ask(self, request: dict[str, Any]) -> tuple[Run, Any]:
-        """Each request gets a new visitor, whose engine has loaded no rules and is not yet optimised."""
+    def ask(self, request: dict[str, Any], repeats: int = 0) -> tuple[list[Run], Any]:
+        """A new visitor asks first, whose engine is not yet optimised. Each repeat loads the rules afresh."""
         with self.browser.new_page(service_workers="block") as page:
             page.goto(f"{self.address}#/v1/nothing")
             page.wait_for_function("() => globalThis.theorycraft")
-            page.evaluate("theorycraft.ask({ command: 'library' })")
-            measured, reply = self.timed(lambda: page.evaluate(ASK, request))
-        return measured, json.loads(reply, parse_int=float)["answer"]
+            page.evaluate(ASK, {"command": "library" if request["command"] == "calc" else "names"})
+            asked = [request | {"text_name": f"{repeat}.rules"} for repeat in range(1 + repeats)]
+            replies = [self.timed(partial(page.evaluate, ASK, each)) for each in asked]
+        return [measured for measured, _ in replies], json.loads(replies[0][1], parse_int=float)["answer"]
 
     def compare(self, name: str, words: list[str], request: dict[str, Any]) -> Any:
         with tempfile.NamedTemporaryFile(suffix=".html") as page:
@@ -60,43 +76,47 @@ class Bench:
             printed = json.loads(
                 re.findall('id="data">(.*?)</script>', Path(page.name).read_text())[0], parse_int=float
             )
-        own, answer = self.ask(request)
-        print_row(name, times(native), times(own), f"{own.wall / native.wall:.1f} ({own.cpu / native.cpu:.1f})")
+        own, answer = self.ask(request, repeats=2 if native.wall < LONG else 0)
+        ratios = [f"{times(it)}, {it.wall / native.wall:.1f} times" for it in own]
+        print_row(name, times(native), ratios[0], ratios[2] if own[1:] else "")
         assert answer["report"] == printed["report"], "the answers differ"
         return answer
 
     def load(self) -> None:
-        def first_answer(page: Page, game: str, calculator: str) -> None:
-            page.goto(f"{self.address}#/v1/calc?rules={game}&calc={calculator}")
-            page.wait_for_selector(".answer[data-state=done] .report")
+        def visit(game: str, calculator: str) -> tuple[float, int]:
+            with self.browser.new_page(service_workers="block") as page:
+                page.add_init_script(NOTE_FIRST_ANSWER)
+                page.wait_for_timeout(1000)
+                page.goto(f"{self.address}#/v1/calc?rules={game}&calc={calculator}")
+                answered = page.evaluate("answered")
+                return answered / 1000, page.evaluate(FETCHED, answered)
 
-        print_heading("A first visit", "What", "Measured")
-        page, engine = ((self.arguments.site / name).read_bytes() for name in ["index.html", "engine.bin"])
-        print_row("Compressed, before the first answer", f"{(len(gzip.compress(page)) + len(engine)) / 1e6:.2f} MB")
+        print_heading(f"A first visit, in {VISITS} tries", "Calculator", "Fetched", "Median", "Least", "Most")
+        page_bytes = len(gzip.compress((self.arguments.site / "index.html").read_bytes()))
+        for game, calculator in zip(GAMES, ["damage", "damage", "assassin"], strict=True):
+            seconds, fetched = zip(*(visit(game, calculator) for _ in range(VISITS)), strict=True)
+            spread = [f"{pick(seconds):.2f} s" for pick in (statistics.median, min, max)]
+            print_row(f"{game} {calculator}", f"{(page_bytes + max(fetched)) / 1e6:.2f} MB", *spread)
         with tempfile.TemporaryDirectory() as folder:
             run([self.binary, "publish", "maplestory", "--output", f"{folder}/page.html"])
-            print_row("A published file", f"{os.path.getsize(f'{folder}/page.html') / 1e6:.2f} MB")
-        for game, calculator in zip(GAMES, ["damage", "damage", "assassin"], strict=True):
-            with self.browser.new_page(service_workers="block") as page:
-                measured, _ = self.timed(lambda: first_answer(page, game, calculator))  # noqa: B023
-            print_row(f"The answer of `{game} {calculator}`", times(measured))
+            print(f"\nA published file has {os.path.getsize(f'{folder}/page.html') / 1e6:.2f} MB.")
 
     def calculators(self) -> None:
-        print_heading("Calculators", "Calculator", "Native", "Browser", "Ratio")
+        print_heading("Calculators", "Calculator", *COLUMNS)
         for game in GAMES:
             for name in [entry["name"] for entry in self.ask({"command": "outline", "rules": game})[1]["calculators"]]:
                 if name not in self.arguments.skip:
                     self.compare(f"{game} {name}", [game, name], {"command": "calc", "rules": game, "calc": name})
 
     def sim(self) -> None:
-        print_heading(f"Simulation of {self.arguments.runs:,} runs", "Fight", "Native", "Browser", "Ratio")
+        print_heading(f"Simulation of {self.arguments.runs:,} runs", "Fight", *COLUMNS)
         for game, fight, strategy in FIGHTS:
             words = ["sim", "-r", game, fight, f"--strategy={strategy}", f"--runs={self.arguments.runs}"]
             request = {"command": "sim", "rules": game, "expr": fight, "strategy": strategy}
             self.compare(fight, words, request | {"runs": self.arguments.runs})
 
     def coach(self) -> None:
-        print_heading("The coach", "Fight", "Native", "Browser", "Ratio")
+        print_heading("The coach", "Fight", *COLUMNS)
         request = {"command": "coach", "rules": "dragonfable", "expr": "mage_fight()", "max": "won"}
         answer = self.compare("mage_fight()", ["coach", "-r", "dragonfable", "mage_fight()", "--max=won"], request)
         print(f"\n{answer['report']['headline']}")

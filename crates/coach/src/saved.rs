@@ -38,7 +38,7 @@ impl SavedPolicy {
         SavedPolicy {
             variables: policy.features.iter().map(named).collect(),
             options: layout.sites.iter().cloned().zip(policy.options.0.clone()).collect(),
-            weights: BASE64_STANDARD.encode(rows.flat_map(|row| row.0).flat_map(f32::to_le_bytes).collect::<Vec<_>>()),
+            weights: BASE64_STANDARD.encode(rows.flat_map(|row| row.0).flat_map(rounded_bytes).collect::<Vec<_>>()),
         }
     }
 
@@ -89,6 +89,11 @@ impl SavedPolicy {
         let outputs = inputs.split_off(Feature::rows(&features));
         Some(Policy { features, options, actor: Network { inputs, outputs } })
     }
+}
+
+/// Keeps a weight's eight leading bits. A play loses nothing that can be measured, and compresses to half the size.
+fn rounded_bytes(weight: f32) -> [u8; 4] {
+    (weight.to_bits().wrapping_add(1 << 15) & !0xffff).to_le_bytes()
 }
 
 impl Decider for AtSite {

@@ -10,12 +10,14 @@ use std::io::Read;
 use std::path::PathBuf;
 use theorycraft::{Error, Portable, Result, VERSION};
 
-const ENGINE_FILE: &str = "engine.bin";
+const ENGINE_FILES: [&str; 2] = ["engine.bin", "engine-rest.bin"];
+/// The engine's file begins with this, and then the length of its first part.
+const SIGNATURE: &[u8] = b"TCE1";
 const MANUAL: &str = "manual/index.html";
 const ASSET_PREFIX: &str = "\"/assets/";
 
-/// The library as WebAssembly, compressed by gzip. `scripts/engine` builds it.
-pub struct Engine(Vec<u8>);
+/// The library as WebAssembly, in two compressed parts. `scripts/engine` builds it.
+pub struct Engine([Vec<u8>; 2]);
 
 /// What is published: the whole workbench, or one set of rules.
 pub struct Edition {
@@ -31,15 +33,17 @@ impl Engine {
         let folder = std::env::current_exe().ok().and_then(|program| Some(program.parent()?.to_owned()));
         let folder = folder.unwrap_or_default();
         let usual = || folder.join(format!("theorycraft-{VERSION}.engine"));
-        std::fs::read(std::env::var_os("THEORYCRAFT_ENGINE").map_or_else(usual, PathBuf::from)).map(Engine).map_err(
-            |_| {
-                let hint = format!(
-                    "to add it, run this in Theorycraft's source folder: `scripts/engine '{}'`",
-                    folder.display()
-                );
-                Error::fault("publishing needs the WebAssembly engine, which this program does not have", Some(hint))
-            },
-        )
+        let bytes = std::fs::read(std::env::var_os("THEORYCRAFT_ENGINE").map_or_else(usual, PathBuf::from));
+        bytes.ok().and_then(|bytes| Engine::from_bytes(&bytes)).ok_or_else(|| {
+            let hint =
+                format!("to add it, run this in Theorycraft's source folder: `scripts/engine '{}'`", folder.display());
+            Error::fault("publishing needs the WebAssembly engine, which this program does not have", Some(hint))
+        })
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Option<Engine> {
+        let length = u32::from_le_bytes(*bytes.strip_prefix(SIGNATURE)?.first_chunk()?);
+        bytes.split_at_checked(length as usize).map(|(first, rest)| Engine([first.into(), rest.into()]))
     }
 
     /// A page and the engine, from which the workbench's own button makes a published file.
@@ -53,7 +57,8 @@ impl Engine {
         let digits: Vec<char> = ('#'..='y').filter(|digit| !"<\\".contains(*digit)).collect();
         let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
         let places = |word: u32| [4, 3, 2, 1, 0].map(|place| digits[(word / 85u32.pow(place) % 85) as usize]);
-        json!({ "length": self.0.len(), "digits": self.0.chunks(4).map(word).flat_map(places).collect::<String>() })
+        let bytes = self.0.concat();
+        json!({ "length": bytes.len(), "digits": bytes.chunks(4).map(word).flat_map(places).collect::<String>() })
     }
 }
 
@@ -66,15 +71,18 @@ impl Edition {
     /// The files of a static site. `manual` lists the paths of the manual's files, if the site is to have them.
     pub fn site(&self, manual: &[String]) -> Vec<(&'static str, Vec<u8>)> {
         // The query keeps a browser from running a stored engine with a newer page.
-        let engine = format!("{ENGINE_FILE}?{}", hash(&self.engine.0).replace(['+', '/', '='], ""));
+        let hashes = self.engine.0.each_ref().map(|part| hash(part));
+        let paths = [0, 1].map(|part| format!("{}?{}", ENGINE_FILES[part], hashes[part].replace(['+', '/', '='], "")));
+        let engine = [0, 1].map(|part| json!({ "path": paths[part], "integrity": format!("sha256-{}", hashes[part]) }));
         let has_manual = manual.iter().any(|path| path == MANUAL);
         let edition = json!({ "engine": engine, "subject": self.subject, "manual": has_manual.then_some(MANUAL), "offline": "offline.js" });
         let page = document(&edition);
-        let kept: Vec<_> = ["./", &engine].into_iter().chain(manual.iter().map(String::as_str)).collect();
+        let kept: Vec<_> = ["./"].into_iter().chain(paths.iter().chain(manual).map(String::as_str)).collect();
         let stock = json!({ "version": hash(page.as_bytes()), "paths": kept });
         let offline =
             assets::site::texts()["site/offline.js"].replace(r#"{ version: "", paths: [""] }"#, &stock.to_string());
-        vec![(ENGINE_FILE, self.engine.0.clone()), ("offline.js", offline.into()), ("index.html", page.into())]
+        let parts = ENGINE_FILES.into_iter().zip(self.engine.0.clone());
+        parts.chain([("offline.js", offline.into()), ("index.html", page.into())]).collect()
     }
 }
 
@@ -119,7 +127,7 @@ fn document(edition: &Json) -> String {
     )
 }
 
-/// Compresses by gzip, and writes the bytes in Base64. The scripts would otherwise take a published file past 4 MB.
+/// Compresses by gzip, and writes the bytes in Base64. Not every host compresses the pages that it serves.
 fn packed(program: &Json) -> String {
     let mut bytes = Vec::new();
     GzEncoder::new(program.to_string().as_bytes(), Compression::best())

@@ -9,7 +9,7 @@ use crate::Input;
 use crate::context::Context;
 use crate::symbols::DeclId;
 use crate::types::Type;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// A parameter or a field that is an input.
@@ -49,8 +49,8 @@ impl Forms {
         self.0.iter().filter(move |form| form.iter().any(|leaf| leaf.is_in(layout)))
     }
 
-    fn shared_struct(&self, leaf: &Leaf) -> Option<DeclId> {
-        leaf.owner.as_ref().map(|owner| owner.0).filter(|&layout| self.taking(layout).count() > 1)
+    fn structs(&self) -> BTreeSet<DeclId> {
+        self.0.iter().flatten().filter_map(|leaf| Some(leaf.owner.as_ref()?.0)).collect()
     }
 
     /// The struct itself, and the shared ones that describe the same thing: most of their fields are alike, and no
@@ -66,8 +66,7 @@ impl Forms {
             let is_apart = !self.taking(layout).flatten().any(|leaf| leaf.is_in(other));
             is_apart && 2 * common > own.len().max(others.len())
         };
-        let owners: BTreeSet<_> = self.0.iter().flatten().filter_map(|leaf| Some(leaf.owner.as_ref()?.0)).collect();
-        owners.into_iter().filter(|&id| id == layout || (self.taking(id).count() > 1 && is_alike(id))).collect()
+        self.structs().into_iter().filter(|&id| id == layout || (self.taking(id).count() > 1 && is_alike(id))).collect()
     }
 }
 
@@ -103,14 +102,14 @@ impl Context {
     fn character_keys(&mut self, id: DeclId) -> Option<Vec<(String, String)>> {
         let leaves = self.leaves(id)?;
         let forms = Forms(self.decls.calculators().into_iter().map(|id| self.leaves(id)).collect::<Option<_>>()?);
-        let key_of = |leaf: &Leaf| {
-            let names = forms.alike(forms.shared_struct(leaf)?).into_iter().map(|id| &self.decls[id].name.text);
-            Some(format!("{}.{}", names.min()?, leaf.field))
-        };
+        let shared = forms.structs().into_iter().filter(|&layout| forms.taking(layout).count() > 1);
+        let first_name = |layout| forms.alike(layout).into_iter().map(|id| &self.decls[id].name.text).min();
+        let names: BTreeMap<_, _> = shared.filter_map(|layout| Some((layout, first_name(layout)?))).collect();
+        let key_of = |leaf: &Leaf| Some(format!("{}.{}", names.get(&leaf.owner.as_ref()?.0)?, leaf.field));
         let borrowed_key = |leaf: &Leaf| {
             let known = forms.0.iter().flatten().filter(|known| leaf.asks_the_same_as(known));
             let keys: BTreeSet<_> = known.filter_map(key_of).collect();
-            keys.first().filter(|_| keys.len() == 1 && forms.shared_struct(leaf).is_none()).cloned()
+            keys.first().filter(|_| keys.len() == 1 && key_of(leaf).is_none()).cloned()
         };
         let own = leaves.iter().filter_map(|leaf| Some((leaf.input.clone(), key_of(leaf)?)));
         let borrowed = leaves.iter().filter_map(|leaf| Some((leaf.input.clone(), borrowed_key(leaf)?)));

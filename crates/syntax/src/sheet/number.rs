@@ -44,6 +44,10 @@ impl Evidence {
 
 /// Returns the number in plain form. `mark` decides only where the text can be read both ways.
 pub fn plain(text: &str, mark: Option<Mark>) -> Result<String, String> {
+    // Most cells are like this, and a game may have tens of thousands.
+    if is_digits(text) && !text.starts_with('0') {
+        return Ok(text.into());
+    }
     match (read(text, Mark::Point), read(text, Mark::Comma), mark) {
         (None, None, _) => Err(not_a_number(text)),
         (Some(only), None, _) | (None, Some(only), _) => Ok(only),

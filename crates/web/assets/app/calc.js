@@ -49,10 +49,9 @@ function peek(answer, signal) {
 export async function calcPage(visit) {
   const { link, signal, ask } = visit;
   const calc = link.get("calc");
-  const [outline, calculator] = await Promise.all([
-    plainOutline(visit),
-    ask({ command: "form", ...link.rules, set: {}, calc }),
-  ]);
+  // Asked in turn, these share one worker, which loads the rules once.
+  const outline = await plainOutline(visit);
+  const calculator = await ask({ command: "form", ...link.rules, set: {}, calc });
   const [panel, title] = [new Panel(signal), spoken(calculator.label, calculator.doc)];
 
   /** @param {import("./panel.js").Ask} askFor */

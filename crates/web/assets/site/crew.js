@@ -16,7 +16,7 @@ export class Crew {
   #helpers = new Set();
   #recruiting;
 
-  /** @param {{module: WebAssembly.Module, script: string}} engine */
+  /** @param {import("./parts.js").Engine} engine */
   constructor(engine) {
     this.#engine = engine;
   }

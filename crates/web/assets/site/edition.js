@@ -2,8 +2,8 @@
 
 /** Files are in Base64, by their paths.
  * @typedef {{rules: string[], files: Record<string, string>, set?: Record<string, string>}} Subject
- * @typedef {{engine: string | import("./base85.js").Text, subject?: Subject | null,
- *   manual?: string | null, offline?: string}} Edition */
+ * @typedef {{engine: {path: string, integrity: string}[] | import("./base85.js").Text,
+ *   subject?: Subject | null, manual?: string | null, offline?: string}} Edition */
 
 /** @param {string} id @returns {any} */
 function data(id) {

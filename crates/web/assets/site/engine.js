@@ -1,48 +1,22 @@
-// Fetches and compiles the engine once, and keeps the workers that run it.
+// Keeps the workers that run the engine.
 
-import { fromText } from "./base85.js";
-import { edition, program } from "./edition.js";
-
+/** @typedef {import("./parts.js").Engine} Engine */
 /** @typedef {{line?: string, bytes?: number, isWaiting?: boolean, crash?: {cause: string, detail?: string}}} Report */
 
 export const CORES = Math.max(1, navigator.hardwareConcurrency || 1);
 /** A worker's memory never shrinks, so one that has grown past this is not kept. */
 const MOST_IDLE_BYTES = 400e6;
 
-/** @type {Promise<{module: WebAssembly.Module, script: string}> | undefined} */
-let loading;
 /** The last one has worked most recently. @type {EngineWorker[]} */
 const idle = [];
-
-/** @returns {Promise<Response>} */
-export async function fetchEngine() {
-  const engine = edition?.engine ?? "";
-  const response = typeof engine === "string" ? await fetch(engine) : new Response(fromText(engine));
-  if (!response.ok) throw new Error(`status ${response.status}`);
-  return response;
-}
-
-async function compile() {
-  // The page unpacks it, so that no host has to be set up for compression or for WebAssembly's type.
-  const bytes = (await fetchEngine()).body?.pipeThrough(new DecompressionStream("gzip"));
-  const response = new Response(bytes, { headers: { "Content-Type": "application/wasm" } });
-  const script = URL.createObjectURL(new Blob([program.scripts["site/worker.js"]], { type: "text/javascript" }));
-  return { module: await WebAssembly.compileStreaming(response), script };
-}
-
-/** After a failure, the next call tries again. @returns {Promise<{module: WebAssembly.Module, script: string}>} */
-export function loadEngine() {
-  loading ??= compile().catch((error) => {
-    loading = undefined;
-    throw error;
-  });
-  return loading;
-}
 
 export class EngineWorker {
   /** Counts the workers that have work. */
   static busy = 0;
+  /** The time at which a worker last began or ended its work. */
+  static lastChange = 0;
 
+  #engine;
   #worker;
   #bytes = 0;
   #isBusy = false;
@@ -53,20 +27,25 @@ export class EngineWorker {
   /** @type {(report: Report) => void} */
   onReport = () => {};
 
-  /** @param {{module: WebAssembly.Module, script: string}} engine */
-  constructor({ module, script }) {
-    this.#worker = new Worker(script);
+  /** @param {Engine} engine */
+  constructor(engine) {
+    this.#engine = engine;
+    this.#worker = new Worker(engine.script);
     this.#worker.onmessage = ({ data }) => {
       this.#bytes = data.bytes ?? this.#bytes;
       this.onReport(data);
     };
     this.#worker.onerror = ({ message }) => this.onReport({ crash: { cause: "bug", detail: message } });
-    this.#worker.postMessage({ module, cores: CORES });
+    this.#worker.postMessage({ module: engine.module, cores: CORES });
   }
 
   /** Gives a worker that has no work, to be released or stopped later.
-   * @param {{module: WebAssembly.Module, script: string}} engine @param {string} [rules] @returns {EngineWorker} */
+   * @param {Engine} engine @param {string} [rules] @returns {EngineWorker} */
   static take(engine, rules) {
+    for (const worker of idle.splice(0)) {
+      if (worker.#engine === engine) idle.push(worker);
+      else worker.stop();
+    }
     const place = idle.findLastIndex((worker) => worker.#rules === rules);
     const worker = idle.splice(place, 1)[0] ?? new EngineWorker(engine);
     worker.#rules = rules ?? worker.#rules;
@@ -99,6 +78,7 @@ export class EngineWorker {
   /** @param {boolean} isBusy */
   #setBusy(isBusy) {
     EngineWorker.busy += Number(isBusy) - Number(this.#isBusy);
+    EngineWorker.lastChange = performance.now();
     this.#isBusy = isBusy;
     this.onReport = () => {};
   }

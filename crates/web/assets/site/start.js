@@ -18,6 +18,8 @@ function addressOf(path) {
   return address;
 }
 
+// The engine is unpacked on another core while the other modules load. A request reports it if that fails.
+(await import(addressOf("site/parts.js"))).loadFirstPart().catch(() => {});
 await import(addressOf("site/frame.js"));
 await import(addressOf("app/main.js"));
 

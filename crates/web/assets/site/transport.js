@@ -3,8 +3,9 @@
 import { toText } from "./base85.js";
 import { Crew } from "./crew.js";
 import { program, untouchedPage } from "./edition.js";
-import { CORES, EngineWorker, fetchEngine, loadEngine } from "./engine.js";
+import { CORES, EngineWorker } from "./engine.js";
 import { allFiles } from "./files.js";
+import { fetchEngine, loadFirstPart, loadWhole } from "./parts.js";
 
 /** Long work must leave room for quick requests, so there may be more workers than cores. */
 const MOST_AT_ONCE = Math.max(8, CORES + 1);
@@ -17,6 +18,12 @@ const CRASHES = {
   ],
   bug: ["the work failed unexpectedly"],
 };
+
+/** These are worth trying on the engine's first part. */
+const FIRST_COMMANDS = ["library", "outline", "form", "calc"];
+
+/** The first part serves until a request needs more, since a browser has to optimise the whole engine afresh. */
+let needsWhole = false;
 
 /** @param {string} message @param {(string | undefined)[]} hints @returns {object} */
 function failure(message, ...hints) {
@@ -32,12 +39,17 @@ export async function askWorkers(request, signal, onProgress) {
   const beat = setInterval(() => signal.aborted || onProgress?.(progress), BEAT);
   try {
     if (request.command === "blank_edition") {
-      const engine = toText(new Uint8Array(await (await fetchEngine()).arrayBuffer()));
-      return { answer: { page: untouchedPage, engine } };
+      return { answer: { page: untouchedPage, engine: toText(await fetchEngine()) } };
     }
-    const engine = await loadEngine();
-    while (EngineWorker.busy >= MOST_AT_ONCE && !signal.aborted) await new Promise((wake) => setTimeout(wake, BEAT));
-    return signal.aborted ? {} : await work(engine, request, signal, (latest) => (progress = latest));
+    const workOn = async (engine) => {
+      while (EngineWorker.busy >= MOST_AT_ONCE && !signal.aborted) await new Promise((wake) => setTimeout(wake, BEAT));
+      return signal.aborted ? {} : work(engine, request, signal, (latest) => (progress = latest));
+    };
+    const last = !needsWhole && FIRST_COMMANDS.includes(request.command) && (await workOn(await loadFirstPart()));
+    if (last) return last;
+    const whole = await loadWhole();
+    needsWhole = true;
+    return await workOn(whole);
   } catch (error) {
     const hint = "check the connection, and that this browser is recent and allows WebAssembly";
     return failure("the engine could not be loaded", hint, String(error));
@@ -46,7 +58,8 @@ export async function askWorkers(request, signal, onProgress) {
   }
 }
 
-/** @param {{module: WebAssembly.Module, script: string}} engine @param {any} request @param {AbortSignal} signal
+/** Gives null if the first part crashes, as it does on calling a function that it lacks.
+ * @param {import("./parts.js").Engine} engine @param {any} request @param {AbortSignal} signal
  * @param {(progress: any) => void} onProgress @returns {Promise<any>} */
 function work(engine, request, signal, onProgress) {
   const [leader, crew] = [EngineWorker.take(engine, request.rules ?? ""), new Crew(engine)];
@@ -62,7 +75,8 @@ function work(engine, request, signal, onProgress) {
     signal.addEventListener("abort", abort);
     leader.onReport = ({ line = "{}", isWaiting, crash }) => {
       const reply = JSON.parse(line);
-      if (crash) end(failure(CRASHES[crash.cause][0], CRASHES[crash.cause][1] ?? crash.detail), false);
+      if (crash && !engine.isWhole) end(null, false);
+      else if (crash) end(failure(CRASHES[crash.cause][0], CRASHES[crash.cause][1] ?? crash.detail), false);
       else if (isWaiting) leader.send(null, JSON.stringify(crew.nextForLeader()));
       else if (reply.share) crew.begin(reply.share);
       else if (reply.progress) onProgress(reply.progress);
