@@ -119,7 +119,9 @@ class Bench:
         print_heading("The coach", "Fight", *COLUMNS)
         request = {"command": "coach", "rules": "dragonfable", "expr": "mage_fight()", "max": "won"}
         answer = self.compare("mage_fight()", ["coach", "-r", "dragonfable", "mage_fight()", "--max=won"], request)
-        print(f"\n{answer['report']['headline']}")
+        (limited,), in_time = self.ask(request | {"seconds": 45})
+        print(f"\nIt reaches {answer['report']['headline']['text']}.")
+        print(f"Asked for 45 seconds, it reaches {in_time['report']['headline']['text']} in {times(limited)}.")
 
 
 def main() -> None:

@@ -71,5 +71,6 @@ def test_what_cannot_be_published_is_refused(bench: Workbench) -> None:
     assert "name a page" in refusal("arena.rules", "--output", "arena.rules")
     assert "would be lost" in refusal("monks", "--output", ".")
     assert "scripts/engine" in refusal("monks", "--output", "page.html", THEORYCRAFT_ENGINE="absent")
+    assert "scripts/engine" in refusal("monks", "--output", "page.html", THEORYCRAFT_ENGINE="arena.rules")
     assert (bench.folder / "index.html").read_text() == "My own page"
     assert not (bench.folder / "page.html").exists()

@@ -57,8 +57,10 @@ impl Range {
 
     #[inline]
     pub fn join(&mut self, other: Range) {
-        let is_whole = self.is_whole && other.is_whole;
-        *self = Range { low: self.low.min(other.low), high: self.high.max(other.high), is_whole };
+        // WebAssembly calls a function for `min` and `max`.
+        self.low = if other.low < self.low { other.low } else { self.low };
+        self.high = if other.high > self.high { other.high } else { self.high };
+        self.is_whole &= other.is_whole;
     }
 
     pub fn varies(&self) -> bool {

@@ -4,6 +4,7 @@
 
 use crate::features::{Feature, Input};
 use multiversion::multiversion;
+use wide::f32x4;
 
 pub(crate) const HIDDEN: usize = 128;
 /// A unit passes on this share of a negative sum, so that none stops learning for good.
@@ -14,8 +15,8 @@ const LEAK: f32 = 0.1;
 #[repr(align(64))]
 pub(crate) struct Row(pub [f32; HIDDEN]);
 
-/// Says which hidden units had a positive sum.
-pub(crate) struct Active([bool; HIDDEN]);
+/// Has -1 for each hidden unit that had a positive sum, and otherwise 0. Vectors widen these faster than `bool`s.
+pub(crate) struct Active([i8; HIDDEN]);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Network {
@@ -80,7 +81,7 @@ pub(crate) fn rectify(sum: f32) -> f32 {
 }
 
 /// This many sums stay in registers at once.
-const LANES: usize = 64;
+pub(crate) const LANES: usize = if cfg!(target_family = "wasm") { 32 } else { 64 };
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn rectified_sum(rows: &[Row], inputs: &[Input]) -> Row {
@@ -100,21 +101,16 @@ fn rectified_sum(rows: &[Row], inputs: &[Input]) -> Row {
     hidden
 }
 
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+/// The vectors are spelled out, since the compiler splits them badly for a sum across lanes.
+#[inline]
 pub(crate) fn dot(left: &Row, right: &Row) -> f32 {
-    let mut sums = [0.0f32; 16];
+    let mut sums = [f32x4::ZERO; 4];
     for (left, right) in left.0.as_chunks::<16>().0.iter().zip(right.0.as_chunks::<16>().0) {
-        for lane in 0..16 {
-            sums[lane] += left[lane] * right[lane];
+        for ((sum, &left), &right) in sums.iter_mut().zip(left.as_chunks().0).zip(right.as_chunks().0) {
+            *sum += f32x4::from_array(left) * f32x4::from_array(right);
         }
     }
-    sum_of_lanes(&sums)
-}
-
-/// If this were inlined, the compiler would split the caller's vectors to suit it.
-#[inline(never)]
-fn sum_of_lanes(lanes: &[f32; 16]) -> f32 {
-    let fours: [f32; 4] = std::array::from_fn(|at| (lanes[at] + lanes[at + 8]) + (lanes[at + 4] + lanes[at + 12]));
+    let fours = ((sums[0] + sums[2]) + (sums[1] + sums[3])).to_array();
     (fours[0] + fours[2]) + (fours[1] + fours[3])
 }
 
@@ -124,9 +120,9 @@ pub(crate) fn add_to_outputs(gradient: &mut [Row], hidden: &Row, errors: &[(usiz
     for &(output, error) in errors {
         gradient[output].add(error, hidden);
     }
-    let mut active = [false; HIDDEN];
+    let mut active = [0; HIDDEN];
     for (is_active, &unit) in active.iter_mut().zip(&hidden.0) {
-        *is_active = unit > 0.0;
+        *is_active = -i8::from(unit > 0.0);
     }
     Active(active)
 }
@@ -141,7 +137,7 @@ fn backpropagate(outputs: &[Row], inputs: &[Input], active: &Active, errors: &[(
             }
         }
         for (back, &is_active) in back.iter_mut().zip(&active.0[start..start + LANES]) {
-            *back *= if is_active { 1.0 } else { LEAK };
+            *back *= f32::from_bits(LEAK.to_bits() ^ (LEAK.to_bits() ^ 1f32.to_bits()) & is_active as u32);
         }
         for &(row, share) in inputs {
             for (sum, back) in gradient[row as usize].0[start..start + LANES].iter_mut().zip(&back) {

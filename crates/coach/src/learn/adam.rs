@@ -5,7 +5,7 @@
 //! one value then carries over to the others, and the network itself stays a plain table.
 
 use crate::features::{Feature, Options};
-use crate::network::{HIDDEN, Network, Row};
+use crate::network::{HIDDEN, LANES, Network, Row};
 use multiversion::multiversion;
 use theorycraft_ir::Rng;
 
@@ -123,19 +123,31 @@ fn step_layer(directions: &mut [Direction], gradient: &mut [Row], weights: &mut 
     /// This keeps the moments of an idle unit away from subnormal numbers, which are slow.
     const TINY: f32 = 1e-20;
     for Direction { rows, mean, square } in directions {
-        let mut slope = Row::ZERO;
-        rows.iter().for_each(|&(row, weight)| slope.add(weight, &gradient[row]));
-        if slope == Row::ZERO {
+        // Rows that no sample had are idle in every unit, so a few units tell.
+        if rows.iter().all(|&(row, _)| gradient[row].0[..4] == [0.0; 4]) {
             continue;
         }
-        let mut step = Row::ZERO;
-        for unit in 0..HIDDEN {
-            let slope = slope.0[unit];
-            mean.0[unit] = MOMENTUM * mean.0[unit] + (1.0 - MOMENTUM) * slope + TINY;
-            square.0[unit] = SQUARE_MOMENTUM * square.0[unit] + (1.0 - SQUARE_MOMENTUM) * slope * slope + TINY;
-            step.0[unit] = mean.0[unit] / (square.0[unit].sqrt() + 1e-4);
+        for start in (0..HIDDEN).step_by(LANES) {
+            let mut slopes = [0.0f32; LANES];
+            for &(row, weight) in rows.iter() {
+                for (slope, part) in slopes.iter_mut().zip(&gradient[row].0[start..start + LANES]) {
+                    *slope += weight * part;
+                }
+            }
+            let (means, squares) = (&mut mean.0[start..start + LANES], &mut square.0[start..start + LANES]);
+            let mut steps = [0.0f32; LANES];
+            for unit in 0..LANES {
+                means[unit] = MOMENTUM * means[unit] + (1.0 - MOMENTUM) * slopes[unit] + TINY;
+                squares[unit] =
+                    SQUARE_MOMENTUM * squares[unit] + (1.0 - SQUARE_MOMENTUM) * slopes[unit] * slopes[unit] + TINY;
+                steps[unit] = means[unit] / (squares[unit].sqrt() + 1e-4);
+            }
+            for &(row, weight) in rows.iter() {
+                for (own, step) in weights[row].0[start..start + LANES].iter_mut().zip(steps) {
+                    *own += rate * weight * step;
+                }
+            }
         }
-        rows.iter().for_each(|&(row, weight)| weights[row].add(rate * weight, &step));
     }
     gradient.fill(Row::ZERO);
 }

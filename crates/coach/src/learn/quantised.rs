@@ -4,7 +4,7 @@
 //! Learning moves the network's own weights, and the finished play has those, so the rounding never builds up.
 
 use crate::features::Input;
-use crate::network::{HIDDEN, Network, Row, dot, rectify};
+use crate::network::{HIDDEN, LANES, Network, Row, dot, rectify};
 use multiversion::multiversion;
 
 /// The largest weight becomes this, so a sum saturates only past eight times that weight.
@@ -64,23 +64,26 @@ fn round_rows(rows: &[Row], rounded: &mut [WholeRow]) -> f32 {
 
 #[multiversion(targets("x86_64+avx2"))]
 fn rectified_sum(rows: &[WholeRow], unit: f32, inputs: &[Input], hidden: &mut Row) {
-    let mut sums = [0i16; HIDDEN];
-    for &(row, share) in inputs {
-        let weights = &rows[row as usize].0;
-        if share == 1.0 {
-            for (sum, &weight) in sums.iter_mut().zip(weights) {
-                *sum = sum.saturating_add(weight);
-            }
-        } else {
-            // The high half of a product takes one instruction.
-            let share = i32::from((share * 32_768.0) as i16);
-            for (sum, &weight) in sums.iter_mut().zip(weights) {
-                *sum = sum.saturating_add(((i32::from(weight << 1) * share) >> 16) as i16);
+    const UNITS: usize = 2 * LANES;
+    for start in (0..HIDDEN).step_by(UNITS) {
+        let mut sums = [0i16; UNITS];
+        for &(row, share) in inputs {
+            let weights = &rows[row as usize].0[start..start + UNITS];
+            if share == 1.0 {
+                for (sum, &weight) in sums.iter_mut().zip(weights) {
+                    *sum = sum.saturating_add(weight);
+                }
+            } else {
+                // The high half of a product takes one instruction.
+                let share = i32::from((share * 32_768.0) as i16);
+                for (sum, &weight) in sums.iter_mut().zip(weights) {
+                    *sum = sum.saturating_add(((i32::from(weight << 1) * share) >> 16) as i16);
+                }
             }
         }
-    }
-    for (hidden, sum) in hidden.0.iter_mut().zip(sums) {
-        *hidden = rectify(f32::from(sum) * unit);
+        for (hidden, sum) in hidden.0[start..start + UNITS].iter_mut().zip(sums) {
+            *hidden = rectify(f32::from(sum) * unit);
+        }
     }
     hidden.0[0] = 1.0;
 }
