@@ -18,7 +18,9 @@ function compressed(input) {
 }
 
 const [engine, decoder] = process.argv.slice(2, 4).map((path) => readFileSync(path));
-const [called, rest] = [calledFunctions(engine), []];
+const called = calledFunctions(engine);
+/** @type {ArrayLike<number>[]} */
+const rest = [];
 const first = withBodies(engine, (body, index) => {
   if (called[index] && !isStub(body)) return body;
   rest.push(leb128(body.length), body);

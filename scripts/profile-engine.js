@@ -21,7 +21,9 @@ function withMark(body, index) {
 /** Starts the engine, as `worker.js` does.
  * @param {WebAssembly.Module} module @returns {{call: (name: string, message: object) => any, memory: any}} */
 function start(module) {
-  let [message, reply, now] = [new Uint8Array(), {}, 0];
+  let [message, now] = [new Uint8Array(), 0];
+  /** @type {any} */
+  let reply;
   const bytesAt = (address, length) => new Uint8Array(engine.memory.buffer, address >>> 0, length);
   const host = {
     has_helpers: () => true,
@@ -43,6 +45,7 @@ function start(module) {
       throw new Error(`the engine called ${name}`);
     };
   }
+  /** @type {any} */
   const engine = new WebAssembly.Instance(module, imports).exports;
   engine.start();
   const call = (name, request) => {
@@ -54,19 +57,26 @@ function start(module) {
   return { call, memory: engine.memory };
 }
 
+/** A link from a friend has a form's main inputs typed out. @param {any} form @returns {Record<string, string>} */
+function typedOut({ inputs }) {
+  const main = inputs.filter((input) => input.default && input.first !== null);
+  return Object.fromEntries(main.map((input) => [input.name, input.default]));
+}
+
 /** Says of each function whether it was called. @param {Uint8Array} bytes @returns {boolean[]} */
 export function calledFunctions(bytes) {
   const called = [];
   const module = new WebAssembly.Module(withBodies(bytes, (body, at) => (called.push(false), withMark(body, at))));
-  /** Asks a new engine, since one that has loaded the rules may take another path. Gives the last answer. */
+  /** Asks a new engine, since one that has loaded the rules may take another path. Gives the last answer.
+   * A request may be a function of the answer before it. */
   const visit = (files, ...requests) => {
-    const engine = start(module);
-    engine.call("open_files", files);
+    const { call, memory } = start(module);
+    call("open_files", files);
     let answer;
     try {
       for (const request of requests) {
-        answer = engine.call("answer", typeof request === "function" ? request(answer) : request);
-        new Uint8Array(engine.memory.buffer, FIRST_MARK, called.length).forEach((mark, at) => (called[at] ||= mark > 0));
+        answer = call("answer", typeof request === "function" ? request(answer) : request);
+        new Uint8Array(memory.buffer, FIRST_MARK, called.length).forEach((mark, at) => (called[at] ||= mark > 0));
       }
     } catch (error) {
       if (!(error instanceof Learning)) throw error;
@@ -78,13 +88,8 @@ export function calledFunctions(bytes) {
   visit(files, { command: "library" }, ...Object.keys(files).map((rules) => ({ command: "outline", rules })));
   for (const rules of games) {
     for (const { name: calc } of visit({}, { command: "outline", rules, set: {} }).calculators) {
-      // A link from a friend has its inputs typed out.
-      const typed = ({ inputs }) => {
-        const pairs = inputs.filter((input) => input.default && input.first !== null);
-        return Object.fromEntries(pairs.map((input) => [input.name, input.default]));
-      };
       const form = { command: "form", rules, set: {}, calc };
-      visit({}, form, (answer) => ({ ...form, command: "calc", inputs: typed(answer) }));
+      visit({}, form, (answer) => ({ ...form, command: "calc", inputs: typedOut(answer) }));
     }
   }
   return called;

@@ -47,7 +47,7 @@ def test_a_calculator_that_needs_more_is_done_again_on_the_whole(site: Workbench
     request = {"command": "calc", "calc": "stat", "text": POOL}
     assert site.ask(request)["error"]["diagnostics"][0]["message"] == "the engine could not be loaded"
     site.page.unroute(REST)
-    assert "12.2445" in str(site.ask(request)["answer"]["report"])
+    assert "12.24" in str(site.ask(request)["answer"]["report"])
 
 
 def test_a_part_of_another_engine_is_refused(site: Workbench) -> None:

@@ -44,6 +44,25 @@ fn a_small_fight_is_solved_and_told_in_words() {
 }
 
 #[test]
+fn a_time_is_told_in_seconds() {
+    let rules = "
+        enum Move { Wait, Recast }
+        enum Buff { Haste }
+        struct Hero {
+            ## buff (ms)
+            buffs: [Int; Buff]
+        }
+        fn fight() -> Bool {
+            let hero = Hero(buffs: [500 * d8; Buff])
+            choose move in Move
+            (move == Recast) == (hero.buffs[Haste] < 2500)
+        }";
+    let answer = Desk::new().with("haste.rules", rules).json("coach 'fight()' -r haste.rules");
+    let recast = answer["options"].as_array().unwrap().iter().find(|it| it["option"] == "Recast").unwrap();
+    assert_eq!(recast["when"], "When hero buff (Haste) is below 2.5 s, and only then.");
+}
+
+#[test]
 fn best_plays_for_the_goal_and_for_each_build() {
     let desk = desk();
     assert_near(&desk.json("odds 'best_of(2)' -r dice.rules --strategy best")["mean"], 4.25);
@@ -177,6 +196,16 @@ fn a_named_strategy_that_learning_cannot_beat_is_the_play() {
     let calculator = "calc open() { show \"Chance\": odds(lock(), strategy: \"lock.play\") }";
     let desk = desk.with("lock.rules", &format!("{LOCK}\n{calculator}"));
     assert_near(&desk.json("calc lock.rules open")["figures"]["chance"], 0.9);
+}
+
+#[test]
+fn a_strategy_that_always_wins_is_the_play_only_if_winning_is_the_goal() {
+    let desk = Desk::new().with("lock.rules", &LOCK.replace(" and chance(90%)", ""));
+    let coach = |goal: &str| desk.json(&format!("coach 'lock()' -r lock.rules --method learned --seconds 0.01 {goal}"));
+    let (winning, losing) = (coach("--max result"), coach("--min result"));
+    assert_eq!((&winning["better_strategy"], &losing["better_strategy"]), (&json!("code"), &Value::Null));
+    assert_near(&winning["value"], 1.0);
+    assert_near(&losing["value"], 0.0);
 }
 
 #[test]

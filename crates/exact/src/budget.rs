@@ -103,6 +103,12 @@ impl Budget {
         }
     }
 
+    /// Checks that there is room for a graph of this size. Its edges are numbered in 32 bits, whatever the limits.
+    #[inline]
+    pub fn check_graph(&mut self, edges: u64, bytes: u64) -> Result<(), Fault> {
+        self.check_room(0, if edges < 1 << 31 { bytes } else { u64::MAX })
+    }
+
     /// A process may be allowed less than the limit, and a vector that cannot grow would abort it.
     /// So room for the next growth is asked for in advance, and given back untouched.
     #[cold]

@@ -4,7 +4,7 @@ use crate::code::{Op, Pc};
 use crate::fault::Fault;
 use crate::forward::ForwardPass;
 use crate::numbers::Weight;
-use crate::state_estimate::{STARTS, Threshold};
+use crate::state_estimate::{STARTS, StateCost, Threshold};
 use crate::step::{Bound, Bucket, Engine};
 use crate::tail::Tail;
 
@@ -39,8 +39,8 @@ impl<W: Weight> Rounds<W> {
         }
         // While the states grow, a round costs more for each state that it starts with than it will later.
         let (rows, counts) = (rows.max(bucket.rows.len()) as f64, |site| site == bucket.site);
-        let costs = [(states as f64 / rows).max(1.0), 0.0, work as f64 / rows];
-        let threshold = Threshold { is_by_rounds: true, ..Threshold::new(&counts, budget, costs) };
+        let cost = StateCost { states: (states as f64 / rows).max(1.0), bytes: 0.0, work: work as f64 / rows };
+        let threshold = Threshold { is_by_rounds: true, ..Threshold::new(&counts, budget, cost) };
         engine.check_state_estimate(&bucket.some(STARTS), threshold)
     }
 
@@ -73,6 +73,6 @@ pub fn check_unrolled_growth<W: Weight>(engine: &mut Engine<W>, bucket: &Bucket<
         return Ok(());
     }
     let threshold =
-        Threshold { is_by_rounds: true, ..Threshold::new(&is_copy, &engine.context.budget, [1.0, 0.0, 0.0]) };
+        Threshold { is_by_rounds: true, ..Threshold::new(&is_copy, &engine.context.budget, StateCost::ITSELF) };
     engine.check_state_estimate(&bucket.some(STARTS), threshold)
 }

@@ -47,12 +47,29 @@ pub struct Threshold<'a> {
     pub is_by_rounds: bool,
 }
 
+/// What each counted state brings with it.
+#[derive(Clone, Copy)]
+pub struct StateCost {
+    pub states: f64,
+    pub bytes: f64,
+    pub work: f64,
+}
+
+impl StateCost {
+    /// The state counts for itself, and costs nothing else.
+    pub const ITSELF: StateCost = StateCost { states: 1.0, bytes: 0.0, work: 0.0 };
+}
+
 impl<'a> Threshold<'a> {
-    /// Takes the tightest limit, given the states, bytes and work that each counted state brings with it.
-    pub fn new(counts: &'a dyn Fn(Pc) -> bool, budget: &Budget, costs: [f64; 3]) -> Threshold<'a> {
+    /// Takes the tightest limit.
+    pub fn new(counts: &'a dyn Fn(Pc) -> bool, budget: &Budget, cost: StateCost) -> Threshold<'a> {
         let Limits { max_states, max_memory, .. } = budget.control.limits;
-        let limits = [(Limit::States, max_states), (Limit::Memory, max_memory), (Limit::Work, budget.most_work)];
-        let room = limits.into_iter().zip(costs).map(|((limit, most), cost)| (limit, (most as f64 / cost) as u64));
+        let limits = [
+            (Limit::States, max_states, cost.states),
+            (Limit::Memory, max_memory, cost.bytes),
+            (Limit::Work, budget.most_work, cost.work),
+        ];
+        let room = limits.into_iter().map(|(limit, most, cost)| (limit, (most as f64 / cost) as u64));
         let (limit, most) = room.min_by_key(|(_, most)| *most).unwrap_or((Limit::States, max_states));
         Threshold { counts, most, limit, is_by_rounds: false }
     }

@@ -87,3 +87,49 @@ fn rectified_sum(rows: &[WholeRow], unit: f32, inputs: &[Input], hidden: &mut Ro
     }
     hidden.0[0] = 1.0;
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::network::add_to_outputs;
+    use theorycraft_ir::Rng;
+
+    const INPUTS: [Input; 4] = [(0, 1.0), (2, 0.3), (3, 0.7), (5, 1.0)];
+
+    fn random_network() -> Network {
+        let mut rng = Rng::for_run(1, 0);
+        let mut row = |_| Row(std::array::from_fn(|_| 2.0 * crate::learn::unit(&mut rng) - 1.0));
+        Network { inputs: (0..6).map(&mut row).collect(), outputs: (0..2).map(&mut row).collect() }
+    }
+
+    #[test]
+    fn the_rounded_hidden_layer_is_within_a_step_for_each_input() {
+        let (network, mut rounded, mut hidden) = (random_network(), Quantised::default(), Row::ZERO);
+        rounded.copy_from(&network);
+        rounded.hidden(&INPUTS, &mut hidden);
+        for (rounded, exact) in hidden.0.iter().zip(network.hidden(&INPUTS).0) {
+            assert!((rounded - exact).abs() <= INPUTS.len() as f32 / LARGEST, "{rounded} is not {exact}");
+        }
+    }
+
+    #[test]
+    fn backpropagation_agrees_with_finite_differences() {
+        const STEP: f32 = 1.0 / 256.0;
+        let (network, errors, mut gradient) = (random_network(), [(0, 0.5), (1, -2.0)], Network::zeroed(6, 2));
+        let hidden = network.hidden(&INPUTS);
+        let active = add_to_outputs(&mut gradient.outputs, &hidden, &errors);
+        network.backpropagate(&INPUTS, &active, &errors, &mut gradient.inputs);
+        let gain = |network: &Network| -> f32 {
+            errors.iter().map(|&(output, error)| error * network.output(&network.hidden(&INPUTS), output)).sum()
+        };
+        // The first unit is constant, and a unit near 0 could change its slope within the step.
+        for unit in (1..HIDDEN).filter(|&unit| hidden.0[unit].abs() > STEP) {
+            let (mut input_moved, mut output_moved) = (network.clone(), network.clone());
+            input_moved.inputs[3].0[unit] += STEP;
+            output_moved.outputs[1].0[unit] += STEP;
+            for (moved, slope) in [(input_moved, gradient.inputs[3]), (output_moved, gradient.outputs[1])] {
+                assert!(((gain(&moved) - gain(&network)) / STEP - slope.0[unit]).abs() < 0.005, "unit {unit}");
+            }
+        }
+    }
+}

@@ -14,7 +14,7 @@ use crate::census::Census;
 use crate::code::{Pc, Plan};
 use crate::fault::Fault;
 use crate::numbers::Weight;
-use crate::state_estimate::{STARTS, Threshold};
+use crate::state_estimate::{STARTS, StateCost, Threshold};
 use crate::step::{Bound, Engine};
 use crate::tail::{PROBES, check_bounded};
 use std::ops::Range;
@@ -140,7 +140,11 @@ impl<W: Weight> Explorer<W> {
         // Before anything is explored, the states may yet turn out to fit in tiles.
         let edges = self.graph.targets.len().checked_div(self.graph.explored());
         let bytes = edges.map_or(BYTES_OF_A_TILED_STATE, |edges| 100 + 5 * edges as u64);
-        let threshold = Threshold::new(counts, &engine.context.budget, [nodes, nodes * bytes as f64, 0.0]);
+        let threshold = Threshold::new(
+            counts,
+            &engine.context.budget,
+            StateCost { states: nodes, bytes: nodes * bytes as f64, work: 0.0 },
+        );
         engine
             .check_state_estimate(&self.waiting(STARTS), threshold)
             .inspect_err(|_| self.blame(engine.context.plan, &mut engine.context.budget))
@@ -225,8 +229,7 @@ impl<W: Weight> Explorer<W> {
     fn account(&mut self, before: &mut (usize, usize), budget: &mut Budget) -> Result<(), Fault> {
         let (nodes, edges) = std::mem::replace(before, (self.graph.len(), self.graph.targets.len()));
         budget.states += (self.graph.len() - nodes) as u64;
-        // Edges and nodes are numbered in 32 bits.
-        budget.check_room(0, if self.graph.targets.len() < 1 << 31 { self.bytes() } else { u64::MAX })?;
+        budget.check_graph(self.graph.targets.len() as u64, self.bytes())?;
         let repacked = std::mem::take(&mut self.graph.states.repacked);
         budget.spend((self.graph.targets.len() - edges) as u64 * (16 + self.state.len() as u64 / 4) + 4 * repacked)
     }

@@ -7,6 +7,7 @@ use super::observe::{Choice, Observed};
 use super::{Habit, Play};
 use crate::Value;
 use crate::distribution::parts;
+use crate::play::Unit;
 use std::collections::BTreeSet;
 use theorycraft_ir::{ChoiceSite, Num, Program, Shape};
 
@@ -123,6 +124,7 @@ fn conditions(site: &ChoiceSite, choices: &[&Choice], observed: &Observed) -> Ve
     let variables = parts(&Shape::Struct(site.scope.as_slice().into()));
     for (scalar, (_, shape)) in site.leaves().iter().enumerate() {
         let variable = &variables[variables.partition_point(|it| it.start <= scalar) - 1];
+        let (label, unit) = Unit::split(&variable.path);
         let path = match variable.shape {
             Shape::Optional(_) if scalar == variable.start => format!("whether there is {}", variable.path.words()),
             Shape::Pool(_) if scalar == variable.start => format!("the size of {}", variable.path.words()),
@@ -130,7 +132,7 @@ fn conditions(site: &ChoiceSite, choices: &[&Choice], observed: &Observed) -> Ve
                 let face = choices.iter().find_map(|choice| choice.view[scalar - 1]).unwrap_or(Num::ZERO);
                 format!("the number of {face}s in {}", variable.path.words())
             }
-            _ => variable.path.words().to_owned(),
+            _ => label.words().to_owned(),
         };
         let number = |choice: &Choice, scalar: usize| choice.view[scalar].map(Num::to_f64);
         let mut values: Vec<_> = choices.iter().filter_map(|choice| choice.view[scalar]).collect();
@@ -151,8 +153,10 @@ fn conditions(site: &ChoiceSite, choices: &[&Choice], observed: &Observed) -> Ve
                 let is_large = values[values.len() - 1].to_f64() - values[0].to_f64() > LARGEST_PORTABLE;
                 let preference = if is_large { ACCIDENT_FACTOR } else { 1.0 };
                 for limit in thresholds(&values) {
-                    let is_flag = limit == 1.0 && values[0] == Num::ZERO && matches!(shape, Shape::Int);
-                    let (below, from) = (format!("below {limit}"), format!("at least {limit}"));
+                    let is_least_step = limit == 1.0 || unit.is_some() && limit <= values[1].to_f64();
+                    let is_flag = is_least_step && values[0] == Num::ZERO && matches!(shape, Shape::Int);
+                    let amount = unit.map_or(limit.to_string(), |it| format!("{} s", limit / it.per_second() as f64));
+                    let (below, from) = (format!("below {amount}"), format!("at least {amount}"));
                     let (below, from) = if is_flag { ("0".into(), "above 0".into()) } else { (below, from) };
                     add(format!("{path} is {below}"), preference, &|it| {
                         number(it, scalar).is_some_and(|it| it < limit)

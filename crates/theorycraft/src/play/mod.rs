@@ -16,6 +16,7 @@ pub use menu::MenuItem;
 pub use panel::{Gauge, Group};
 pub use replay::Step;
 pub use review::{Review, Reviewed};
+pub(crate) use scope::Unit;
 pub use turn::Turn;
 pub use worths::Worths;
 

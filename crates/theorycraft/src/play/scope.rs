@@ -7,19 +7,20 @@ use theorycraft_ir::{ChoiceSite, Label, Names, Num, Shape};
 
 /// The unit of a value that counts time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Unit {
+pub(crate) enum Unit {
     Milliseconds,
     Seconds,
 }
 
 impl Unit {
-    /// Parts a label from the unit that ends its words, as in "stun (ms)", or its name, as in `stun_ms`.
+    /// Parts a label from the unit in its words, as in "stun (ms)", or at the end of its name, as in `stun_ms`.
     pub fn split(label: &Label) -> (Label, Option<Unit>) {
         let marks = [(Unit::Milliseconds, " (ms)", "_ms", " ms"), (Unit::Seconds, " (s)", "_seconds", " seconds")];
         let words = label.words();
         let marked = marks.into_iter().find_map(|(unit, in_words, in_name, spoken)| {
             let by_name = label.ends_with(in_name).then(|| words.strip_suffix(spoken).unwrap_or(words));
-            Some((Label::new(&**label, words.strip_suffix(in_words).or(by_name)?), Some(unit)))
+            let by_words = words.contains(in_words).then(|| words.replacen(in_words, "", 1));
+            Some((Label::new(&**label, by_words.as_deref().or(by_name)?), Some(unit)))
         });
         marked.unwrap_or_else(|| (label.clone(), None))
     }

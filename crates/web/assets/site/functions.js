@@ -13,7 +13,8 @@ export const isStub = (body) => body.length === STUB.length && body.every((byte,
 export class Reader {
   /** @param {Uint8Array} bytes */
   constructor(bytes, at = 0) {
-    [this.bytes, this.at] = [bytes, at];
+    this.bytes = bytes;
+    this.at = at;
   }
 
   /** @returns {number} */

@@ -8,7 +8,7 @@ use crate::chain::Graph;
 use crate::chain::states::{Location, UNKNOWN};
 use crate::code::{Pc, Reg};
 use crate::fault::Fault;
-use crate::state_estimate::{STARTS, Threshold};
+use crate::state_estimate::{STARTS, StateCost, Threshold};
 use crate::step::{Bound, Engine};
 use crate::tail::{PROBES, check_bounded};
 use std::collections::VecDeque;
@@ -85,8 +85,7 @@ impl Search<'_> {
             }
             let Tiling { states, segments, links, .. } = &self.tiling;
             engine.context.budget.states = *states;
-            // Links are numbered in 32 bits.
-            engine.context.budget.check_room(0, if links.len() < 1 << 31 { self.bytes() } else { u64::MAX })?;
+            engine.context.budget.check_graph(links.len() as u64, self.bytes())?;
             if links.len() >= next_check {
                 next_check += next_check / 2;
                 if 2 * states < 3 * segments.len() as u64 {
@@ -94,10 +93,10 @@ impl Search<'_> {
                 }
                 check_bounded(engine, self.waiting(PROBES), segments.len() / 256)?;
                 if engine.is_estimate_due() {
-                    let costs = [1.0, BYTES_OF_A_TILED_STATE as f64, 0.0];
+                    let cost = StateCost { bytes: BYTES_OF_A_TILED_STATE as f64, ..StateCost::ITSELF };
                     engine.check_state_estimate(
                         &self.waiting(STARTS),
-                        Threshold::new(counts, &engine.context.budget, costs),
+                        Threshold::new(counts, &engine.context.budget, cost),
                     )?;
                 }
             }

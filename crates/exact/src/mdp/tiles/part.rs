@@ -40,8 +40,7 @@ impl Part {
         let edges: u64 = segments.map(|(_, lanes, links)| u64::from(lanes.count_ones()) * links.len() as u64).sum();
         let own = tiles.last().map_or(0, |&tile| schedule.states_of(tiling, tile).1.end);
         budget.kept = 4 * edges + 64 * own as u64;
-        // Edges are numbered in 32 bits.
-        budget.check_room(0, if edges < 1 << 31 { 0 } else { u64::MAX })?;
+        budget.check_graph(edges, 0)?;
         budget.spend(2 * edges)?;
         (self.number, self.nodes) = (number, own);
         self.explored.clear();

@@ -14,7 +14,7 @@ use crate::mdp::Objective;
 use crate::mdp::scc::Interval;
 use crate::mdp::summary::{SAMPLED_DECISIONS, Summary, note_visits};
 use crate::mdp::totals::Totals;
-use crate::state_estimate::Threshold;
+use crate::state_estimate::{StateCost, Threshold};
 use crate::step::{Engine, Rows};
 use std::ops::Range;
 use theorycraft_ir::{Control, Oracle};
@@ -131,9 +131,10 @@ impl<'a> Stages<'a> {
             let work_of_a_turn = self.budget.work / self.budget.states.max(1);
             self.budget.check_work_ahead(count * work_of_a_turn)?;
             if !has_estimated && self.budget.work + count * work_of_a_turn > WORK_BEFORE_AN_ESTIMATE {
-                let (counts, costs) = (|site| site == self.head, [1.0, bytes_of_a_state as f64, work_of_a_turn as f64]);
+                let counts = |site| site == self.head;
+                let cost = StateCost { states: 1.0, bytes: bytes_of_a_state as f64, work: work_of_a_turn as f64 };
                 self.engine()
-                    .check_state_estimate(&[(0, start.clone())], Threshold::new(&counts, &self.budget, costs))?;
+                    .check_state_estimate(&[(0, start.clone())], Threshold::new(&counts, &self.budget, cost))?;
                 has_estimated = true;
             }
             self.budget.states += count;
