@@ -49,6 +49,7 @@ fn a_time_is_told_in_seconds() {
         enum Move { Wait, Recast }
         enum Buff { Haste }
         struct Hero {
+            level: Int = 1
             ## buff (ms)
             buffs: [Int; Buff]
         }
