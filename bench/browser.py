@@ -40,7 +40,7 @@ FETCHED = """(until) => performance.getEntriesByType("resource").filter((it) => 
 COLUMNS = ["Native", "A visitor's first request", "The third"]
 VISITS = 5
 # A request that takes longer than this many seconds natively is not timed a second time.
-LONG = 5
+LONG = 15
 GAMES = ["monks", "maplestory", "dragonfable"]
 FIGHTS = [("monks", "fight(level: 20)", "all_out"), ("dragonfable", "warrior_fight()", "warrior_combo")]
 
