@@ -136,6 +136,7 @@ fn backpropagate(outputs: &[Row], inputs: &[Input], active: &Active, errors: &[(
                 *back += error * weight;
             }
         }
+        // This multiplies by 1 or by `LEAK`. A choice between the two is vectorised badly for WebAssembly.
         for (back, &is_active) in back.iter_mut().zip(&active.0[start..start + LANES]) {
             *back *= f32::from_bits(LEAK.to_bits() ^ (LEAK.to_bits() ^ 1f32.to_bits()) & is_active as u32);
         }

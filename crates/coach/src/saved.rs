@@ -91,7 +91,7 @@ impl SavedPolicy {
     }
 }
 
-/// Keeps a weight's eight leading bits. A play loses nothing that can be measured, and compresses to half the size.
+/// Keeps a weight's eight leading bits, so that a play compresses to half the size. Its figure is scored after this.
 fn rounded_bytes(weight: f32) -> [u8; 4] {
     (weight.to_bits().wrapping_add(1 << 15) & !0xffff).to_le_bytes()
 }

@@ -29,7 +29,7 @@ extern "C" fn unpack(length: usize) {
     }
 }
 
-/// A browser's optimised code takes over only at a call, so one long call would stay three times slower.
+/// A browser's optimised code takes over only at a call, so one long call would stay unoptimised.
 #[inline(never)]
 fn read_piece(reader: &mut impl Read, piece: &mut [u8]) -> usize {
     reader.read(piece).unwrap_or_else(|_| std::process::abort())

@@ -1,7 +1,7 @@
 //! The copy of a network that the workers read, whose first layer is rounded to 16-bit integers.
 //!
 //! Summing its rows takes a quarter of the instructions, and half as much memory passes between cores at each update.
-//! Learning moves the network's own weights, and the finished play has those, so the rounding never builds up.
+//! Learning moves the network's own weights, so the rounding never builds up.
 
 use crate::features::Input;
 use crate::network::{HIDDEN, LANES, Network, Row, dot, rectify};
