@@ -64,6 +64,21 @@ fn a_time_is_told_in_seconds() {
 }
 
 #[test]
+fn a_key_that_reads_like_a_unit_is_no_time() {
+    let rules = "
+        enum Move { Wait, Go }
+        enum Side { n, s }
+        fn fight() -> Bool {
+            let guards: [Int; Side] = [d8 for _ in Side]
+            choose move in Move
+            (move == Go) == (guards[s] < 4)
+        }";
+    let answer = Desk::new().with("gate.rules", rules).json("coach 'fight()' -r gate.rules");
+    let go = answer["options"].as_array().unwrap().iter().find(|it| it["option"] == "Go").unwrap();
+    assert_eq!(go["when"], "When guards (s) is below 4, and only then.");
+}
+
+#[test]
 fn best_plays_for_the_goal_and_for_each_build() {
     let desk = desk();
     assert_near(&desk.json("odds 'best_of(2)' -r dice.rules --strategy best")["mean"], 4.25);

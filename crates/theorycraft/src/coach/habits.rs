@@ -124,7 +124,7 @@ fn conditions(site: &ChoiceSite, choices: &[&Choice], observed: &Observed) -> Ve
     let variables = parts(&Shape::Struct(site.scope.as_slice().into()));
     for (scalar, (_, shape)) in site.leaves().iter().enumerate() {
         let variable = &variables[variables.partition_point(|it| it.start <= scalar) - 1];
-        let (label, unit) = Unit::split(&variable.path);
+        let (label, unit) = Unit::split_path(&variable.path);
         let path = match variable.shape {
             Shape::Optional(_) if scalar == variable.start => format!("whether there is {}", variable.path.words()),
             Shape::Pool(_) if scalar == variable.start => format!("the size of {}", variable.path.words()),

@@ -13,16 +13,24 @@ pub(crate) enum Unit {
 }
 
 impl Unit {
-    /// Parts a label from the unit in its words, as in "stun (ms)", or at the end of its name, as in `stun_ms`.
+    /// Parts a label from the unit that ends its words, as in "stun (ms)", or its name, as in `stun_ms`.
     pub fn split(label: &Label) -> (Label, Option<Unit>) {
         let marks = [(Unit::Milliseconds, " (ms)", "_ms", " ms"), (Unit::Seconds, " (s)", "_seconds", " seconds")];
         let words = label.words();
         let marked = marks.into_iter().find_map(|(unit, in_words, in_name, spoken)| {
             let by_name = label.ends_with(in_name).then(|| words.strip_suffix(spoken).unwrap_or(words));
-            let by_words = words.contains(in_words).then(|| words.replacen(in_words, "", 1));
-            Some((Label::new(&**label, by_words.as_deref().or(by_name)?), Some(unit)))
+            Some((Label::new(&**label, words.strip_suffix(in_words).or(by_name)?), Some(unit)))
         });
         marked.unwrap_or_else(|| (label.clone(), None))
+    }
+
+    /// The same for a path. An element has the unit of its array, and its key is never one.
+    pub fn split_path(path: &Label) -> (Label, Option<Unit>) {
+        let names = path.strip_suffix(']').and_then(|name| name.rsplit_once('['));
+        let words = path.words().strip_suffix(')').and_then(|words| words.rsplit_once(" ("));
+        let Some(((array, key), (array_words, key_words))) = names.zip(words) else { return Unit::split(path) };
+        let (array, unit) = Unit::split_path(&Label::new(array, array_words));
+        (array.element(&Label::new(key, key_words)), unit)
     }
 
     pub fn per_second(self) -> i64 {
