@@ -26,7 +26,7 @@ function start(module) {
   let reply;
   const bytesAt = (address, length) => new Uint8Array(engine.memory.buffer, address >>> 0, length);
   const host = {
-    has_helpers: () => true,
+    other_cores: () => 1,
     message_length: () => message.length,
     take_message: (address) => bytesAt(address, message.length).set(message),
     send_message(address, length) {
@@ -39,7 +39,13 @@ function start(module) {
     return engine.__indirect_function_table.grow(1, run);
   };
   // This clock makes the same reports of progress on every machine, so that builds can be repeated.
-  const imports = { host, clock: { milliseconds: () => (now += 50) }, jit: { link, unlink() {} } };
+  const clock = { milliseconds: () => (now += 50) };
+  const helpers = {
+    start_helper() {
+      throw new Learning();
+    },
+  };
+  const imports = { host, clock, helpers, jit: { link, unlink() {} } };
   for (const { module: from, name } of WebAssembly.Module.imports(module)) {
     (imports[from] ??= {})[name] ??= () => {
       throw new Error(`the engine called ${name}`);

@@ -1,6 +1,7 @@
 //! The files that the user has opened, and the rules that were last loaded from them.
 
-use crate::helpers::Helpers;
+use crate::crew::Crew;
+use crate::helpers::NestedWorkers;
 use crate::host;
 use serde_json::{Value as Json, json};
 use std::cell::RefCell;
@@ -55,7 +56,7 @@ impl Home for Browser {
             return self.loader().respond(request, control);
         }
         let (rules, mut request) = (self.rules(request, control)?, request.clone());
-        request.executor = host::has_helpers().then(|| Arc::new(Helpers) as _);
-        rules.respond(&request, control).map(|response| (rules, response))
+        request.executor = (host::other_cores() > 0).then(|| Arc::new(Crew) as _);
+        rules.respond(&request, &control.helped_by(Arc::new(NestedWorkers))).map(|response| (rules, response))
     }
 }

@@ -9,9 +9,9 @@ unsafe extern "C" {
 
 #[link(wasm_import_module = "host")]
 unsafe extern "C" {
-    /// Says whether there are other cores, and this browser lets the module wait for their workers.
-    pub safe fn has_helpers() -> bool;
-    /// Suspends the module until the page has sent one more message.
+    /// It is 0 if this browser does not let the module wait for other workers.
+    pub safe fn other_cores() -> usize;
+    /// Suspends the module until one more message has come.
     pub safe fn wait();
     safe fn message_length() -> usize;
     fn take_message(into: *mut u8);

@@ -1,11 +1,12 @@
 //! The library as a WebAssembly module, which answers the workbench's requests in a worker.
 //!
-//! `crates/web/assets/site/worker.js` is the script around it. Every message in either direction is JSON. A trap, as
+//! `crates/web/assets/site/worker.js` is the script around it. Every message to or from the page is JSON. A trap, as
 //! on running out of memory or stack, ends the worker, so nothing here has to recover from one.
 
 #![cfg(target_family = "wasm")]
 #![allow(unsafe_code)]
 
+mod crew;
 mod helpers;
 mod home;
 mod host;

@@ -3,6 +3,7 @@
 //! Each variable has a table of weights with a row for each of its knots. A value between two knots mixes their rows,
 //! so the first layer is a sum of piecewise-linear functions. Small whole numbers get a knot each.
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use theorycraft_ir::Num;
 
@@ -13,7 +14,9 @@ const SPACED_KNOTS: usize = 41;
 const MOST_SPARSE_KNOTS: usize = 25;
 
 /// A row of the first layer, and how much of it to add.
-pub(crate) type Input = (u32, f32);
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Input(pub u32, pub f32);
 
 /// The values that a variable has been seen to take.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,7 +26,7 @@ pub(crate) struct Range {
     pub is_whole: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Feature {
     /// Its place among the values that are encoded.
     pub variable: usize,
@@ -36,7 +39,7 @@ pub(crate) struct Feature {
 }
 
 /// The knots of a variable that has one for every whole number, in the form that is quickest to encode by.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct WholeKnots {
     least: i64,
     most: i64,
@@ -119,7 +122,7 @@ impl Feature {
         let place = ((value - self.range.low) * self.knots_per_unit).clamp(0.0, (self.knots - 1) as f32);
         let knot = (place as u32).min(self.knots as u32 - 2);
         let (row, share) = (self.row as u32 + knot, place - knot as f32);
-        [(row, if knot == 0 && self.is_sparse() { 0.0 } else { 1.0 - share }), (row + 1, share)]
+        [Input(row, if knot == 0 && self.is_sparse() { 0.0 } else { 1.0 - share }), Input(row + 1, share)]
     }
 }
 
@@ -127,15 +130,15 @@ impl Feature {
 ///
 /// A branch on each value would be mispredicted often, so every input is written and only the count depends on it.
 pub(crate) fn encode(features: &[Feature], variables: &[Num], inputs: &mut Vec<Input>) {
-    inputs.resize(2 * features.len() + 1, (0, 0.0));
+    inputs.resize(2 * features.len() + 1, Input(0, 0.0));
     let (written, mut count) = (&mut inputs[..], 1);
-    written[0] = (0, 1.0);
+    written[0] = Input(0, 1.0);
     for feature in features {
         let value = variables[feature.variable];
         match &feature.whole {
             Some(knots) if value.is_int() => {
                 let value = value.as_int().max(knots.least).min(knots.most);
-                written[count] = ((value + knots.row_offset) as u32, 1.0);
+                written[count] = Input((value + knots.row_offset) as u32, 1.0);
                 count += usize::from(value > knots.idle);
             }
             _ => {
@@ -150,7 +153,7 @@ pub(crate) fn encode(features: &[Feature], variables: &[Num], inputs: &mut Vec<I
 }
 
 /// The options that the policy has an output for: the sorted keys of each site.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Options(pub Vec<Vec<i64>>);
 
 impl Options {

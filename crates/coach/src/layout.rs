@@ -5,9 +5,11 @@
 
 use crate::slice::Slice;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use theorycraft_ir::{ChoiceSite, Instr, Kind, Operand, Program, Shape, Slot};
 use theorycraft_optimizer::optimize;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Layout {
     pub variables: Vec<Variable>,
     /// There is one for each `Choose`, in the order of the program.
@@ -18,12 +20,14 @@ pub(crate) struct Layout {
     pub is_numeric: Vec<bool>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Variable {
     pub name: String,
     pub kind: Kind,
 }
 
 /// One `Choose` instruction.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Point {
     pub site: usize,
     /// Where each variable is. One that plays no part here is the constant 0.

@@ -13,12 +13,13 @@ mod learned;
 mod model;
 mod network;
 mod policy;
+mod raw;
 mod restrict;
 mod saved;
 mod slice;
 mod solved;
 
-pub use learn::{Effort, Outset};
+pub use learn::{Effort, Outset, help_to_learn};
 pub use learned::Learned;
 pub use model::Model;
 pub use restrict::{closed, with_advice_of, without_option};

@@ -5,11 +5,12 @@
 
 use crate::layout::{Layout, shape_of};
 use crate::slice::Slice;
+use serde::Serialize;
 use std::sync::Arc;
 use theorycraft_exact::{Measure, Objective};
 use theorycraft_ir::{
-    BinaryOp, Block, BlockId, Control, Diagnostic, Exit, Instr, Kind, Num, Operand, Oracle, Program, Severity, Shape,
-    Slot, SlotInfo, Span,
+    BinaryOp, Block, BlockId, Control, Diagnostic, Exit, Instr, Kind, NoQuestions, Num, Operand, Oracle, Program,
+    Severity, Shape, Slot, SlotInfo, Span,
 };
 use theorycraft_sampler::{Backend, Runner, Sampler};
 
@@ -29,6 +30,9 @@ pub struct Model {
     step: Sampler,
     oracle: Arc<dyn Oracle>,
 }
+
+/// The program of a model's step, and then its layout, objective, readable variables and whether it has an opponent.
+pub(crate) type Description = (Program, Layout, Objective, Vec<bool>, bool);
 
 /// A position in which the player chooses, or the start or the end of a run.
 #[derive(Debug, Default)]
@@ -64,17 +68,23 @@ impl Model {
         let slice = if teacher.is_some() { Slice::with_advice(program, &objective.measure) } else { plain };
         let layout = Layout::new(program, &slice).without_constants(program, &slice);
         let is_readable = layout.variables.iter().map(|it| readable.iter().any(|own| own.name == it.name)).collect();
-        let step = Sampler::new(&step_program(program, slice.blocks, &layout), backend);
-        let is_opposing = program.sites.iter().map(|site| site.turn.is_opposing).collect();
-        Model {
-            layout,
-            objective: objective.clone(),
-            is_readable,
-            is_opposing,
-            has_opponent: program.has_opponent(),
-            step,
-            oracle,
-        }
+        let step = step_program(program, slice.blocks, &layout);
+        Model::of_step((step, layout, objective.clone(), is_readable, program.has_opponent()), oracle, backend)
+    }
+
+    /// Another process can make the same model from this. A model that asks questions cannot be serialised.
+    pub(crate) fn description(&self) -> impl Serialize {
+        (self.step.program(), &self.layout, &self.objective, &self.is_readable, self.has_opponent)
+    }
+
+    pub(crate) fn described(description: Description, backend: &'static dyn Backend) -> Model {
+        Model::of_step(description, Arc::new(NoQuestions), backend)
+    }
+
+    fn of_step(description: Description, oracle: Arc<dyn Oracle>, backend: &'static dyn Backend) -> Model {
+        let (step, layout, objective, is_readable, has_opponent) = description;
+        let is_opposing = step.sites.iter().map(|site| site.turn.is_opposing).collect();
+        Model { layout, objective, is_readable, is_opposing, has_opponent, step: Sampler::new(&step, backend), oracle }
     }
 
     pub(crate) fn stepper<'a>(&'a self, control: &'a Control) -> Stepper<'a> {

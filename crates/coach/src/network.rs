@@ -3,6 +3,7 @@
 //! The loops are compiled for AVX2 and AVX-512 as well. They never fuse a product with a sum, so all forms give the same bits.
 
 use crate::features::{Feature, Input};
+use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
 use wide::f32x4;
 
@@ -11,12 +12,19 @@ pub(crate) const HIDDEN: usize = 128;
 const LEAK: f32 = 0.1;
 
 /// One number for each hidden unit.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(align(64))]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C, align(64))]
 pub(crate) struct Row(pub [f32; HIDDEN]);
 
 /// Has -1 for each hidden unit that had a positive sum, and otherwise 0. Vectors widen these faster than `bool`s.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Active([i8; HIDDEN]);
+
+/// An output that was wrong, and by how much it should rise.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct OutputError(pub u32, pub f32);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Network {
@@ -50,7 +58,7 @@ impl Network {
     }
 
     /// Adds to the first layer's gradient the direction that moves each output by its error.
-    pub fn backpropagate(&self, inputs: &[Input], active: &Active, errors: &[(usize, f32)], gradient: &mut [Row]) {
+    pub fn backpropagate(&self, inputs: &[Input], active: &Active, errors: &[OutputError], gradient: &mut [Row]) {
         backpropagate(&self.outputs, inputs, active, errors, gradient);
     }
 
@@ -61,7 +69,7 @@ impl Network {
         for feature in new {
             let Some(before) = old.iter().find(|it| it.variable == feature.variable) else { continue };
             for knot in 0..feature.knots {
-                for (row, share) in before.encode(feature.knot_value(knot)) {
+                for Input(row, share) in before.encode(feature.knot_value(knot)) {
                     rows[feature.row + knot].add(share, &self.inputs[row as usize]);
                 }
             }
@@ -88,7 +96,7 @@ fn rectified_sum(rows: &[Row], inputs: &[Input]) -> Row {
     let mut hidden = Row::ZERO;
     for start in (0..HIDDEN).step_by(LANES) {
         let mut sums = [0.0f32; LANES];
-        for &(row, share) in inputs {
+        for &Input(row, share) in inputs {
             for (sum, weight) in sums.iter_mut().zip(&rows[row as usize].0[start..start + LANES]) {
                 *sum += share * weight;
             }
@@ -116,9 +124,9 @@ pub(crate) fn dot(left: &Row, right: &Row) -> f32 {
 
 /// Adds to the outputs' gradient the direction that moves each by its error.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-pub(crate) fn add_to_outputs(gradient: &mut [Row], hidden: &Row, errors: &[(usize, f32)]) -> Active {
-    for &(output, error) in errors {
-        gradient[output].add(error, hidden);
+pub(crate) fn add_to_outputs(gradient: &mut [Row], hidden: &Row, errors: &[OutputError]) -> Active {
+    for &OutputError(output, error) in errors {
+        gradient[output as usize].add(error, hidden);
     }
     let mut active = [0; HIDDEN];
     for (is_active, &unit) in active.iter_mut().zip(&hidden.0) {
@@ -128,11 +136,11 @@ pub(crate) fn add_to_outputs(gradient: &mut [Row], hidden: &Row, errors: &[(usiz
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn backpropagate(outputs: &[Row], inputs: &[Input], active: &Active, errors: &[(usize, f32)], gradient: &mut [Row]) {
+fn backpropagate(outputs: &[Row], inputs: &[Input], active: &Active, errors: &[OutputError], gradient: &mut [Row]) {
     for start in (0..HIDDEN).step_by(LANES) {
         let mut back = [0.0f32; LANES];
-        for &(output, error) in errors {
-            for (back, weight) in back.iter_mut().zip(&outputs[output].0[start..start + LANES]) {
+        for &OutputError(output, error) in errors {
+            for (back, weight) in back.iter_mut().zip(&outputs[output as usize].0[start..start + LANES]) {
                 *back += error * weight;
             }
         }
@@ -140,7 +148,7 @@ fn backpropagate(outputs: &[Row], inputs: &[Input], active: &Active, errors: &[(
         for (back, &is_active) in back.iter_mut().zip(&active.0[start..start + LANES]) {
             *back *= f32::from_bits(LEAK.to_bits() ^ (LEAK.to_bits() ^ 1f32.to_bits()) & is_active as u32);
         }
-        for &(row, share) in inputs {
+        for &Input(row, share) in inputs {
             for (sum, back) in gradient[row as usize].0[start..start + LANES].iter_mut().zip(&back) {
                 *sum += share * back;
             }

@@ -1,11 +1,12 @@
 //! A name of the rules, together with the words that a player reads for it.
 
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
 /// It displays, and dereferences to, the name in the rules, which is what JSON and strategies hold.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Label {
     name: Arc<str>,
     words: Arc<str>,

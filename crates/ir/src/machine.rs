@@ -1,9 +1,10 @@
 //! The reference interpreter. It pauses at each roll and choice, so one loop serves sampling, play and enumeration.
 
 use crate::{Block, BlockId, Control, Diagnostic, Exit, Instr, Num, Operand, Oracle, Program, Rng, Roll, Slot, Span};
+use serde::{Deserialize, Serialize};
 
 /// An offer is a legal option at a `choose`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Offer {
     pub key: i64,
     pub value: Vec<Num>,

@@ -1,16 +1,17 @@
 //! Arithmetic, defined once for every back end.
 
 use crate::{BigRatio, Diagnostic, Num, Span};
+use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 
 /// Says what a slot holds, or which arithmetic an operation uses. An `Int` operand may stand wherever a `Num` is taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
     Int,
     Num,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum UnaryOp {
     Negate,
     Abs,
@@ -27,7 +28,7 @@ pub enum UnaryOp {
     Float,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BinaryOp {
     Add,
     Sub,

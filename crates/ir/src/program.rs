@@ -3,21 +3,22 @@
 //! Slots may be assigned many times, and each is assigned before it is read on every path that a run can take.
 
 use crate::{BinaryOp, Kind, Label, Num, Question, Roll, Shape, Span, Template, UnaryOp};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Slot(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct BlockId(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Operand {
     Slot(Slot),
     Const(Num),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Program {
     /// A run starts at block 0, which nothing jumps to.
     pub blocks: Vec<Block>,
@@ -33,7 +34,7 @@ pub struct Program {
     pub acceptance: Option<Arc<Program>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SlotInfo {
     pub kind: Kind,
     /// A part of a `var` or a loop's variable has its name in the rules, such as `me.hp`.
@@ -41,14 +42,14 @@ pub struct SlotInfo {
 }
 
 /// A cell is one counter. A keyed tally has a cell for each key, one after another.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TallyCell {
     pub name: Label,
     pub key: Option<Label>,
     pub kind: CellKind,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CellKind {
     #[default]
     Plain,
@@ -59,7 +60,7 @@ pub enum CellKind {
 }
 
 /// A `choose` in the rules. Inlining may make several instructions of one site.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ChoiceSite {
     pub name: crate::strategy::ChoiceName,
     /// The variable that is chosen.
@@ -74,7 +75,7 @@ pub struct ChoiceSite {
 }
 
 /// Whose a choice is, and when it is made.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Turn {
     /// It is made against the goal.
     pub is_opposing: bool,
@@ -82,13 +83,13 @@ pub struct Turn {
     pub has_sequel: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Block {
     pub instrs: Vec<Instr>,
     pub exit: Exit,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Instr {
     Copy {
         to: Slot,
@@ -162,11 +163,6 @@ pub enum Instr {
         key: Operand,
         amount: Operand,
     },
-    Ask {
-        to: Slot,
-        question: Arc<Question>,
-        args: Vec<Operand>,
-    },
     /// Hands values to whoever runs the program: a line of the log, or a calculator's output.
     /// Only the interpreter acts on it.
     Emit {
@@ -178,9 +174,16 @@ pub enum Instr {
         bounded: bool,
         span: Span,
     },
+    /// A program that asks cannot be serialised, as a question may hold code. Serde needs a skipped variant to be last.
+    #[serde(skip)]
+    Ask {
+        to: Slot,
+        question: Arc<Question>,
+        args: Vec<Operand>,
+    },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Exit {
     Jump(BlockId),
     /// `condition` is 0 or 1.

@@ -1,12 +1,13 @@
 //! The kinds of roll, and what makes one valid.
 
 use crate::{ArithmeticError, Diagnostic, Num, Span};
+use serde::{Deserialize, Serialize};
 
 /// One roll may have this many dice at most.
 pub const MAX_DICE: i64 = 1_000_000;
 
 /// A roll is over operands in a program, or over numbers once they are known. Every roll gives an `Int`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Roll<T> {
     Uniform {
         low: T,

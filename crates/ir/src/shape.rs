@@ -2,11 +2,12 @@
 
 use crate::{Kind, Label, Num, Value};
 use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::sync::{Arc, PoisonError, RwLock};
 
 /// The variants of an enum or the keys of a table, in order.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Names {
     pub type_name: String,
     pub is_table: bool,
@@ -27,7 +28,7 @@ impl Names {
 }
 
 /// Holds every `Text` of a set of rules; a scalar holds an index into it. Index 0 is the empty text.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Texts(Arc<RwLock<IndexSet<String>>>);
 
 impl Default for Texts {
@@ -56,7 +57,7 @@ impl fmt::Debug for Texts {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Shape {
     /// It has no value, and no scalars.
     #[default]
@@ -169,10 +170,10 @@ impl Shape {
 }
 
 /// A template is text with values in it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Template(pub Vec<TemplatePart>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum TemplatePart {
     Literal(String),
     Value(Shape),

@@ -4,13 +4,14 @@
 //! program prints comes from here. The text parses back to the same rules, for the same `choose` statements.
 
 use crate::Num;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// Identifies a `choose` within one program. It displays as `function.variable`, which is how answers name it.
 ///
 /// The compiler fills in a qualifier only where the program has another `choose` that would otherwise get the same
 /// name.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ChoiceName {
     /// A `choose` in the query's own expression has no function.
     pub function: Option<String>,

@@ -1,6 +1,6 @@
 //! The limits of one piece of work, and the means to watch and stop it from another thread.
 
-use crate::Threads;
+use crate::{Helpers, Threads};
 use serde::{Deserialize, Serialize};
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -31,6 +31,7 @@ pub struct Control {
     progress: Arc<[AtomicU64; 2]>,
     interim: Arc<Mutex<Interim>>,
     threads: Threads,
+    helpers: Option<Arc<dyn Helpers>>,
     watcher: Option<fn(&Control)>,
     recorder: Option<Arc<dyn Any + Send + Sync>>,
 }
@@ -50,8 +51,7 @@ impl Control {
 
     /// For a part of the work: it stops with this one, but has its own limits and progress.
     pub fn part(&self, limits: Limits) -> Control {
-        let (stopped, threads, recorder) = (self.stopped.clone(), self.threads.clone(), self.recorder.clone());
-        Control { limits, stopped, progress: Arc::default(), interim: Arc::default(), threads, watcher: None, recorder }
+        Control { limits, progress: Arc::default(), interim: Arc::default(), watcher: None, ..self.clone() }
     }
 
     /// For an attempt at an exact answer that gives up early.
@@ -69,6 +69,12 @@ impl Control {
     pub fn with_threads(&self, count: Option<usize>) -> Control {
         let threads = count.filter(|&count| count > 0).map_or_else(|| self.threads.clone(), Threads::new);
         Control { threads, ..self.clone() }
+    }
+
+    /// The same control, whose work may use `helpers` in place of threads.
+    #[must_use]
+    pub fn helped_by(&self, helpers: Arc<dyn Helpers>) -> Control {
+        Control { helpers: Some(helpers), ..self.clone() }
     }
 
     /// The same control, which calls `watcher` after each report. That serves a host with no thread to watch from.
@@ -91,6 +97,10 @@ impl Control {
     #[inline]
     pub fn threads(&self) -> &Threads {
         &self.threads
+    }
+
+    pub fn helpers(&self) -> Option<&dyn Helpers> {
+        self.helpers.as_deref()
     }
 
     pub fn stop(&self) {

@@ -5,6 +5,7 @@
 
 mod clock;
 mod control;
+mod helpers;
 mod parallel;
 mod rounds;
 mod stack;
@@ -12,5 +13,6 @@ mod threads;
 
 pub use clock::Stopwatch;
 pub use control::{Control, Limits};
+pub use helpers::Helpers;
 pub use stack::with_stack;
 pub use threads::{STACK_BYTES, Team, Threads};

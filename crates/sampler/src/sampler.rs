@@ -29,6 +29,11 @@ impl Sampler {
         Sampler { backend, program: program.clone(), advised, watched, visible }
     }
 
+    /// Returns the program as it was given.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
     /// Says for each scalar of a site's scope whether a chooser sees it: it is held as an `Int`, it may vary, and the
     /// rest of the run may depend on it. The list is empty for a site that no run reaches.
     pub fn visible(&self, site: usize) -> &[bool] {

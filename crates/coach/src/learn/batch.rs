@@ -6,15 +6,18 @@
 use super::Learner;
 use super::sample::{Sample, TRIED};
 use crate::features::Input;
-use crate::network::{Active, Row, add_to_outputs};
-use std::ops::Range;
+use crate::network::{Active, OutputError, Row, add_to_outputs};
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Batch {
+    #[serde(with = "crate::raw")]
     pub inputs: Vec<Input>,
     pub critic: Corrections,
     pub actor: Corrections,
     /// What each sample's value should move towards.
+    #[serde(with = "crate::raw")]
     pub targets: Vec<f32>,
     /// The sum over the samples of the square of the advantage, in units of the critic's spread.
     pub squared_advantages: f32,
@@ -27,19 +30,23 @@ pub(super) struct Batch {
 }
 
 /// How one network was wrong in a batch.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Corrections {
+    #[serde(with = "crate::raw")]
     pub states: Vec<Correction>,
     /// It is all zero if there are no states.
+    #[serde(with = "crate::raw")]
     pub output_gradient: Vec<Row>,
 }
 
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Correction {
-    /// Its part of [`Batch::inputs`].
-    pub inputs: Range<usize>,
+    /// Where its part of [`Batch::inputs`] starts and ends.
+    inputs: [u32; 2],
     pub active: Active,
-    errors: [(usize, f32); TRIED],
-    count: usize,
+    errors: [OutputError; TRIED],
+    count: u32,
 }
 
 impl Batch {
@@ -58,7 +65,11 @@ impl Batch {
         let (critic, spread) = (&learner.critic, learner.critic.spread(sample.value));
         self.targets.push(sample.target);
         self.squared_advantages += (sample.advantage() / spread).powi(2);
-        self.critic.add(sample, &sample.critic_hidden, &[(0, (sample.target - sample.value) / critic.scale)]);
+        self.critic.add(
+            sample,
+            &sample.critic_hidden,
+            &[OutputError(0, (sample.target - sample.value) / critic.scale)],
+        );
         if sample.tried > 1
             && let Some(unit) = learner.advantage_unit
         {
@@ -78,16 +89,20 @@ impl Corrections {
         self.output_gradient.resize(outputs, Row::ZERO);
     }
 
-    fn add(&mut self, sample: &Sample, hidden: &Row, errors: &[(usize, f32)]) {
+    fn add(&mut self, sample: &Sample, hidden: &Row, errors: &[OutputError]) {
         let active = add_to_outputs(&mut self.output_gradient, hidden, errors);
         let padded = std::array::from_fn(|at| errors.get(at).copied().unwrap_or_default());
-        self.states.push(Correction { inputs: sample.inputs.clone(), active, errors: padded, count: errors.len() });
+        let inputs = [sample.inputs.start as u32, sample.inputs.end as u32];
+        self.states.push(Correction { inputs, active, errors: padded, count: errors.len() as u32 });
     }
 }
 
 impl Correction {
-    /// Each output that was wrong, and by how much it should rise.
-    pub fn errors(&self) -> &[(usize, f32)] {
-        &self.errors[..self.count]
+    pub fn inputs<'a>(&self, batch: &'a Batch) -> &'a [Input] {
+        &batch.inputs[self.inputs[0] as usize..self.inputs[1] as usize]
+    }
+
+    pub fn errors(&self) -> &[OutputError] {
+        &self.errors[..self.count as usize]
     }
 }

@@ -4,10 +4,12 @@ use super::quantised::Quantised;
 use crate::exp::exp;
 use crate::model::State;
 use crate::network::Row;
+use serde::{Deserialize, Serialize};
 
 /// Even a fight that is as good as decided is taken to be this much in doubt.
 const LEAST_VARIANCE: f32 = 0.002;
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Critic {
     pub network: Quantised,
     /// A chance is the logistic function of the network's output. A mean is `offset` plus `scale` times the output.

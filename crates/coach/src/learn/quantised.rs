@@ -5,20 +5,24 @@
 
 use crate::features::Input;
 use crate::network::{HIDDEN, LANES, Network, Row, dot, rectify};
+use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
+use serde::{Deserialize, Serialize};
 
 /// The largest weight becomes this, so a sum saturates only past eight times that weight.
 const LARGEST: f32 = 4096.0;
 
-#[derive(Clone, Copy)]
-#[repr(align(64))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
 struct WholeRow([i16; HIDDEN]);
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Quantised {
+    #[serde(with = "crate::raw")]
     inputs: Vec<WholeRow>,
     /// The weight that 1 stands for.
     unit: f32,
+    #[serde(with = "crate::raw")]
     outputs: Vec<Row>,
 }
 
@@ -67,7 +71,7 @@ fn rectified_sum(rows: &[WholeRow], unit: f32, inputs: &[Input], hidden: &mut Ro
     const UNITS: usize = 2 * LANES;
     for start in (0..HIDDEN).step_by(UNITS) {
         let mut sums = [0i16; UNITS];
-        for &(row, share) in inputs {
+        for &Input(row, share) in inputs {
             let weights = &rows[row as usize].0[start..start + UNITS];
             if share == 1.0 {
                 for (sum, &weight) in sums.iter_mut().zip(weights) {
@@ -91,10 +95,10 @@ fn rectified_sum(rows: &[WholeRow], unit: f32, inputs: &[Input], hidden: &mut Ro
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::network::add_to_outputs;
+    use crate::network::{OutputError, add_to_outputs};
     use theorycraft_ir::Rng;
 
-    const INPUTS: [Input; 4] = [(0, 1.0), (2, 0.3), (3, 0.7), (5, 1.0)];
+    const INPUTS: [Input; 4] = [Input(0, 1.0), Input(2, 0.3), Input(3, 0.7), Input(5, 1.0)];
 
     fn random_network() -> Network {
         let mut rng = Rng::for_run(1, 0);
@@ -115,12 +119,14 @@ mod tests {
     #[test]
     fn backpropagation_agrees_with_finite_differences() {
         const STEP: f32 = 1.0 / 256.0;
-        let (network, errors, mut gradient) = (random_network(), [(0, 0.5), (1, -2.0)], Network::zeroed(6, 2));
+        let (network, mut gradient) = (random_network(), Network::zeroed(6, 2));
+        let errors = [OutputError(0, 0.5), OutputError(1, -2.0)];
         let hidden = network.hidden(&INPUTS);
         let active = add_to_outputs(&mut gradient.outputs, &hidden, &errors);
         network.backpropagate(&INPUTS, &active, &errors, &mut gradient.inputs);
         let gain = |network: &Network| -> f32 {
-            errors.iter().map(|&(output, error)| error * network.output(&network.hidden(&INPUTS), output)).sum()
+            let hidden = network.hidden(&INPUTS);
+            errors.iter().map(|&OutputError(output, error)| error * network.output(&hidden, output as usize)).sum()
         };
         // The first unit is constant, and a unit near 0 could change its slope within the step.
         for unit in (1..HIDDEN).filter(|&unit| hidden.0[unit].abs() > STEP) {

@@ -1,7 +1,7 @@
 //! What a worker finds out in one state, and the errors that the actor is corrected by.
 
 use crate::exp::exp;
-use crate::network::Row;
+use crate::network::{OutputError, Row};
 use std::ops::Range;
 
 /// The most options that are tried in one state.
@@ -61,24 +61,25 @@ impl Sample {
     }
 
     /// The gradient of the cross-entropy between the trials' shares and the actor's softmax.
-    pub fn imitation_errors(&self) -> [(usize, f32); TRIED] {
+    pub fn imitation_errors(&self) -> [OutputError; TRIED] {
         let highest = self.trials[..self.tried].iter().map(|trial| trial.score).fold(f32::MIN, f32::max);
         let liking = |trial: &Trial| exp((trial.score - highest).min(0.0));
         let total: f32 = self.trials[..self.tried].iter().map(liking).sum();
-        self.trials.map(|trial| (trial.output, trial.share - liking(&trial) / total))
+        self.trials.map(|trial| OutputError(trial.output as u32, trial.share - liking(&trial) / total))
     }
 
     /// The gradient of an entropy-regularised softmax policy over the options that were tried, for each one's output.
     ///
     /// The critic's worths give every option a part. The surprise adds what the critic has yet to learn, for the option
     /// that was taken, as in generalised advantage estimation (Schulman and others, 2016).
-    pub fn actor_errors(&self, spread: f32, temperature: f32) -> [(usize, f32); TRIED] {
+    pub fn actor_errors(&self, spread: f32, temperature: f32) -> [OutputError; TRIED] {
         let trials = &self.trials;
         let gains = trials.map(|trial| self.sign * (trial.worth - self.value) / spread - temperature * trial.score);
         let mean: f32 = trials.iter().zip(gains).map(|(trial, gain)| trial.share * gain).sum();
         std::array::from_fn(|at| {
             let (share, taken) = (trials[at].share, f32::from(at == self.taken));
-            (trials[at].output, share * (gains[at] - mean) + self.sign * self.surprise / spread * (taken - share))
+            let error = share * (gains[at] - mean) + self.sign * self.surprise / spread * (taken - share);
+            OutputError(trials[at].output as u32, error)
         })
     }
 }

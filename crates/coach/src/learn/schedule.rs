@@ -1,6 +1,7 @@
 //! How the settings of the learner change as the work goes on.
 
-use super::{Outset, Training};
+use super::Outset;
+use super::training::Training;
 use std::ops::Range;
 
 /// The other options have at least this weight in all beside the preferred one, however low they score.

@@ -5,6 +5,7 @@ use crate::features::{Options, Range};
 use crate::model::{Model, State, Stepper};
 use crate::policy::Policy;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use theorycraft_ir::{BinaryOp, Diagnostic, Kind, Num, Rng};
 
 const CHOICES: usize = 30_000;
@@ -14,7 +15,7 @@ const LONGEST_RUN: usize = 5_000;
 const MOST_OPTIONS: usize = 128;
 
 /// The states and the options that have been met.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Seen {
     pub ranges: Vec<Range>,
     keys: Vec<FxHashSet<i64>>,

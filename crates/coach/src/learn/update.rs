@@ -25,8 +25,7 @@ impl Update {
             let Corrections { states, output_gradient } = own(batch);
             gradient.outputs.iter_mut().zip(output_gradient).for_each(|(sum, part)| sum.add(1.0, part));
             for state in states {
-                let inputs = &batch.inputs[state.inputs.clone()];
-                self.network.backpropagate(inputs, &state.active, state.errors(), &mut gradient.inputs);
+                self.network.backpropagate(state.inputs(batch), &state.active, state.errors(), &mut gradient.inputs);
             }
         }
         self.adam.step(&mut self.network, rate);

@@ -1,11 +1,12 @@
 //! The types that solving an MDP takes and gives.
 
 use crate::Figure;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::Arc;
 use theorycraft_ir::{Num, Offer};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Measure {
     /// Measures the probability that this scalar of the result, a `Bool`, is true. An endless run counts as false.
     Chance(usize),
@@ -15,7 +16,7 @@ pub enum Measure {
     Tally(Range<usize>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Objective {
     pub measure: Measure,
     pub maximise: bool,

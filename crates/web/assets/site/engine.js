@@ -1,7 +1,7 @@
 // Keeps the workers that run the engine.
 
 /** @typedef {import("./parts.js").Engine} Engine */
-/** @typedef {{line?: string, bytes?: number, isWaiting?: boolean, crash?: {cause: string, detail?: string}}} Report */
+/** @typedef {{line?: string, bytes?: number, crash?: {cause: string, detail?: string}}} Report */
 
 export const CORES = Math.max(1, navigator.hardwareConcurrency || 1);
 /** A worker's memory never shrinks, so one that has grown past this is not kept. */

@@ -73,11 +73,11 @@ function work(engine, request, signal, onProgress) {
     };
     const abort = () => end({}, false);
     signal.addEventListener("abort", abort);
-    leader.onReport = ({ line = "{}", isWaiting, crash }) => {
+    leader.onReport = ({ line = "{}", crash }) => {
       const reply = JSON.parse(line);
       if (crash && !engine.isWhole) end(null, false);
       else if (crash) end(failure(CRASHES[crash.cause][0], CRASHES[crash.cause][1] ?? crash.detail), false);
-      else if (isWaiting) leader.send(null, JSON.stringify(crew.nextForLeader()));
+      else if (reply.next) leader.send(null, JSON.stringify(crew.nextForLeader()));
       else if (reply.share) crew.begin(reply.share);
       else if (reply.progress) onProgress(reply.progress);
       else end(reply, true);

@@ -8,6 +8,8 @@ const { Suspending, promising } = WebAssembly;
 let engine;
 /** The messages that the engine has yet to take. @type {Uint8Array[]} */
 const inbox = [];
+/** These came from other workers, and have been read. @type {ArrayBufferLike[]} */
+const spareBuffers = [];
 /** The places in the engine's table whose generated code is gone. @type {number[]} */
 const freePlaces = [];
 /** The engine says why it is about to trap. @type {{cause: string, detail?: string} | undefined} */
@@ -36,18 +38,70 @@ function unlink(place) {
   freePlaces.push(place);
 }
 
-function wait() {
-  postMessage({ isWaiting: true });
-  return new Promise((resolve) => (resume = () => resolve(undefined)));
+/** @param {Function} work It gives a promise, which the engine waits for. */
+const suspending = (work) => (Suspending ? new Suspending(work) : work);
+
+/** Posts some of the engine's memory. A new buffer for each round would cost much of what a helper saves.
+ * @param {any} worker @param {number} address @param {number} length */
+function postBytes(worker, address, length) {
+  const spare = spareBuffers.pop();
+  const bytes = new Uint8Array(spare && spare.byteLength >= length ? spare : new ArrayBuffer(2 * length), 0, length);
+  bytes.set(bytesAt(address, length));
+  worker.postMessage({ messages: [bytes] }, [bytes.buffer]);
+}
+
+/** @param {number} address */
+function takeMessage(address) {
+  const message = inbox.shift() ?? new Uint8Array();
+  bytesAt(address, message.length).set(message);
+  // Only what `postBytes` sent has room to spare.
+  if (message.buffer.byteLength > message.length) spareBuffers.push(message.buffer);
+}
+
+/** The imports by which the engine learns a play with workers of its own. @param {WebAssembly.Module} module */
+function helperImports(module) {
+  /** @type {{worker: Worker, reply?: Promise<Uint8Array | null>}[]} */
+  const helpers = [];
+  return {
+    start_helper() {
+      try {
+        const worker = new Worker(location.href);
+        worker.postMessage({ module, cores: 1 });
+        worker.postMessage({ call: "help_to_learn" });
+        helpers.push({ worker });
+        return true;
+      } catch (error) {
+        console.warn("The play is learnt on one core, since the browser refused another worker.", error);
+        return false;
+      }
+    },
+    send_to_helper(index, address, length) {
+      const { worker } = helpers[index];
+      helpers[index].reply = new Promise((resolve) => {
+        // The page ends this worker too if a helper crashes.
+        worker.onmessage = ({ data }) => (data.crash ? postMessage(data) : resolve(data.messages[0]));
+        worker.onerror = () => resolve(null);
+      });
+      postBytes(worker, address, length);
+    },
+    wait_for_helper: suspending(async (index) => {
+      const reply = await helpers[index].reply;
+      if (reply) inbox.push(reply);
+      return Boolean(reply);
+    }),
+    helper_count: () => helpers.length,
+    stop_helpers: () => helpers.splice(0).forEach(({ worker }) => worker.terminate()),
+    send_to_leader: (address, length) => postBytes(self, address, length),
+  };
 }
 
 /** @param {WebAssembly.Module} module @param {number} cores */
 function start(module, cores) {
   const host = {
-    has_helpers: () => cores > 1 && Suspending !== undefined,
-    wait: Suspending ? new Suspending(wait) : wait,
+    other_cores: () => (Suspending ? cores - 1 : 0),
+    wait: suspending(() => new Promise((resolve) => (resume = () => resolve(undefined)))),
     message_length: () => inbox[0].length,
-    take_message: (address) => bytesAt(address, inbox[0].length).set(inbox.shift() ?? []),
+    take_message: takeMessage,
     send_message: (address, length) =>
       postMessage({ line: decoder.decode(bytesAt(address, length)), bytes: engine.memory.buffer.byteLength }),
     panicked: (address, length) => (doom = { cause: "bug", detail: decoder.decode(bytesAt(address, length)) }),
@@ -55,7 +109,7 @@ function start(module, cores) {
   };
   const clock = { milliseconds: () => performance.now() };
   /** @type {any} */
-  const imports = { host, clock, jit: { link, unlink } };
+  const imports = { host, clock, helpers: helperImports(module), jit: { link, unlink } };
   // The reader of workbooks brings imports of wasm-bindgen's, which it calls only to write a file.
   for (const { module: from, name } of WebAssembly.Module.imports(module)) {
     (imports[from] ??= {})[name] ??= () => {
@@ -77,9 +131,9 @@ function diagnose(error) {
 addEventListener("message", async ({ data: { module, cores, call, messages = [] } }) => {
   doom = undefined;
   try {
-    inbox.push(...messages.map((text) => encoder.encode(text)));
+    inbox.push(...messages.map((it) => (typeof it === "string" ? encoder.encode(it) : it)));
     if (module) start(module, cores);
-    else if (call === "answer" && promising) await promising(engine.answer)();
+    else if (["answer", "help_to_learn"].includes(call) && promising) await promising(engine[call])();
     else if (call) engine[call]();
     else resume();
   } catch (error) {
