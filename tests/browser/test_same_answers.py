@@ -1,7 +1,4 @@
-"""The engine's answers are the command line's, to the last bit of every number.
-
-Learning a play takes too long for a test, so bench/browser.py compares that.
-"""
+"""The engine's answers are the command line's, to the last bit of every number."""
 
 import json
 import re

@@ -78,8 +78,8 @@ fn rectified_sum(rows: &[WholeRow], unit: f32, inputs: &[Input], hidden: &mut Ro
                     *sum = sum.saturating_add(weight);
                 }
             } else {
-                // The high half of a product takes one instruction.
-                let share = i32::from((share * 32_768.0) as i16);
+                // The high half of a product takes one instruction. A direct cast would check the range of `i16`.
+                let share = i32::from((share * 32_768.0) as i32 as i16);
                 for (sum, &weight) in sums.iter_mut().zip(weights) {
                     *sum = sum.saturating_add(((i32::from(weight << 1) * share) >> 16) as i16);
                 }

@@ -6,6 +6,7 @@
 mod common;
 mod games;
 mod generate;
+mod helpers;
 mod like_rounds;
 mod plays;
 mod pools;

@@ -19,7 +19,7 @@ fn value_of(advised: &Program, objective: &Objective) -> Option<f64> {
     Some(mdp.evaluate(mdp.advised(), &control).unwrap().value)
 }
 
-fn learn(program: &Program, objective: &Objective, share: f64, control: &Control) -> Learned {
+pub fn learn(program: &Program, objective: &Objective, share: f64, control: &Control) -> Learned {
     let model = Model::new(program, None, objective, Arc::new(Questions::default()), BACKEND);
     Learned::new(model, 1, Effort::Share(share), Outset::Afresh, control).unwrap()
 }
@@ -90,10 +90,14 @@ fn siege() -> Bool {
     }
 }";
 
-fn siege() -> (Program, Objective) {
-    let (rules, loaded) = common::load(vec![("siege.rules".into(), SIEGE.into())], Setup::default());
+pub fn siege() -> (Program, Objective) {
+    chance_of(SIEGE, "siege()")
+}
+
+pub fn chance_of(text: &str, expression: &str) -> (Program, Objective) {
+    let (rules, loaded) = common::load(vec![("fight.rules".into(), text.into())], Setup::default());
     loaded.unwrap();
-    let request = Request { expression: "siege()".into(), open_choices: true, ..Request::default() };
+    let request = Request { expression: expression.into(), open_choices: true, ..Request::default() };
     let program = rules.compile(&request, &Control::default()).unwrap().program;
     (program, Objective { measure: Measure::Chance(0), maximise: true })
 }

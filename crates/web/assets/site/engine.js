@@ -1,5 +1,7 @@
 // Keeps the workers that run the engine.
 
+import { program } from "./edition.js";
+
 /** @typedef {import("./parts.js").Engine} Engine */
 /** @typedef {{line?: string, bytes?: number, crash?: {cause: string, detail?: string}}} Report */
 
@@ -36,7 +38,7 @@ export class EngineWorker {
       this.onReport(data);
     };
     this.#worker.onerror = ({ message }) => this.onReport({ crash: { cause: "bug", detail: message } });
-    this.#worker.postMessage({ module: engine.module, cores: CORES });
+    this.#worker.postMessage({ module: engine.module, cores: CORES, source: program.scripts["site/worker.js"] });
   }
 
   /** Gives a worker that has no work, to be released or stopped later.

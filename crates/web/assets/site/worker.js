@@ -58,14 +58,18 @@ function takeMessage(address) {
   if (message.buffer.byteLength > message.length) spareBuffers.push(message.buffer);
 }
 
-/** The imports by which the engine learns a play with workers of its own. @param {WebAssembly.Module} module */
-function helperImports(module) {
+/** The imports by which the engine learns a play with workers of its own.
+ * @param {WebAssembly.Module} module @param {string} source This script's text. */
+function helperImports(module, source) {
   /** @type {{worker: Worker, reply?: Promise<Uint8Array | null>}[]} */
   const helpers = [];
+  let script;
   return {
     start_helper() {
       try {
-        const worker = new Worker(location.href);
+        // In a page on disk, a worker may not load the address that it came from.
+        script ??= URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+        const worker = new Worker(script);
         worker.postMessage({ module, cores: 1 });
         worker.postMessage({ call: "help_to_learn" });
         helpers.push({ worker });
@@ -95,8 +99,8 @@ function helperImports(module) {
   };
 }
 
-/** @param {WebAssembly.Module} module @param {number} cores */
-function start(module, cores) {
+/** @param {WebAssembly.Module} module @param {number} cores @param {string} source */
+function start(module, cores, source) {
   const host = {
     other_cores: () => (Suspending ? cores - 1 : 0),
     wait: suspending(() => new Promise((resolve) => (resume = () => resolve(undefined)))),
@@ -109,7 +113,7 @@ function start(module, cores) {
   };
   const clock = { milliseconds: () => performance.now() };
   /** @type {any} */
-  const imports = { host, clock, helpers: helperImports(module), jit: { link, unlink } };
+  const imports = { host, clock, helpers: helperImports(module, source), jit: { link, unlink } };
   // The reader of workbooks brings imports of wasm-bindgen's, which it calls only to write a file.
   for (const { module: from, name } of WebAssembly.Module.imports(module)) {
     (imports[from] ??= {})[name] ??= () => {
@@ -128,11 +132,11 @@ function diagnose(error) {
   return doom ?? { cause: /call stack|recursion|out of bounds/i.test(detail) ? "stack" : "bug", detail };
 }
 
-addEventListener("message", async ({ data: { module, cores, call, messages = [] } }) => {
+addEventListener("message", async ({ data: { module, cores, source, call, messages = [] } }) => {
   doom = undefined;
   try {
     inbox.push(...messages.map((it) => (typeof it === "string" ? encoder.encode(it) : it)));
-    if (module) start(module, cores);
+    if (module) start(module, cores, source);
     else if (["answer", "help_to_learn"].includes(call) && promising) await promising(engine[call])();
     else if (call) engine[call]();
     else resume();
