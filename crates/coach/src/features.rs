@@ -93,14 +93,18 @@ impl Feature {
             let knots = if range.has_a_knot_each() { (range.span() as usize + 1).max(2) } else { SPACED_KNOTS };
             row += knots;
             let knots_per_unit = (knots - 1) as f32 / range.span();
-            let whole = (range.has_a_knot_each() && range.low.abs() < 1e6).then(|| {
-                let least = range.low as i64;
-                let idle = least - i64::from(knots > MOST_SPARSE_KNOTS);
-                WholeKnots { least, most: least + knots as i64 - 1, row_offset: (row - knots) as i64 - least, idle }
-            });
-            Feature { variable, range, row: row - knots, knots, knots_per_unit, whole }
+            let plain = Feature { variable, range, row: row - knots, knots, knots_per_unit, whole: None };
+            Feature { whole: plain.whole_knots(), ..plain }
         };
         ranges.map(feature).collect()
+    }
+
+    fn whole_knots(&self) -> Option<WholeKnots> {
+        (self.range.has_a_knot_each() && self.range.low.abs() < 1e6).then(|| {
+            let least = self.range.low as i64;
+            let idle = if self.is_sparse() { least } else { least - 1 };
+            WholeKnots { least, most: least + self.knots as i64 - 1, row_offset: self.row as i64 - least, idle }
+        })
     }
 
     pub fn rows(features: &[Feature]) -> usize {

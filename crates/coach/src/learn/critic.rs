@@ -36,16 +36,21 @@ impl Critic {
         if self.is_chance { (value * (1.0 - value) + LEAST_VARIANCE).sqrt() } else { self.scale }
     }
 
-    /// Fits the offset and the scale to some values. It changes the weights of the output so that each state's value
-    /// stays as it was (van Hasselt and others, 2016).
-    pub fn rescale(&mut self, values: &[f32], Row(output): &mut Row) {
+    /// Fits the offset and the scale to some values.
+    pub fn fit(&mut self, values: &[f32]) {
         let mean = values.iter().sum::<f32>() / values.len() as f32;
         let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f32>() / values.len() as f32;
         if !self.is_chance && variance.is_normal() {
-            let scale = variance.sqrt();
-            output.iter_mut().for_each(|weight| *weight *= self.scale / scale);
-            output[0] += (self.offset - mean) / scale;
-            (self.offset, self.scale) = (mean, scale);
+            (self.offset, self.scale) = (mean, variance.sqrt());
         }
+    }
+
+    /// Fits them again, and changes the weights of the output so that each state's value stays as it was (van Hasselt
+    /// and others, 2016).
+    pub fn refit(&mut self, values: &[f32], Row(output): &mut Row) {
+        let (old_offset, old_scale) = (self.offset, self.scale);
+        self.fit(values);
+        output.iter_mut().for_each(|weight| *weight *= old_scale / self.scale);
+        output[0] += (old_offset - self.offset) / self.scale;
     }
 }

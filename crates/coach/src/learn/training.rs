@@ -12,7 +12,6 @@ use super::worker::Worker;
 use super::{Learner, Outset, SAMPLES_OF_A_WORKER, stream};
 use crate::features::{Feature, Options};
 use crate::model::Model;
-use crate::network::Row;
 use crate::policy::Policy;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use theorycraft_ir::{Control, Diagnostic};
@@ -69,8 +68,7 @@ impl<'a> Training<'a> {
             let gain = random_run(&mut stepper, state.clone(), rng.word(), |_| ())?;
             gains.extend(gain.map(|gain| (gain - critic.banked(state)) as f32));
         }
-        // The network is random, so its outputs need not be kept.
-        critic.rescale(&gains, &mut Row::ZERO.clone());
+        critic.fit(&gains);
         let learner = Learner {
             features,
             options,
@@ -152,7 +150,7 @@ impl<'a> Training<'a> {
         let (policy, learner) = (self.policy(), &mut self.learner);
         let (mut critic, mut actor) = (locked(&self.critic_update), locked(&self.actor_update));
         let targets: Vec<_> = self.batches.iter().flat_map(|batch| &batch.targets).copied().collect();
-        learner.critic.rescale(&targets, &mut critic.network.outputs[0]);
+        learner.critic.refit(&targets, &mut critic.network.outputs[0]);
         self.workers.iter().for_each(|worker| self.survey.seen.join(&locked(worker).0.reached));
         learner.perturbations = perturbations(&self.survey.seen, &self.survey, &learner.critic.totals);
         let mut seen = self.survey.seen.clone();
