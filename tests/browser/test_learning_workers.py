@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Any
 
 import pytest
 from playwright.sync_api import Page, expect
@@ -36,4 +37,35 @@ def test_cancelling_ends_the_helpers(bench: Workbench, page: Page) -> None:
     at_work = len(page.workers)
     bench.button("Cancel").click()
     assert bench.comes_to_rest()
-    assert at_work - len(page.workers) == 4
+    assert at_work - len(page.workers) == 4, "the leader and its three helpers should have ended"
+
+
+CRASH = 'postMessage({ crash: { cause: "memory" } })'
+STARTS = "postMessage({ messages: [new Uint8Array()] })"
+
+
+def answer_with_helper(bench: Workbench, page: Page, script: str) -> Any:
+    """Learns for a second, with helpers that run this script in place of the engine."""
+    with_cores(page, 2)
+    page.add_init_script(f"""
+        const {{ postMessage }} = Worker.prototype;
+        Worker.prototype.postMessage = function (message) {{
+            postMessage.call(this, message.source ? {{ ...message, source: {json.dumps(script)} }} : message);
+        }};
+    """)
+    bench.open("editor")
+    page.wait_for_selector(".editor")
+    return bench.ask({"command": "coach", "expr": BET, "method": "learned", "seconds": 1})
+
+
+@pytest.mark.one_browser
+@pytest.mark.parametrize("script", [CRASH, "this is no script"])
+def test_the_play_is_learnt_alone_if_a_helper_fails_to_start(bench: Workbench, page: Page, script: str) -> None:
+    assert answer_with_helper(bench, page, script)["answer"]["report"]["method"].startswith("learned")
+
+
+@pytest.mark.one_browser
+def test_a_helpers_later_crash_is_a_message(bench: Workbench, page: Page) -> None:
+    script = f"let seen = 0; onmessage = ({{ data }}) => data.messages && (seen++ ? {CRASH} : {STARTS})"
+    assert answer_with_helper(bench, page, script)["error"]["diagnostics"][0]["message"] == "the work ran out of memory"
+    assert "answer" in bench.ask({"command": "odds", "expr": "3d6"})

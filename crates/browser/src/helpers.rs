@@ -9,7 +9,7 @@ use theorycraft_runtime::Helpers;
 unsafe extern "C" {
     safe fn start_helper() -> bool;
     fn send_to_helper(helper: usize, bytes: *const u8, length: usize);
-    /// Suspends the module until that helper's reply is a waiting message. It is false if the helper failed to load.
+    /// Suspends the module until that helper's reply is a waiting message. It is false if the helper failed to start.
     safe fn wait_for_helper(helper: usize) -> bool;
     safe fn helper_count() -> usize;
     safe fn stop_helpers();

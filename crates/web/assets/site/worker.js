@@ -80,11 +80,12 @@ function helperImports(module, source) {
       }
     },
     send_to_helper(index, address, length) {
-      const { worker } = helpers[index];
+      const { worker, reply: hasReplied } = helpers[index];
       helpers[index].reply = new Promise((resolve) => {
-        // The page ends this worker too if a helper crashes.
-        worker.onmessage = ({ data }) => (data.crash ? postMessage(data) : resolve(data.messages[0]));
-        worker.onerror = () => resolve(null);
+        // The engine can do without a helper that fails to start. After that, a helper's crash ends the request.
+        const fail = (crash) => (hasReplied ? postMessage({ crash }) : resolve(null));
+        worker.onmessage = ({ data }) => (data.crash ? fail(data.crash) : resolve(data.messages[0]));
+        worker.onerror = (event) => (event.preventDefault(), fail({ cause: "bug", detail: event.message }));
       });
       postBytes(worker, address, length);
     },
