@@ -30,8 +30,8 @@ impl Helpers for Channels {
     }
 
     fn start(&self, jobs: &[Vec<u8>]) -> bool {
-        for job in jobs.iter().cloned() {
-            let ((tasks, inbox), (outbox, results)) = (channel(), channel());
+        for job in jobs {
+            let (job, (tasks, inbox), (outbox, results)) = (job.clone(), channel(), channel());
             let send = move |result: &[u8]| outbox.send(result.to_vec()).unwrap();
             std::thread::spawn(move || help_to_learn(&job, &mut inbox.iter(), &send, BACKEND));
             self.links.lock().unwrap().push(Link { tasks, results });
