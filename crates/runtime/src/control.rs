@@ -51,7 +51,16 @@ impl Control {
 
     /// For a part of the work: it stops with this one, but has its own limits and progress.
     pub fn part(&self, limits: Limits) -> Control {
-        Control { limits, progress: Arc::default(), interim: Arc::default(), watcher: None, ..self.clone() }
+        Control {
+            limits,
+            stopped: self.stopped.clone(),
+            progress: Arc::default(),
+            interim: Arc::default(),
+            threads: self.threads.clone(),
+            helpers: self.helpers.clone(),
+            watcher: None,
+            recorder: self.recorder.clone(),
+        }
     }
 
     /// For an attempt at an exact answer that gives up early.
