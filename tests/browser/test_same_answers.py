@@ -1,7 +1,5 @@
 """The engine's answers are the command line's, to the last bit of every number."""
 
-import json
-import re
 from pathlib import Path
 from typing import Any
 
@@ -51,8 +49,7 @@ def words_of(request: dict[str, Any]) -> list[str]:
 @pytest.mark.parametrize("asked", REQUESTS, ids=lambda asked: " ".join(words_of(asked))[:50])
 def test_the_report_is_the_command_lines(bench: Workbench, page: Page, asked: dict[str, Any]) -> None:
     (bench.folder / "duel.rules").write_text(DUEL)
-    bench.command(*words_of(asked), *WORKBENCH_LIMITS, "--html=page.html")
-    printed = re.findall('id="data">(.*?)</script>', (bench.folder / "page.html").read_text())[0]
+    printed = bench.printed_report(*words_of(asked), *WORKBENCH_LIMITS)
     bench.open("editor")
     page.wait_for_selector(".editor")
-    assert bench.ask(asked)["answer"]["report"] == json.loads(printed, parse_int=float)["report"]
+    assert bench.ask(asked)["answer"]["report"] == printed

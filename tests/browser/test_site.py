@@ -84,8 +84,8 @@ def test_running_out_of_memory_is_a_message(bench: Workbench, page: Page) -> Non
 
 @pytest.mark.one_browser
 def test_a_long_simulation_takes_a_worker_for_each_core(bench: Workbench, page: Page) -> None:
+    bench.pretend_cores(3)
     page.add_init_script("""
-        Object.defineProperty(navigator, "hardwareConcurrency", { value: 3 });
         const [helpers, { postMessage }] = [(window.helpers = new Set()), Worker.prototype];
         Worker.prototype.postMessage = function (message) {
             if (message.call === "help") helpers.add(this);

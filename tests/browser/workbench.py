@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 import subprocess
 import threading
 import time
@@ -142,6 +143,15 @@ class Workbench:
         )
         assert done.returncode == status, done.stderr
         return done.stdout
+
+    def printed_report(self, *words: str) -> Any:
+        """The report in the page that the command line writes, with numbers read as `ask` reads them."""
+        self.command(*words, "--html=page.html")
+        printed = re.findall('id="data">(.*?)</script>', (self.folder / "page.html").read_text())[0]
+        return json.loads(printed, parse_int=float)["report"]
+
+    def pretend_cores(self, count: int) -> None:
+        self.page.add_init_script(f'Object.defineProperty(navigator, "hardwareConcurrency", {{ value: {count} }})')
 
     def comes_to_rest(self) -> bool:
         """Whether the server, or else the browser, stops using the processor within a minute."""
