@@ -9,8 +9,8 @@ use serde::Serialize;
 use std::sync::Arc;
 use theorycraft_exact::{Measure, Objective};
 use theorycraft_ir::{
-    BinaryOp, Block, BlockId, Control, Diagnostic, Exit, Instr, Kind, NoQuestions, Num, Operand, Oracle, Program,
-    Severity, Shape, Slot, SlotInfo, Span,
+    BinaryOp, Block, BlockId, Control, Diagnostic, Exit, Instr, Kind, Num, Operand, Oracle, Program, Severity, Shape,
+    Slot, SlotInfo, Span,
 };
 use theorycraft_sampler::{Backend, Runner, Sampler};
 
@@ -69,7 +69,7 @@ impl Model {
         let layout = Layout::new(program, &slice).without_constants(program, &slice);
         let is_readable = layout.variables.iter().map(|it| readable.iter().any(|own| own.name == it.name)).collect();
         let step = step_program(program, slice.blocks, &layout);
-        Model::of_step((step, layout, objective.clone(), is_readable, program.has_opponent()), oracle, backend)
+        Model::described((step, layout, objective.clone(), is_readable, program.has_opponent()), oracle, backend)
     }
 
     /// Another process can make the same model from this. A model that asks questions cannot be serialised.
@@ -77,11 +77,7 @@ impl Model {
         (self.step.program(), &self.layout, &self.objective, &self.is_readable, self.has_opponent)
     }
 
-    pub(crate) fn described(description: Description, backend: &'static dyn Backend) -> Model {
-        Model::of_step(description, Arc::new(NoQuestions), backend)
-    }
-
-    fn of_step(description: Description, oracle: Arc<dyn Oracle>, backend: &'static dyn Backend) -> Model {
+    pub(crate) fn described(description: Description, oracle: Arc<dyn Oracle>, backend: &'static dyn Backend) -> Model {
         let (step, layout, objective, is_readable, has_opponent) = description;
         let is_opposing = step.sites.iter().map(|site| site.turn.is_opposing).collect();
         Model { layout, objective, is_readable, is_opposing, has_opponent, step: Sampler::new(&step, backend), oracle }

@@ -7,12 +7,13 @@ use super::batch::Batch;
 use super::survey::Seen;
 use super::training::{LAST_JOB, Training, WORKERS, locked};
 use super::worker::Worker;
-use super::{Learner, SAMPLES_OF_A_WORKER, stream};
+use super::{Learner, stream};
 use crate::model::{Description, Model};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::ops::Range;
-use theorycraft_ir::{Control, Limits};
+use std::sync::Arc;
+use theorycraft_ir::{Control, Limits, NoQuestions};
 use theorycraft_runtime::Helpers;
 use theorycraft_sampler::Backend;
 
@@ -75,13 +76,13 @@ pub fn help_to_learn(
     backend: &'static dyn Backend,
 ) {
     let (description, limits, seed, numbers): (Description, Limits, u64, Range<usize>) = decode(job);
-    let (model, control) = (Model::described(description, backend), Control::new(limits));
+    let (model, control) = (Model::described(description, Arc::new(NoQuestions), backend), Control::new(limits));
     let mut workers: Vec<_> = numbers.map(|it| Worker::new(model.stepper(&control), stream(seed, it))).collect();
     for task in tasks {
         send_result(&match decode::<Option<Learner>>(&task) {
             Some(learner) => {
                 for worker in &mut workers {
-                    worker.collect(&learner, SAMPLES_OF_A_WORKER).expect("only stopping fails a batch");
+                    worker.collect(&learner).expect("only stopping fails a batch");
                 }
                 encode(Vec::from_iter(workers.iter().map(|worker| &worker.batch)))
             }

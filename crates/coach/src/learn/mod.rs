@@ -37,7 +37,6 @@ use training::{LAST_JOB, Training};
 
 pub use helpers::help_to_learn;
 
-const SAMPLES_OF_A_WORKER: usize = 64;
 /// The usual effort ends at this much work, in rows of weights, or at this many updates if that comes first.
 const WORK: f64 = 4.1e9;
 const UPDATES: f64 = 22_000.0;

@@ -9,7 +9,7 @@ use super::schedule::TAKING_OVER;
 use super::survey::{Survey, random_run};
 use super::update::Update;
 use super::worker::Worker;
-use super::{Learner, Outset, SAMPLES_OF_A_WORKER, stream};
+use super::{Learner, Outset, stream};
 use crate::features::{Feature, Options};
 use crate::model::Model;
 use crate::policy::Policy;
@@ -131,7 +131,7 @@ impl<'a> Training<'a> {
             LAST_JOB => locked(&self.actor_update).teach(batches, |batch| &batch.actor, actor_rate),
             _ => {
                 let (worker, outcome) = &mut *locked(&self.workers[job - 1]);
-                *outcome = worker.collect(learner, SAMPLES_OF_A_WORKER);
+                *outcome = worker.collect(learner);
             }
         }
     }

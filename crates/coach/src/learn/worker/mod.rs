@@ -13,6 +13,8 @@ use crate::network::Row;
 use starts::Start;
 use theorycraft_ir::{Diagnostic, Rng};
 
+/// A batch has about this many.
+const SAMPLES: usize = 64;
 /// A worker goes round this many fights, so that the states of a batch are not all alike.
 const FIGHTS: usize = 4;
 /// A fight whose chance is lower than this, or very near 1, may be given up.
@@ -76,14 +78,14 @@ impl<'a> Worker<'a> {
         Worker { stepper, rng, fights, successors, candidates, samples, batch: Batch::default(), reached, seen }
     }
 
-    /// Replaces the batch with about this many new samples.
-    pub fn collect(&mut self, learner: &Learner, samples: usize) -> Result<(), Diagnostic> {
+    /// Replaces the batch with a new one.
+    pub fn collect(&mut self, learner: &Learner) -> Result<(), Diagnostic> {
         self.batch.reset(learner);
         let (mut fights, mut here) = (std::mem::take(&mut self.fights), Valued::new());
         for fight in &mut fights {
             std::mem::swap(&mut here.state, &mut fight.state);
             here.evaluate(learner);
-            for _ in 0..samples / FIGHTS {
+            for _ in 0..SAMPLES / FIGHTS {
                 if here.state.is_over() {
                     self.restart(learner, fight, &mut here)?;
                 }
