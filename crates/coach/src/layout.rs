@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use theorycraft_ir::{ChoiceSite, Instr, Kind, Operand, Program, Shape, Slot};
 use theorycraft_optimizer::optimize;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Layout {
     pub variables: Vec<Variable>,
     /// There is one for each `Choose`, in the order of the program.
@@ -20,14 +20,14 @@ pub(crate) struct Layout {
     pub is_numeric: Vec<bool>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Variable {
     pub name: String,
     pub kind: Kind,
 }
 
 /// One `Choose` instruction.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Point {
     pub site: usize,
     /// Where each variable is. One that plays no part here is the constant 0.

@@ -5,7 +5,7 @@
 
 use crate::layout::{Layout, shape_of};
 use crate::slice::Slice;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use theorycraft_exact::{Measure, Objective};
 use theorycraft_ir::{
@@ -31,8 +31,15 @@ pub struct Model {
     oracle: Arc<dyn Oracle>,
 }
 
-/// The program of a model's step, and then its layout, objective, readable variables and whether it has an opponent.
-pub(crate) type Description = (Program, Layout, Objective, Vec<bool>, bool);
+/// A model before its step is compiled. That of a model which asks questions cannot be serialised.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Description {
+    step: Program,
+    layout: Layout,
+    objective: Objective,
+    is_readable: Vec<bool>,
+    has_opponent: bool,
+}
 
 /// A position in which the player chooses, or the start or the end of a run.
 #[derive(Debug, Default)]
@@ -69,16 +76,23 @@ impl Model {
         let layout = Layout::new(program, &slice).without_constants(program, &slice);
         let is_readable = layout.variables.iter().map(|it| readable.iter().any(|own| own.name == it.name)).collect();
         let step = step_program(program, slice.blocks, &layout);
-        Model::described((step, layout, objective.clone(), is_readable, program.has_opponent()), oracle, backend)
+        let (objective, has_opponent) = (objective.clone(), program.has_opponent());
+        Model::described(Description { step, layout, objective, is_readable, has_opponent }, oracle, backend)
     }
 
-    /// Another process can make the same model from this. A model that asks questions cannot be serialised.
-    pub(crate) fn description(&self) -> impl Serialize {
-        (self.step.program(), &self.layout, &self.objective, &self.is_readable, self.has_opponent)
+    /// Another process can make the same model from this.
+    pub(crate) fn description(&self) -> Description {
+        Description {
+            step: self.step.program().clone(),
+            layout: self.layout.clone(),
+            objective: self.objective.clone(),
+            is_readable: self.is_readable.clone(),
+            has_opponent: self.has_opponent,
+        }
     }
 
     pub(crate) fn described(description: Description, oracle: Arc<dyn Oracle>, backend: &'static dyn Backend) -> Model {
-        let (step, layout, objective, is_readable, has_opponent) = description;
+        let Description { step, layout, objective, is_readable, has_opponent } = description;
         let is_opposing = step.sites.iter().map(|site| site.turn.is_opposing).collect();
         Model { layout, objective, is_readable, is_opposing, has_opponent, step: Sampler::new(&step, backend), oracle }
     }
